@@ -1,0 +1,30 @@
+"""A streaming novelty filter for news feeds."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from newsift.config import Settings
+    from newsift.errors import NewsiftError
+    from newsift.filter import NoveltyFilter
+    from newsift.records import Article, Relevance, Verdict
+    from newsift.relevance import Topic
+
+__all__ = ["Article", "NewsiftError", "NoveltyFilter", "Relevance", "Settings", "Topic", "Verdict"]
+
+_HOMES = {
+    "Article": "records",
+    "NewsiftError": "errors",
+    "NoveltyFilter": "filter",
+    "Relevance": "records",
+    "Settings": "config",
+    "Topic": "relevance",
+    "Verdict": "records",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `newsift --help` loads no numerical library.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'newsift' has no attribute {name!r}")
+    return getattr(import_module(f"newsift.{_HOMES[name]}"), name)

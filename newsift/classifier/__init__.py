@@ -1,0 +1,1 @@
+"""Judging one article against its sources."""

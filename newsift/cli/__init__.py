@@ -1,0 +1,40 @@
+"""The `newsift` command. Each module here only wires things up, and imports what it needs late."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from newsift.errors import ConfigError, NewsiftError
+
+# Each is the module `newsift.cli.NAME`, which defines `command`.
+_COMMANDS = (
+    "demo", "run", "filter", "feeds", "explain", "topic", "kafka", "train", "evaluate", "feedback", "replay",
+)  # fmt: skip
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"newsift.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from newsift.cli.terminal import plain
+
+        try:
+            return super().invoke(ctx)
+        except NewsiftError as error:
+            failure = click.ClickException("\n".join(map(plain, str(error).splitlines())))
+            failure.exit_code = 2 if isinstance(error, ConfigError) else 1  # type: ignore[misc]
+            raise failure from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="newsift")
+def main() -> None:
+    """Pass on only the news that tells you something new."""

@@ -1,0 +1,7 @@
+"""Kafka settings."""
+
+from newsift.config.section import Section
+
+
+class KafkaSettings(Section):
+    pass

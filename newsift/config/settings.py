@@ -1,0 +1,63 @@
+"""All settings, and which channels a feed's articles go to."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from newsift.config.channel import ChannelSettings
+from newsift.config.feeds import CrawlSettings, FeedSettings
+from newsift.config.kafka import KafkaSettings
+from newsift.config.section import Section
+from newsift.config.web import WebSettings
+from newsift.records import DEFAULT_CHANNEL
+
+ChannelName = Annotated[str, StringConstraints(pattern=r"^\w[\w-]{0,63}$")]
+_UNCONFIGURED = ChannelSettings()
+
+
+class Settings(Section):
+    state: Path | None = None
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    model: Path | None = None
+    """A folder written by `newsift train`, in place of the shipped model."""
+    encoder_dir: Path | None = None
+    """A folder with the sentence encoder's files, for machines that cannot reach the model hub."""
+    early_exits: bool = True
+    keep_verdicts_days: float = Field(30, gt=0, le=90)
+    feeds: list[FeedSettings] = Field(default_factory=list)
+    channels: dict[ChannelName, ChannelSettings] = Field(default_factory=dict)
+    crawl: CrawlSettings = CrawlSettings()
+    kafka: KafkaSettings = KafkaSettings()
+    web: WebSettings = WebSettings()
+
+    def channel(self, name: str) -> ChannelSettings:
+        return self.channels.get(name, _UNCONFIGURED)
+
+    def feed(self, name: str | None) -> FeedSettings | None:
+        return self._feeds_by_name.get(name or "")
+
+    def channels_for(self, feed: str | None) -> list[str]:
+        """The channels that take this feed. What none takes goes to `default`, so that it is not lost."""
+        known = self.feed(feed)
+        folder = f"{known.folder}/" if known else ""
+        names = [
+            name
+            for name, channel in self.channels.items()
+            if not (channel.feeds or channel.folders)
+            or feed in channel.feeds
+            or (known and known.url in channel.feeds)
+            or any(folder.startswith(f"{wanted}/") for wanted in channel.folders)
+        ]
+        return names or [DEFAULT_CHANNEL]
+
+    def replace(self, **changes: object) -> "Settings":
+        """A checked copy with some settings changed."""
+        return Settings.model_validate(
+            {name: getattr(self, name) for name in Settings.model_fields} | changes
+        )
+
+    @cached_property
+    def _feeds_by_name(self) -> dict[str, FeedSettings]:
+        return {feed.name: feed for feed in self.feeds}

@@ -1,0 +1,7 @@
+"""Web settings."""
+
+from newsift.config.section import Section
+
+
+class WebSettings(Section):
+    pass

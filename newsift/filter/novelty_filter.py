@@ -1,0 +1,142 @@
+"""`NoveltyFilter`: the one decision procedure behind the library, the command line and Kafka."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, Self, TypeVar
+
+from newsift.classifier.judge import Judge
+from newsift.config import Settings, load_settings
+from newsift.encoder.device import resolve_device
+from newsift.filter.procedure import Mode, Procedure
+from newsift.index.changes import Change
+from newsift.index.database import Database
+from newsift.index.memory import Memory
+from newsift.index.positions import Positions
+from newsift.index.verdicts import VerdictLog
+from newsift.intake import Clock, Intake, wall_clock
+from newsift.records import DAY, DEFAULT_CHANNEL, Arrival, Article, Verdict
+from newsift.text.analysis import Analyser
+
+BATCH_SIZE = 256
+"""The fastest size for `decide`, whose cost within a batch grows with its square."""
+
+T = TypeVar("T")
+
+
+def in_batches(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+class Decision(NamedTuple):
+    verdicts: list[Verdict]
+    """One for each arrival, in order."""
+    changes: list[Change]
+
+
+class NoveltyFilter:
+    """Tells which articles say something that a channel's subscriber does not have.
+
+    The memory is kept in the folder `state`, or else only in this process. `config` is a settings file or
+    a `Settings`; `device` and `model` override it. Use a filter from one thread at a time.
+    """
+
+    def __init__(
+        self,
+        state: str | Path | None = None,
+        *,
+        config: str | Path | Settings | None = None,
+        device: str | None = None,
+        model: str | Path | None = None,
+        clock: Clock = wall_clock,
+    ) -> None:
+        settings = load_settings(Path(config)) if isinstance(config, str | Path) else config or Settings()
+        overrides = {"device": device, "model": model}
+        settings = settings.replace(**{name: value for name, value in overrides.items() if value})
+        self.device = resolve_device(settings.device)
+        self.analyse = Analyser()
+        self._clock = clock
+        self._judge = Judge(settings, self.device)
+        self.configure(settings)
+        self.database = Database(Path(state).expanduser() if state else None, judging=True)
+        self.memory = Memory(self.database, self.analyse, self.device)
+        self.log = VerdictLog(self.database)
+        self.positions = Positions(self.database)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.database.close()
+
+    def configure(self, settings: Settings) -> None:
+        """Takes new feeds and channels. The device and the model stay as they were."""
+        self.intake = Intake(settings, self.analyse, self._clock)
+        self.settings = settings
+
+    def sift(self, articles: Iterable[Article], channel: str = DEFAULT_CHANNEL) -> list[Verdict]:
+        """Judges articles in order, and remembers those it delivers."""
+        verdicts: list[Verdict] = []
+        # All or nothing: verdicts that were stored but never returned would be lost to the caller.
+        with self.memory.transaction():
+            for batch in in_batches(articles):
+                arrivals = self.intake.admit(batch, channel)
+                decision = self.decide(arrivals)
+                self.commit(arrivals, decision)
+                verdicts += decision.verdicts
+        return verdicts
+
+    def judge(self, articles: Iterable[Article], channel: str = DEFAULT_CHANNEL) -> list[Verdict]:
+        """Judges each article against the memory alone, which stays unchanged."""
+        batches = (self.intake.admit(batch, channel) for batch in in_batches(articles))
+        return [verdict for batch in batches for verdict in self._decide(batch, Mode.JUDGE).verdicts]
+
+    def remember(self, articles: Iterable[Article], channel: str = DEFAULT_CHANNEL) -> None:
+        """Counts articles as already delivered."""
+        for batch in in_batches(articles):
+            arrivals = [Arrival(article, channel, self._clock(article)) for article in batch]
+            self.apply(self._decide(arrivals, Mode.REMEMBER).changes)
+
+    def decide(self, arrivals: Sequence[Arrival]) -> Decision:
+        """Stores nothing. Apply the changes before deciding on more articles of the same channels."""
+        return self._decide(arrivals, Mode.SIFT)
+
+    def apply(self, changes: Iterable[Change]) -> None:
+        self.memory.apply(changes)
+
+    def commit(
+        self,
+        arrivals: Sequence[Arrival],
+        decision: Decision,
+        positions: Mapping[str, bytes | None] | None = None,
+    ) -> None:
+        """Stores a batch's memory, its verdicts and the positions that it reached, in one transaction."""
+        with self.memory.transaction():
+            self.apply(decision.changes)
+            self.positions.put(positions or {})
+            if self.database.folder:
+                self.log.append(zip(decision.verdicts, (each.arrived for each in arrivals), strict=True))
+                self.log.expire(self.settings.keep_verdicts_days)
+
+    def expired(self, channel: str, now: float) -> list[Change]:
+        """What has left a channel's window. `decide` includes this; an idle channel needs it asked for."""
+        return [*self.memory.older_than(channel, now - self.settings.channel(channel).window_days * DAY)]
+
+    def _decide(self, arrivals: Sequence[Arrival], mode: Mode) -> Decision:
+        places: dict[str, list[int]] = defaultdict(list)
+        for at, arrival in enumerate(arrivals):
+            places[arrival.channel].append(at)
+        verdicts: dict[int, Verdict] = {}
+        changes: list[Change] = []
+        for channel, own in places.items():
+            batch = [arrivals[at] for at in own]
+            procedure = Procedure(self.settings, self.memory, self._judge, batch, mode)
+            verdicts.update(zip(own, procedure.run(), strict=True))
+            changes += self.expired(channel, min(each.arrived for each in batch)) + procedure.changes
+        return Decision([verdicts[at] for at in range(len(arrivals))], changes)

@@ -1,0 +1,214 @@
+"""The steps of the decision, for one channel's share of a batch: identity, relevance, recall, novelty."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from msgspec.structs import replace
+
+from newsift.classifier.comparison import Comparison, Judgement
+from newsift.classifier.judge import Judge
+from newsift.config import Settings
+from newsift.filter import outcome
+from newsift.filter.outcome import Outcome
+from newsift.index.changes import Change, Delivered, Fingerprint, Forgotten, Revision
+from newsift.index.draft import Draft, Match
+from newsift.index.memory import Memory
+from newsift.records import DAY, Arrival, Article, Verdict, stable_id
+from newsift.text.language import MEASURED
+
+
+class Mode(Enum):
+    SIFT = auto()
+    JUDGE = auto()
+    """The articles do not see each other."""
+    REMEMBER = auto()
+    """Every article counts as delivered."""
+
+
+class Procedure:
+    """Articles wait so that the models can take several at once, but never for one that they depend on.
+
+    The verdicts are therefore those of judging one article at a time.
+    """
+
+    def __init__(
+        self, settings: Settings, memory: Memory, judge: Judge, arrivals: Sequence[Arrival], mode: Mode
+    ) -> None:
+        self._settings = settings
+        self._name = arrivals[0].channel
+        self._channel = settings.channel(self._name)
+        self._analyse = memory.analyse
+        self._judge = judge
+        self._arrivals = arrivals
+        self._mode = mode
+        self._draft = Draft(memory, self._name, self._channel.window_days * DAY, arrivals)
+        self._digests = [arrival.article.digest() for arrival in arrivals]
+        self._previous: dict[int, Revision | None] = {}
+        self._waiting: dict[int, list[Match]] = {}
+        self._verdicts: dict[int, Verdict] = {}
+
+    @property
+    def changes(self) -> list[Change]:
+        return self._draft.changes
+
+    def run(self) -> list[Verdict]:
+        places = range(len(self._arrivals))
+        self._draft.search([at for at in places if self._may_need_sources(at)])
+        earlier: set[str] = set()
+        for at in places:
+            identity = (self._arrivals[at].article.id, self._digests[at])
+            if not earlier.isdisjoint(identity) or self._draft.may_depend_on(at, self._waiting):
+                self._judge_waiting()
+            earlier.update(identity)
+            self._examine(at)
+        self._judge_waiting()
+        return [self._verdicts[at] for at in places]
+
+    def _may_need_sources(self, at: int) -> bool:
+        revision = self._draft.revision(at)
+        return not (revision and revision.digest == self._digests[at]) and not self._is_off_topic(at)
+
+    def _is_off_topic(self, at: int) -> bool:
+        relevance = self._arrivals[at].relevance
+        return relevance is not None and relevance.level < self._channel.min_level
+
+    def _examine(self, at: int) -> None:
+        arrival = self._arrivals[at]
+        previous = self._previous[at] = self._draft.revision(at)
+        fingerprint = self._draft.fingerprint(self._digests[at], arrival.arrived)
+        unchanged = previous is not None and previous.digest == self._digests[at]
+        if fingerprint:
+            self._judge_waiting()  # one of them may supersede the original
+            fingerprint = self._draft.fingerprint(self._digests[at], arrival.arrived) or fingerprint
+            self._settle(at, self._repeat(at, fingerprint, previous if unchanged else None))
+        elif previous and unchanged and self._mode is not Mode.REMEMBER:
+            self._settle(at, outcome.seen(previous))
+        elif arrival.relevance and self._is_off_topic(at):
+            self._settle(at, outcome.off_topic(arrival.relevance.level, self._channel.min_level))
+        else:
+            self._waiting[at] = self._draft.sources(at, edited=previous is not None)
+
+    def _repeat(self, at: int, fingerprint: Fingerprint, same_revision: Revision | None) -> Outcome:
+        """A text that has been delivered before, word for word."""
+        article = self._arrivals[at].article
+        superseded = fingerprint.superseded
+        later = bool(superseded and article.published and article.published.timestamp() > superseded)
+        if same_revision and not later:
+            return outcome.seen(same_revision)
+        original = self._draft.original(fingerprint)
+        if article.published and (original is None or original.article.published != article.published):
+            matches = self._draft.sources(at, edited=self._previous[at] is not None)
+            successors = [match for match in matches if match.delivered.verdict_id != fingerprint.verdict_id]
+            if found := self._return(article, matches, fingerprint.story):
+                return found
+            if later and not any(match.delivered.story == fingerprint.story for match in successors):
+                return outcome.returned(fingerprint.story, matches, [])  # the story has left the window
+        if same_revision:
+            return outcome.seen(same_revision)
+        return outcome.duplicate(fingerprint, original.article if original else None)
+
+    def _return(self, article: Article, matches: Sequence[Match], story: str) -> Outcome | None:
+        """Does a repeat of the closest source overturn a later article in its story, and postdate that one?"""
+        if not (article.published and matches):
+            return None
+        for match in sorted(matches, key=lambda match: -match.seq):
+            later = match.delivered.article
+            if match.delivered.story != story:
+                continue
+            changes = self._judge.contradictions(self._analyse(article), match.analysis)
+            if changes:
+                dated = later.published or matches[0].delivered.article.published
+                newer = dated is None or article.published > dated
+                return outcome.returned(story, matches, changes) if newer else None
+            if match is matches[0]:
+                break
+        return None
+
+    def _judge_waiting(self) -> None:
+        waiting, self._waiting = self._waiting, {}
+        comparisons = {at: self._comparison(at, matches) for at, matches in waiting.items() if matches}
+        judgements = dict(zip(comparisons, self._judgements(list(comparisons.values())), strict=True))
+        for at, matches in waiting.items():
+            article = self._arrivals[at].article
+            analysis = self._analyse(article)
+            if not matches:
+                self._settle(at, outcome.unrelated(analysis))
+                continue
+            found = outcome.judged(analysis, matches, judgements[at], self._channel.threshold)
+            if found.kind == "redundant" and found.story and len(matches) > 1:
+                found = self._return(article, matches, found.story) or found
+            self._settle(at, found, matches)
+
+    def _comparison(self, at: int, matches: Sequence[Match]) -> Comparison:
+        return Comparison(
+            self._analyse(self._arrivals[at].article),
+            [match.analysis for match in matches],
+            [match.similarity for match in matches],
+            self._channel.threshold,
+        )
+
+    def _judgements(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
+        if self._mode is Mode.REMEMBER:
+            return [Judgement(1.0, self._judge.same_event(each), [], []) for each in comparisons]
+        judged = iter(self._judge.judge([each for each in comparisons if each.target.language in MEASURED]))
+        return [
+            next(judged)
+            if each.target.language in MEASURED
+            else Judgement(
+                1.0, self._judge.same_event(each), [], [], outcome.unmeasured(each.target.language)
+            )
+            for each in comparisons
+        ]
+
+    def _settle(self, at: int, found: Outcome, matches: Sequence[Match] = ()) -> None:
+        arrival, previous = self._arrivals[at], self._previous[at]
+        article = arrival.article
+        number = 0 if previous is None else previous.number + (found.kind != "seen")
+        verdict_id = stable_id(self._name, article.id, self._digests[at], str(number))
+        feed = self._settings.feed(article.feed)
+        if feed and feed.always_deliver and found.kind in ("duplicate", "redundant", "off_topic"):
+            reason = f"{found.reason}, but its feed is set to always deliver"
+            found = found._replace(kind="update" if found.story else "new", reason=reason)
+        novel = found.kind in ("new", "update")
+        labelled = self._channel.label_only and not novel and found.kind != "seen"
+        clauses = [
+            found.reason,
+            arrival.note,
+            "the channel only labels, so it is delivered" if labelled else "",
+        ]
+        verdict = self._verdicts[at] = Verdict(
+            id=verdict_id,
+            channel=self._name,
+            article=article,
+            kind=found.kind,
+            deliver=novel or labelled,
+            novelty=round(found.novelty, 4),
+            story=found.story or verdict_id,
+            sources=list(found.sources),
+            new_sentences=list(found.new_sentences),
+            changes=list(found.changes),
+            relevance=arrival.relevance,
+            reason="; ".join(filter(None, clauses)) + ".",
+        )
+        if self._mode is not Mode.JUDGE and found.kind != "seen":
+            revision = Revision(
+                self._name, article.id, self._digests[at], number, verdict.story, arrival.arrived
+            )
+            self._draft.stage(at, revision)
+            if novel:
+                self._stage_delivery(at, verdict, matches)
+
+    def _stage_delivery(self, at: int, verdict: Verdict, matches: Sequence[Match]) -> None:
+        article, arrived, digest = verdict.article, self._arrivals[at].arrived, self._digests[at]
+        # One text is held once, at its latest place, or its copies would crowd out other sources.
+        if earlier := self._draft.fingerprint(digest, arrived):
+            self._draft.stage(at, Forgotten(self._name, earlier.verdict_id))
+        self._draft.stage(at, Fingerprint(self._name, digest, verdict.id, article.id, verdict.story, arrived))
+        self._draft.stage(at, Delivered(self._name, verdict.id, article, verdict.story, arrived))
+        overturned = {change.was for change in verdict.changes if change.was}
+        for match in matches if overturned else ():
+            if not overturned.isdisjoint(match.analysis.sentences) and (
+                old := self._draft.fingerprint(match.delivered.article.digest(), arrived)
+            ):
+                dated = article.published.timestamp() if article.published else arrived
+                self._draft.stage(at, replace(old, superseded=dated))

@@ -1,0 +1,1 @@
+"""The memory: FAISS, and the SQLite store behind it."""

@@ -1,0 +1,52 @@
+"""Changes to a channel's memory. They are text only, and making one twice is the same as making it once."""
+
+import msgspec
+
+from newsift.records import DAY, Article
+
+IDENTITY_LIFETIME = 90 * DAY
+"""How long `Revision` and `Fingerprint` count, from their `arrived`."""
+
+
+class Revision(msgspec.Struct, frozen=True, tag="revision"):
+    """The latest revision of an article id, whatever its verdict was."""
+
+    channel: str
+    article_id: str
+    digest: str
+    number: int
+    story: str
+    arrived: float
+
+
+class Fingerprint(msgspec.Struct, frozen=True, tag="fingerprint"):
+    """The digest of a delivered article, which outlives its text."""
+
+    channel: str
+    digest: str
+    verdict_id: str
+    article_id: str
+    story: str
+    arrived: float
+    superseded: float | None = None
+    """The date of the delivered article that changed one of this one's facts."""
+
+
+class Delivered(msgspec.Struct, frozen=True, tag="delivered"):
+    """An article that the subscriber has. Only these are evidence."""
+
+    channel: str
+    verdict_id: str
+    article: Article
+    story: str
+    arrived: float
+
+
+class Forgotten(msgspec.Struct, frozen=True, tag="forgotten"):
+    """Removes a `Delivered`."""
+
+    channel: str
+    verdict_id: str
+
+
+Change = Revision | Fingerprint | Delivered | Forgotten

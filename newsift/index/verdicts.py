@@ -1,0 +1,53 @@
+"""The log of verdicts that output, pages and `explain` read."""
+
+import time
+from collections.abc import Iterable, Iterator
+
+from newsift.index.database import Database
+from newsift.records import DAY, Verdict
+
+_EXPIRED_AT_ONCE = 2000
+
+
+class VerdictLog:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def append(self, verdicts: Iterable[tuple[Verdict, float]]) -> None:
+        """Stores verdicts, each with its arrival time. `seen` is only an answer, and is left out."""
+        now = time.time()
+        rows = [
+            (v.id, v.channel, v.article.id, v.article.feed, v.kind, v.deliver, v.story, at, now, v.to_json())
+            for v, at in verdicts
+            if v.kind != "seen"
+        ]
+        with self._database.transaction():
+            self._database.sql.executemany(
+                "INSERT OR IGNORE INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
+            )
+
+    def expire(self, keep_days: float) -> None:
+        """Removes a bounded number of the verdicts stored longer ago than this."""
+        with self._database.transaction():
+            self._database.sql.execute(
+                "DELETE FROM verdicts WHERE seq IN"
+                " (SELECT seq FROM (SELECT seq, stored FROM verdicts ORDER BY seq LIMIT"
+                "   CASE WHEN (SELECT stored FROM verdicts ORDER BY seq LIMIT 1) < ?1 THEN ?2 ELSE 0 END)"
+                "  WHERE stored < ?1)",
+                (time.time() - keep_days * DAY, _EXPIRED_AT_ONCE),
+            )
+
+    def last_seq(self) -> int:
+        return int(self._database.sql.execute("SELECT coalesce(max(seq), 0) FROM verdicts").fetchone()[0])
+
+    def after(self, seq: int) -> Iterator[Verdict]:
+        query = "SELECT verdict FROM verdicts WHERE seq > ? ORDER BY seq"
+        return (Verdict.from_json(row[0]) for row in self._database.sql.execute(query, (seq,)))
+
+    def find(self, wanted: str) -> list[Verdict]:
+        """The verdict with this id, or else every verdict on the article with this id."""
+        for column in ("id", "article_id"):
+            query = f"SELECT verdict FROM verdicts WHERE {column} = ? ORDER BY seq"
+            if rows := self._database.sql.execute(query, (wanted,)).fetchall():
+                return [Verdict.from_json(row[0]) for row in rows]
+        return []

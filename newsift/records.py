@@ -1,0 +1,130 @@
+"""What goes into newsift and what comes out."""
+
+import hashlib
+import unicodedata
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import msgspec
+from msgspec.structs import force_setattr
+
+from newsift.errors import InputError
+
+VERDICT_FORMAT = 1
+DEFAULT_CHANNEL = "default"
+DAY = 86_400.0
+
+Kind = Literal["new", "update", "redundant", "duplicate", "seen", "off_topic"]
+
+
+def stable_id(*parts: str) -> str:
+    return hashlib.blake2b("\x1f".join(parts).encode(), digest_size=10).hexdigest()
+
+
+class Article(msgspec.Struct, frozen=True, kw_only=True):
+    """One news item. Either `title` or `text` is enough; a missing `id` is derived."""
+
+    id: str = ""
+    title: str = ""
+    text: str = ""
+    url: str | None = None
+    feed: str | None = None
+    published: datetime | None = None
+    language: str | None = None
+    extra: dict[str, Any] = {}
+
+    def __post_init__(self) -> None:
+        for name in ("title", "text"):
+            value = getattr(self, name) or ""
+            if not isinstance(value, str):
+                raise InputError(f"an article's {name} must be text, not {type(value).__name__}")
+            # Half a surrogate pair, left by a teaser cut inside an emoji, cannot be stored.
+            force_setattr(self, name, value if value.isascii() else value.encode(errors="replace").decode())
+        if not (self.title.strip() or self.text.strip()):
+            raise InputError("the article has no title and no text")
+        if self.published is not None:
+            force_setattr(self, "published", _aware(self.published))
+        if self.id in ("", None):
+            origin = self.url or f"{self.feed} {self.published} {self.digest()}"
+            force_setattr(self, "id", stable_id(origin))
+        elif not isinstance(self.id, str):
+            force_setattr(self, "id", str(self.id))
+
+    def digest(self) -> str:
+        """The same for two articles with the same title and text, however they are spaced."""
+        parts = (unicodedata.normalize("NFKC", part) for part in (self.title, self.text))
+        return stable_id(*(" ".join(part.split()) for part in parts))
+
+
+def _aware(moment: datetime | str) -> datetime:
+    if not isinstance(moment, datetime):
+        try:
+            moment = datetime.fromisoformat(str(moment))
+        except ValueError as error:
+            raise InputError(f"published must be a datetime or an ISO 8601 date, not {moment!r}") from error
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+class Relevance(msgspec.Struct, frozen=True):
+    """How close an article is to a topic, with the words and sentences that decided it."""
+
+    score: float
+    level: int
+    relevant: bool
+    words: list[str] = []
+    sentences: list[str] = []
+
+
+class Arrival(msgspec.Struct, frozen=True):
+    """An article on its way into one channel."""
+
+    article: Article
+    channel: str
+    arrived: float
+    """Seconds since the epoch, stamped once on entry. The window runs on this."""
+    relevance: Relevance | None = None
+    note: str = ""
+    """Why the channel's topic could not be applied, as a clause for the verdict's reason."""
+
+
+class Source(msgspec.Struct, frozen=True):
+    """A delivered article that another was compared with."""
+
+    id: str
+    title: str
+    url: str | None
+    similarity: float
+    verdict: str = ""
+    """The id of the verdict that delivered it, which tells revisions apart."""
+
+
+class FactChange(msgspec.Struct, frozen=True):
+    """A sentence as the subscriber had it and as it now stands. `was` is empty for an added fact."""
+
+    was: str
+    now: str
+
+
+class Verdict(msgspec.Struct, frozen=True, kw_only=True):
+    """The decision on one revision of one article in one channel."""
+
+    v: int = VERDICT_FORMAT
+    id: str
+    channel: str
+    article: Article
+    kind: Kind
+    deliver: bool
+    novelty: float
+    story: str
+    sources: list[Source] = []
+    new_sentences: list[str] = []
+    changes: list[FactChange] = []
+    relevance: Relevance | None = None
+    reason: str
+
+    def to_json(self) -> bytes:
+        return msgspec.json.encode(self)
+
+    @classmethod
+    def from_json(cls, line: bytes | str) -> "Verdict":
+        return msgspec.json.decode(line, type=cls)

@@ -1,0 +1,1 @@
+"""The embedded loop, the Kafka workers and metrics."""

@@ -1,0 +1,43 @@
+"""The embedded way to run: judge a batch, commit it, and only then show it."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from newsift.filter import NoveltyFilter
+from newsift.filter.novelty_filter import in_batches
+from newsift.records import Article, Verdict
+
+Output = Callable[[Sequence[Verdict]], None]
+"""Returns once the verdicts have left the process."""
+
+_UNSHOWN = "output/unshown-after"
+
+
+class Pipeline:
+    """After a crash, output may repeat a verdict, with the same id, and never skips one."""
+
+    def __init__(self, novelty_filter: NoveltyFilter, output: Output) -> None:
+        self._filter = novelty_filter
+        self._output = output
+        if cursor := novelty_filter.positions.get(_UNSHOWN):
+            for verdicts in in_batches(novelty_filter.log.after(int(cursor))):
+                output(verdicts)
+            novelty_filter.positions.put({_UNSHOWN: None})
+
+    def process(
+        self,
+        articles: Iterable[Article],
+        positions: Mapping[str, bytes | None] | None = None,
+        channel: str | None = None,
+    ) -> list[Verdict]:
+        """`positions` are stored with the verdicts, so that input is marked as read only once it is safe."""
+        arrivals = self._filter.intake.admit(articles, channel)
+        verdicts: list[Verdict] = []
+        with self._filter.memory.transaction():
+            self._filter.positions.put({**(positions or {}), _UNSHOWN: b"%d" % self._filter.log.last_seq()})
+            for batch in in_batches(arrivals):
+                decision = self._filter.decide(batch)
+                self._filter.commit(batch, decision)
+                verdicts += decision.verdicts
+        self._output(verdicts)
+        self._filter.positions.put({_UNSHOWN: None})
+        return verdicts

@@ -1,0 +1,104 @@
+"""An article's text, analysed once for every channel and stage, and only as far as it is asked for."""
+
+from collections import OrderedDict
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsift.records import Article
+from newsift.text.language import language_of
+from newsift.text.sentences import split_sentences
+from newsift.text.terms import Floats, Terms, terms_of, weights_of
+
+_LEAD_TERMS = 24
+_LEAD_SHARE = 0.6
+
+
+class Bag(NamedTuple):
+    """An article's distinct terms, sorted, with weights of unit length."""
+
+    terms: Terms
+    weights: Floats
+
+
+class Layout(NamedTuple):
+    """An article's terms in order, with the sentence that each belongs to."""
+
+    terms: Terms
+    weights: Floats
+    sentence: NDArray[np.intp]
+    bounds: NDArray[np.intp]
+    """Sentence `k` holds `terms[bounds[k]:bounds[k + 1]]`."""
+
+
+class Analysis:
+    def __init__(self, article: Article) -> None:
+        self.title = " ".join(article.title.split())
+        self.text = article.text
+        self._declared_language = article.language
+        self.derived: dict[object, Any] = {}
+        """What later stages have worked out from this text, each under a key of its own."""
+
+    @cached_property
+    def language(self) -> str:
+        return language_of(f"{self.title} {self.text[:500]}", self._declared_language)
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        """The headline, if there is one, and then the text."""
+        body = split_sentences(self.text, self.language)
+        return [self.title, *body] if self.title else body or [self.text]
+
+    @cached_property
+    def bag(self) -> Bag:
+        # The headline and lead get a fixed share, so that a bare headline finds the long article it heads.
+        title, body = terms_of(self.title), terms_of(self.text)
+        terms = np.array(sorted({*title, *body}), np.int64)
+        weights = weights_of(terms)
+        if len(terms):
+            lead = terms.searchsorted(list({*title, *body[:_LEAD_TERMS]}))
+            opening = weights[lead]
+            weights[lead] *= 1 + _LEAD_SHARE * (weights.dot(weights) / opening.dot(opening)) ** 0.5
+            if title:
+                weights[terms.searchsorted(title)] *= 1.3
+            weights /= weights.dot(weights) ** 0.5
+        return Bag(terms, weights)
+
+    @cached_property
+    def layout(self) -> Layout:
+        per_sentence = list(map(terms_of, self.sentences))
+        lengths = list(map(len, per_sentence))
+        terms = np.fromiter(chain.from_iterable(per_sentence), np.int64, sum(lengths))
+        sentence = np.arange(len(lengths)).repeat(lengths)
+        return Layout(terms, weights_of(terms), sentence, np.add.accumulate([0, *lengths]))
+
+
+class Analyser:
+    """Hands out analyses, and keeps the most recently used within a budget."""
+
+    _OVERHEAD = 400  # what an analysis costs beyond its text, in characters
+
+    def __init__(self, characters: int = 24_000_000) -> None:
+        self._room = characters
+        self._kept: OrderedDict[tuple[str, str, str | None], Analysis] = OrderedDict()
+        self.hits = 0
+        self.misses = 0
+
+    def __call__(self, article: Article) -> Analysis:
+        key = (article.title, article.text, article.language)
+        if analysis := self._kept.get(key):
+            self.hits += 1
+            self._kept.move_to_end(key)
+            return analysis
+        self.misses += 1
+        analysis = self._kept[key] = Analysis(article)
+        self._room -= self._size(analysis)
+        while self._room < 0:
+            self._room += self._size(self._kept.popitem(last=False)[1])
+        return analysis
+
+    def _size(self, analysis: Analysis) -> int:
+        return len(analysis.title) + len(analysis.text) + self._OVERHEAD

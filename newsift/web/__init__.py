@@ -1,0 +1,1 @@
+"""Pages and output feeds."""
