@@ -40,8 +40,9 @@ CREATE TABLE verdicts (
     id TEXT UNIQUE, channel TEXT, article_id TEXT, feed TEXT, kind TEXT, deliver INTEGER, story TEXT,
     arrived REAL, stored REAL, verdict BLOB
 );
-CREATE INDEX verdicts_by_channel ON verdicts (channel, deliver, seq);
-CREATE INDEX verdicts_by_story ON verdicts (story, seq);
+-- Every index ends in `seq` without being told to.
+CREATE INDEX verdicts_by_channel ON verdicts (channel, deliver);
+CREATE INDEX verdicts_by_story ON verdicts (story, kind);
 
 -- Where each feed, output and partition has got to.
 CREATE TABLE positions (name TEXT PRIMARY KEY, value BLOB) WITHOUT ROWID;

@@ -44,6 +44,14 @@ class VerdictLog:
         query = "SELECT verdict FROM verdicts WHERE seq > ? ORDER BY seq"
         return (Verdict.from_json(row[0]) for row in self._database.sql.execute(query, (seq,)))
 
+    def delivered_after(self, channel: str, seq: int, count: int) -> list[tuple[int, str, bytes]]:
+        """The place, id and JSON of a channel's next delivered verdicts."""
+        query = (
+            "SELECT seq, id, verdict FROM verdicts WHERE channel = ? AND deliver = 1 AND seq > ?"
+            " ORDER BY seq LIMIT ?"
+        )
+        return self._database.sql.execute(query, (channel, seq, count)).fetchall()
+
     def find(self, wanted: str) -> list[Verdict]:
         """The verdict with this id, or else every verdict on the article with this id."""
         for column in ("id", "article_id"):

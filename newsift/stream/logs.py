@@ -1,0 +1,59 @@
+"""Logs on standard error: JSON Lines when piped, a readable line on a terminal."""
+
+import logging
+import os
+import re
+import sys
+
+import structlog
+from structlog.typing import EventDict, Processor, WrappedLogger
+
+from newsift.errors import ConfigError
+
+_LEVELS = ("debug", "info", "warning", "error")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def get_logger(name: str) -> structlog.stdlib.BoundLogger:
+    """Use as `log.warning("feed failed", feed=name)`: a fixed event, and what varies as fields."""
+    # Through `logging`, so that a program that never calls `configure` gets nothing on standard output.
+    logger: structlog.stdlib.BoundLogger = structlog.wrap_logger(
+        logging.getLogger(name),
+        [structlog.stdlib.filter_by_level, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        structlog.stdlib.BoundLogger,
+    )
+    return logger
+
+
+def configure() -> None:
+    """Call once, as a command starts. Other libraries' warnings take the same form."""
+    level = os.environ.get("NEWSIFT_LOG_LEVEL", "info").lower()
+    if level not in _LEVELS:
+        raise ConfigError(f"NEWSIFT_LOG_LEVEL must be one of {', '.join(_LEVELS)}, not {level!r}")
+    render: list[Processor] = [structlog.processors.JSONRenderer()]
+    if sys.stderr.isatty():
+        render = [_without_controls, structlog.dev.ConsoleRenderer(pad_event_to=0)]
+    handler = logging.StreamHandler()
+    handler.setFormatter(
+        structlog.stdlib.ProcessorFormatter(
+            processors=[
+                structlog.stdlib.add_log_level,
+                structlog.stdlib.add_logger_name,
+                structlog.processors.TimeStamper("iso"),
+                structlog.processors.format_exc_info,
+                structlog.stdlib.ProcessorFormatter.remove_processors_meta,
+                *render,
+            ]
+        )
+    )
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.getLogger("newsift").setLevel(level.upper())
+
+
+def _without_controls(logger: WrappedLogger, method: str, event: EventDict) -> EventDict:
+    """Keeps a feed's text from steering the terminal. Only a traceback keeps its lines."""
+    for name, value in event.items():
+        if not isinstance(value, int | float | None):
+            lines = str(value).split("\n") if name == "exception" else [str(value)]
+            event[name] = "\n".join(_CONTROLS.sub(" ", line) for line in lines)
+    return event

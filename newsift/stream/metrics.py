@@ -1,0 +1,162 @@
+"""What a process reports to Prometheus, and whether it is still making progress.
+
+No label takes its values from outside without a bound, and none names a feed: a URL may hold a secret.
+"""
+
+import time
+from collections import Counter as Tally
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any, get_args
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
+from prometheus_client import disable_created_metrics as _disable_created_metrics
+
+from newsift.records import Arrival, Kind, Verdict
+
+if TYPE_CHECKING:
+    from newsift.filter import NoveltyFilter
+
+MAX_CHANNEL_LABELS = 100
+OTHER_CHANNELS = "(other)"
+
+_disable_created_metrics()  # type: ignore[no-untyped-call]
+REGISTRY = CollectorRegistry()
+ProcessCollector(namespace="newsift", registry=REGISTRY)
+_OURS: dict[str, Any] = {"namespace": "newsift", "registry": REGISTRY}
+_SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 1800)
+
+_articles = Counter("articles", "Articles judged.", ["channel", "kind"], **_OURS)
+_levels = Counter("relevance_levels", "Articles by topic level, 1 to 5.", ["channel", "level"], **_OURS)
+_novelty = Histogram(
+    "novelty_score", "Novelty of new, update and redundant articles.",
+    buckets=[tenth / 10 for tenth in range(1, 11)], **_OURS,
+)  # fmt: skip
+_stages = Histogram("stage_duration_seconds", "Time for one batch.", ["stage"], buckets=_SECONDS, **_OURS)
+_delay = Histogram("delivery_delay_seconds", "Time from arrival to delivery.", buckets=_SECONDS, **_OURS)
+_lag = Gauge("consumer_lag_records", "Records waiting for this process.", ["topic"], **_OURS)
+_memory = Gauge("memory_articles", "Delivered articles in the window.", ["channel"], **_OURS)
+_cache = Counter("cache_lookups", "Lookups in the cache of analysed texts.", ["result"], **_OURS)
+_fetches = Counter("feed_fetches", "Polls of a feed.", ["result"], **_OURS)
+_feeds = Gauge("feeds", "Feeds followed, by the result of their last poll.", ["state"], **_OURS)
+_dead_letters = Counter("dead_letters", "Inputs set aside as unreadable.", **_OURS)
+_aborts = Counter("aborted_transactions", "Kafka batches thrown away, to be done again.", **_OURS)
+_webhooks = Counter("webhook_posts", "Requests to a webhook.", ["result"], **_OURS)
+_heartbeat = Gauge("heartbeat_timestamp_seconds", "When the main loop last went round.", **_OURS)
+
+_labelled_channels: set[str] = set()
+_cache_totals = {"hit": 0, "miss": 0}
+_last_beat = 0.0
+_trouble = ""
+
+
+def heartbeat() -> None:
+    """Call on every turn of the main loop, idle or not."""
+    global _last_beat, _trouble
+    _last_beat, _trouble = time.monotonic(), ""
+    _heartbeat.set_to_current_time()
+
+
+def unhealthy(reason: str) -> None:
+    """Fails `/healthz` until the next heartbeat. Anyone can read the reason, so use fixed words."""
+    global _trouble
+    _trouble = reason
+
+
+def trouble(stalled_after_seconds: float) -> str:
+    """Empty if the process is healthy."""
+    silent = time.monotonic() - _last_beat
+    return _trouble or (f"stalled for {silent:.0f} s" if silent > stalled_after_seconds else "")
+
+
+def stage(name: str) -> AbstractContextManager[object]:
+    """Times a `with` block. `name` is a fixed word, such as fetch, relevance, novelty, commit or output."""
+    return _stages.labels(name).time()
+
+
+def judged(arrivals: Sequence[Arrival], verdicts: Sequence[Verdict]) -> None:
+    """Call once a batch is committed, with one verdict for each arrival."""
+    now = time.time()
+    kinds: Tally[tuple[str, str]] = Tally()
+    levels: Tally[tuple[str, int]] = Tally()
+    for arrival, verdict in zip(arrivals, verdicts, strict=True):
+        kinds[verdict.channel, verdict.kind] += 1
+        if verdict.relevance and verdict.kind != "seen":
+            levels[verdict.channel, verdict.relevance.level] += 1
+        if verdict.kind in ("new", "update", "redundant"):
+            _novelty.observe(verdict.novelty)
+        if verdict.deliver:
+            _delay.observe(max(now - arrival.arrived, 0))
+    for (channel, kind), count in kinds.items():
+        _articles.labels(_channel_label(channel), kind).inc(count)
+    for (channel, level), count in levels.items():
+        _levels.labels(_channel_label(channel), level).inc(count)
+    heartbeat()
+
+
+def memory(novelty_filter: "NoveltyFilter") -> None:
+    """Reads the memory's size and the cache's counts. Call from the thread that judges."""
+    sizes = dict.fromkeys(_labelled_channels, 0)
+    for channel, size in novelty_filter.memory.sizes().items():
+        label = _channel_label(channel)
+        sizes[label] = sizes.get(label, 0) + size
+    for label, size in sizes.items():
+        _memory.labels(label).set(size)
+    for result, total in (("hit", novelty_filter.analyse.hits), ("miss", novelty_filter.analyse.misses)):
+        _cache.labels(result).inc(max(total - _cache_totals[result], 0))
+        _cache_totals[result] = total
+
+
+def lag(waiting: Mapping[str, int]) -> None:
+    """Records not yet processed, by topic, summed over the partitions that this process owns."""
+    for topic, count in waiting.items():
+        _lag.labels(topic).set(count)
+
+
+def feed_fetched(*, ok: bool) -> None:
+    _count_result(_fetches, ok)
+
+
+def feeds(*, total: int, failing: int) -> None:
+    _feeds.labels("ok").set(total - failing)
+    _feeds.labels("failing").set(failing)
+
+
+def dead_letters(count: int = 1) -> None:
+    _dead_letters.inc(count)
+
+
+def transaction_aborted() -> None:
+    _aborts.inc()
+
+
+def webhook_posted(*, ok: bool) -> None:
+    _count_result(_webhooks, ok)
+
+
+def expect_channels(channels: Iterable[str]) -> None:
+    """Starts their series at zero, since `increase` cannot see a counter's first value."""
+    for channel in channels:
+        _channel_label(channel)
+
+
+def exposition() -> bytes:
+    return generate_latest(REGISTRY)
+
+
+def _count_result(counter: Counter, ok: bool) -> None:
+    counter.labels("ok").inc(ok)
+    counter.labels("error").inc(not ok)
+
+
+def _channel_label(channel: str) -> str:
+    if channel not in _labelled_channels and len(_labelled_channels) >= MAX_CHANNEL_LABELS:
+        channel = OTHER_CHANNELS
+    if channel not in _labelled_channels:
+        _labelled_channels.add(channel)
+        for kind in get_args(Kind):
+            _articles.labels(channel, kind)
+    return channel
+
+
+heartbeat()

@@ -1,0 +1,53 @@
+"""Who may ask, and what a browser may do with the answer."""
+
+import base64
+import hmac
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from aiohttp import web
+from pydantic import SecretStr
+
+from newsift.web.address import is_loopback
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none';"
+        " frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "private, no-cache",
+    "Server": "newsift",
+}
+
+
+def check_host(request: web.Request) -> None:
+    """Without a token, a site whose name points at this machine could read the pages."""
+    with suppress(ValueError):
+        if is_loopback(urlsplit(f"//{request.headers.get('Host', '')}").hostname or ""):
+            return
+    raise web.HTTPForbidden(
+        text="Without a token, newsift answers only as localhost. Set NEWSIFT_WEB__TOKEN.\n"
+    )
+
+
+def check_token(request: web.Request, token: SecretStr) -> None:
+    """Takes it as a bearer token, as the password of basic authentication, or as `?token=`."""
+    scheme, _, credentials = request.headers.get("Authorization", "").partition(" ")
+    offered = [_bytes(request.query.get("token", ""))]
+    if scheme.lower() == "bearer":
+        offered.append(_bytes(credentials.strip()))
+    elif scheme.lower() == "basic":
+        with suppress(ValueError):
+            offered.append(base64.b64decode(credentials).partition(b":")[2])
+    if not any(hmac.compare_digest(each, _bytes(token.get_secret_value())) for each in offered):
+        raise web.HTTPUnauthorized(
+            text="Give the token as the password, with any user name.\n",
+            headers={"WWW-Authenticate": 'Basic realm="newsift", charset="UTF-8"'},
+        )
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")

@@ -1,0 +1,83 @@
+"""The HTTP server: access, metrics and health, and the site if there is a state folder."""
+
+import asyncio
+import logging
+import socket
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from newsift.config import Settings
+from newsift.stream import logs
+from newsift.web import access
+from newsift.web.address import is_loopback
+
+_SETTINGS_SECONDS = 0.2  # asking is also how the parent's death is noticed, which frees the port
+_ANSWER_SECONDS = 5
+_METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+
+
+class Server:
+    def __init__(self, ask: Callable[[str], Any], *, local: bool) -> None:
+        self._ask = ask
+        self._local = local
+        self._asking = ThreadPoolExecutor(1)
+        self.settings: Settings = ask("settings")
+
+    def follow_settings(self) -> None:
+        while True:
+            time.sleep(_SETTINGS_SECONDS)
+            changed = self._ask("settings")
+            # Taking the token out of the file must not open the pages to the network.
+            if changed and (self._local or changed.web.token):
+                self.settings = changed
+
+    def application(self) -> web.Application:
+        app = web.Application(middlewares=[self._guard])
+        app.router.add_get("/metrics", self._metrics)
+        app.router.add_get("/healthz", self._health)
+        app.on_response_prepare.append(self._add_headers)
+        return app
+
+    @web.middleware
+    async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        token = self.settings.web.token
+        if token is None:
+            access.check_host(request)
+        elif request.path not in ("/healthz", "/style.css", "/icon.svg"):
+            access.check_token(request, token)
+        return await handler(request)
+
+    async def _add_headers(self, request: web.Request, response: web.StreamResponse) -> None:
+        response.headers.update(access.HEADERS)
+
+    async def _metrics(self, request: web.Request) -> web.Response:
+        return web.Response(body=await self._answer("metrics"), headers={"Content-Type": _METRICS_TYPE})
+
+    async def _health(self, request: web.Request) -> web.Response:
+        if trouble := await self._answer("trouble"):
+            raise web.HTTPServiceUnavailable(text=f"{trouble}\n")
+        return web.Response(text="ok\n")
+
+    async def _answer(self, question: str) -> Any:
+        try:
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                return await asyncio.wrap_future(self._asking.submit(self._ask, question))
+        except TimeoutError:
+            raise web.HTTPServiceUnavailable(text="the judging process does not answer\n") from None
+
+
+def run(listener: socket.socket, state: Path | None, ask: Callable[[str], Any]) -> None:
+    logs.configure()
+    # Its report of a malformed request quotes the request, token and all.
+    logging.getLogger("aiohttp.server").disabled = True
+    server = Server(ask, local=is_loopback(listener.getsockname()[0]))
+    threading.Thread(target=server.follow_settings, daemon=True).start()
+    app = server.application()
+    web.run_app(app, sock=listener, print=None, access_log=None, handle_signals=False)
