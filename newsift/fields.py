@@ -1,7 +1,12 @@
-"""Articles from the fields of a JSON object or a CSV row."""
+"""Articles from the fields of a JSON object or a CSV row, under the names and spellings that people use."""
 
-from collections.abc import Mapping
-from typing import Any
+import json
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import Any, Literal
 
 import msgspec
 
@@ -9,17 +14,191 @@ from newsift.errors import InputError
 from newsift.records import Article
 
 MAX_TEXT_BYTES = 1_000_000
+MAX_NESTING = 64
+
+DateOrder = Literal["day-first", "month-first"]
+
+# In order of preference, without case, spaces or punctuation. The first is the article's own name.
+_SPELLINGS = {
+    "id": "id guid articleid uuid uid docid",
+    "title": "title headline heading articletitle",
+    "text": "text body content fulltext contenttext articlebody articletext bodytext maintext article"
+    " description summary abstract",
+    "url": "url link permalink articleurl weburl href",
+    "feed": "feed feedurl",
+    "published": "published publishedat publisheddate datepublished publishdate publicationdate pubdate"
+    " date datetime timestamp createdat",
+    "language": "language lang",
+}
+_MEANINGS = {
+    spelling: (rank, field)
+    for field, spellings in _SPELLINGS.items()
+    for rank, spelling in enumerate(spellings.split())
+}
+_YEAR_LAST = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-])(\d\d?)\2(?:\d{4}|\d\d)(?!\d)")
+_CJK_DATE = re.compile(r"(\d{4})\s*[年년]\s*(\d\d?)\s*[月월]\s*(\d\d?)\s*[日일]")
+_NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC)\s?(?=[+-]\d)|\([^()]*\)$")
+_ZONE_HOURS = {
+    "UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "BST": 1,
+    "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10,
+    "AEDT": 11, "NZST": 12, "NZDT": 13,
+}  # fmt: skip
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
-def article_from_fields(fields: Mapping[str, Any]) -> Article:
-    """Fields that an article does not have travel on, untouched, in `extra`."""
-    known = {name: value for name, value in fields.items() if name in Article.__struct_fields__}
-    unknown = {name: value for name, value in fields.items() if name not in known}
-    known = {name: value for name, value in known.items() if value is not None}
+class AmbiguousDate(InputError):
+    """A date such as 01/02/2024, with nothing to say which number is the day."""
+
+
+def article_from_json(line: bytes | str) -> Article:
+    fields = decode_json(line)
+    if not isinstance(fields, dict):
+        raise InputError("an article must be a JSON object")
+    return article_from_fields(fields)
+
+
+def decode_json(line: bytes | str) -> Any:
+    """Also takes what JavaScript and pandas write: half a surrogate pair becomes `?`, and NaN null."""
     try:
-        article = msgspec.convert(known | {"extra": known.get("extra", {}) | unknown}, Article)
-    except msgspec.ValidationError as error:
-        raise InputError(str(error)) from error
-    if len(article.title.encode()) + len(article.text.encode()) > MAX_TEXT_BYTES:
+        with suppress(ValueError):
+            return msgspec.json.decode(line)
+        return storable(LENIENT_JSON.decode(line if isinstance(line, str) else line.decode("utf-8-sig")))
+    except json.JSONDecodeError as error:
+        raise InputError(f"not JSON ({error.msg.removesuffix(' at')} at column {error.colno})") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not readable JSON ({error})") from error
+
+
+LENIENT_JSON = json.JSONDecoder(parse_constant=lambda name: None, strict=False)
+
+
+def storable(value: Any) -> Any:
+    """What `LENIENT_JSON` decoded, without the lone surrogates that UTF-8 cannot hold."""
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+
+
+def field_named(name: str) -> str | None:
+    """The article field that a key or a column heading stands for."""
+    return _MEANINGS.get(_bare(name), (0, None))[1]
+
+
+def article_from_fields(
+    fields: Mapping[str, Any],
+    date_order: DateOrder | None = None,
+    warn: Callable[[str], None] | None = None,
+) -> Article:
+    """Fields that an article does not have travel on, untouched, in `extra`.
+
+    So does an unreadable date, which is no reason to lose the article; `warn` is told.
+    """
+    known: dict[str, Any] = {}
+    extra = dict(fields)
+    for field, name in _candidates(tuple(fields)):
+        value = fields[name]
+        if field in known:
+            continue
+        if value is None or (isinstance(value, str) and (not value or value.isspace())):
+            if name == field:
+                del extra[name]
+        elif field == "published":
+            if moment := parse_date(value, date_order):
+                known[field] = moment
+                del extra[name]
+            elif warn:
+                warn(f"cannot read the date {str(value)[:40]!r}, so the article is judged as undated")
+        elif (text := _as_text(field, value)) is not None:
+            known[field] = text
+            del extra[name]
+        elif name == field:
+            raise InputError(f"{field} must be text, not {type(value).__name__}")
+    if isinstance(extra.get("extra", 0), dict | None):
+        extra = (extra.pop("extra") or {}) | extra
+    size = len(
+        known.get("title", "").encode(errors="replace") + known.get("text", "").encode(errors="replace")
+    )
+    if size > MAX_TEXT_BYTES:
         raise InputError("the article holds over 1 MB of text")
-    return article
+    _check_nesting(extra)
+    return Article(**known, extra=extra)
+
+
+def parse_date(value: object, order: DateOrder | None = None) -> datetime | None:
+    """None if it is not a whole date. A time with no zone is in UTC."""
+    try:
+        moment = value if isinstance(value, datetime) else _spelled(str(value).strip(), order)
+        moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        moment.astimezone(UTC)  # refuses offsets and years that cannot be stored
+    except AmbiguousDate:
+        raise
+    except (ValueError, ArithmeticError, OSError):
+        return None
+    return moment if moment.year > 1000 else None
+
+
+def _spelled(text: str, order: DateOrder | None) -> datetime:
+    if len(text) > 80:
+        raise ValueError(text)
+    if re.fullmatch(r"\d{5}(\.\d+)?", text):
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text) * 86_400))
+    if number := re.fullmatch(r"(\d{9,10})(\d{3}|\d{6}|\d{9}|\.\d+)?", text):
+        return datetime.fromtimestamp(float(f"{number[1]}.{(number[2] or '0').lstrip('.')}"), UTC)
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
+    from dateutil import parser
+
+    day_first = False
+    if numeric := _YEAR_LAST.search(text):
+        first, second = int(numeric[1]), int(numeric[3])
+        if not order and numeric[2] != "." and first != second and max(first, second) <= 12:
+            raise AmbiguousDate(
+                f"the date {text!r} could have the day or the month first;"
+                " write it as YYYY-MM-DD, or give --date-order"
+            )
+        day_first = order != "month-first"
+    text = _NAMED_OFFSET.sub("", _CJK_DATE.sub(r"\1-\2-\3 ", text))
+    # The parser fills in what is missing from a default, so two defaults show a part of a date for what it is.
+    one, other = (
+        parser.parse(
+            text, dayfirst=day_first, tzinfos=_zone, default=datetime(year, month, month, tzinfo=UTC)
+        )
+        for year, month in ((2000, 1), (2004, 3))
+    )
+    if one != other:
+        raise ValueError(text)
+    return one
+
+
+def _zone(name: str | None, offset: int | None) -> int:
+    return offset if offset is not None else 3600 * _ZONE_HOURS.get(name or "", 0)
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+@lru_cache(maxsize=64)
+def _candidates(names: tuple[str, ...]) -> list[tuple[str, str]]:
+    """The names that may stand for an article field, each with that field, best first."""
+    meant = [(_MEANINGS[_bare(name)], name) for name in names if _bare(name) in _MEANINGS]
+    ranked = sorted((rank, name != field, field, name) for (rank, field), name in meant)
+    return [(field, name) for _, _, field, name in ranked]
+
+
+def _as_text(field: str, value: object) -> str | None:
+    if isinstance(value, str):
+        return value if field in ("title", "text") else value.strip()
+    if field in ("id", "feed", "title") and type(value) in (int, float):
+        return str(value).removesuffix(".0")
+    if field == "text" and isinstance(value, list) and all(isinstance(part, str) for part in value):
+        return "\n\n".join(value)
+    return None
+
+
+def _check_nesting(extra: dict[str, Any]) -> None:
+    level: list[Any] = [extra]
+    for _ in range(MAX_NESTING):
+        inner = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [value for values in inner for value in values if isinstance(value, dict | list)]
+        if not level:
+            return
+    raise InputError(f"the article's fields are nested over {MAX_NESTING} deep")

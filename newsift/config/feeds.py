@@ -1,20 +1,123 @@
 """The feeds to follow, and how to fetch them."""
 
+import re
+from functools import cached_property
+from typing import Annotated, Any, Literal
+from urllib.parse import unquote_plus, urlsplit
+
+from pydantic import AfterValidator, Field, SecretStr, StringConstraints, field_validator, model_validator
+
 from newsift.config.section import Section
+
+_SECRET_NAME = re.compile(
+    r"token|secret|passw|signature|credential|session|api.?key|access.?key|authori[sz]ation"
+    r"|(^|[_.-])(auth|authkey|key|passkey|pass|pw|pwd|sig|jwt)$",
+    re.IGNORECASE,
+)
+_HIDDEN = "***"
+
+HeaderName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]+$")]
+
+
+def web_address(text: str) -> str:
+    """Checks an address as people type it. Messages leave it out, because it may hold a password."""
+    text = re.sub(r"^feed:(//)?(?=https?:)", "", text.strip(), flags=re.IGNORECASE)
+    text = re.sub(r"^feed://", "http://", text, flags=re.IGNORECASE)
+    if re.match(r"[\w-]+(\.[\w-]+)*\.[^\W\d]{2,}(/|$)", text):
+        text = f"https://{text}"
+    try:
+        parts = urlsplit(text)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or not text.isprintable():
+        raise ValueError("must be an http:// or https:// address")
+    return text
+
+
+def secret_parameters(url: str) -> list[str]:
+    """The `name=value` pairs in an address that look like credentials."""
+    pairs = urlsplit(url).query.split("&")
+    # Reddit's private feeds, for one, have a long random value under a harmless name.
+    return [
+        pair
+        for pair in pairs
+        if _SECRET_NAME.search(unquote_plus(pair.partition("=")[0]))
+        or re.fullmatch(r"feed=[0-9a-f]{32,}", pair)
+    ]
+
+
+def without_credentials(url: str) -> str:
+    parts, secrets = urlsplit(url), secret_parameters(url)
+    if "@" not in parts.netloc and not secrets:
+        return url
+    pairs = [f"{p.partition('=')[0]}={_HIDDEN}" if p in secrets else p for p in parts.query.split("&")]
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="&".join(pairs)).geturl()
+
+
+def _one_line(value: SecretStr) -> SecretStr:
+    if not value.get_secret_value().isprintable():
+        raise ValueError("must be one line of text")
+    return value
+
+
+def _proxy(value: SecretStr) -> SecretStr:
+    return SecretStr(web_address(value.get_secret_value()))
+
+
+Proxy = Annotated[SecretStr, AfterValidator(_proxy)]
 
 
 class FeedSettings(Section):
-    url: str
+    url: Annotated[str, AfterValidator(web_address)] = Field(repr=False)
+    alias: str = ""
+    """A name to show in place of the address, for one with a secret in its path."""
     title: str = ""
     folder: str = ""
     """Nested folders are joined by a slash."""
+    imported: bool = False
+    """The address came from outside, such as an OPML file, so it may not be a private one."""
     always_deliver: bool = False
+    full_text: bool | None = None
+    first_poll: Literal["recent", "all"] | None = None
+    interval_minutes: float | None = Field(None, gt=0, le=525_600)
+    """Fixed, in place of the adaptive interval."""
+    headers: dict[HeaderName, Annotated[SecretStr, AfterValidator(_one_line)]] = Field(default_factory=dict)
+    proxy: Proxy | None = None
 
-    @property
+    @model_validator(mode="before")
+    @classmethod
+    def _from_bare_address(cls, written: Any) -> Any:
+        return {"url": written} if isinstance(written, str) else written
+
+    @cached_property
     def name(self) -> str:
-        """What the feed's articles carry in `Article.feed`."""
-        return self.url
+        """What the feed's articles carry in `Article.feed`. It holds no credentials."""
+        return self.alias or without_credentials(self.url)
 
 
 class CrawlSettings(Section):
-    pass
+    first_poll: Literal["recent", "all"] = "recent"
+    max_age_days: float = Field(30, gt=0)
+    """An item that turns up in a known feed, dated this long before the feed's newest, is skipped."""
+    full_text: bool = False
+    interval_minutes: float = Field(60, gt=0, le=525_600)
+    """Where the adaptive interval starts."""
+    min_interval_minutes: float = Field(5, gt=0, le=525_600)
+    max_interval_minutes: float = Field(1440, gt=0, le=525_600)
+    concurrency: int = Field(16, ge=1, le=64)
+    host_delay_seconds: float | None = Field(None, ge=0, le=3600)
+    """Between requests to one site. Unset, it is one second, and none for this machine."""
+    connect_timeout_seconds: float = Field(10, gt=0, le=3600)
+    timeout_seconds: float = Field(30, gt=0, le=3600)
+    user_agent: str = Field("", pattern=r"^[ -~]*$")
+    proxy: Proxy | None = None
+    allow_private: list[str] = Field(default_factory=list)
+    """Hosts, as `name` or `name:port`, that may be private even when an address from outside names them."""
+
+    @field_validator("allow_private")
+    @classmethod
+    def _host_names(cls, hosts: list[str]) -> list[str]:
+        if any(re.search(r"[/@*\s]", host) or not host for host in hosts):
+            raise ValueError('must list hosts, such as "bridge.lan" or "127.0.0.1:3000"')
+        return [host.lower() for host in hosts]

@@ -1,0 +1,142 @@
+"""Tells a file's format from its content, and reads it as a stream."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from newsift.errors import InputError
+from newsift.feeds.files.csv_records import csv_rows, heading_in
+from newsift.feeds.files.json_records import json_lines, json_values
+from newsift.feeds.files.source import STDIN, OnError, Record, as_text, check_decoded, open_bytes, pieces
+from newsift.feeds.limits import MAX_DOCUMENT_BYTES
+from newsift.fields import DateOrder, article_from_fields, field_named
+from newsift.records import Article
+
+_LINES_BEFORE_HEADING = 30
+_WRAPPERS = ("articles", "items", "results", "data", "entries")
+_NOT_TEXT = {
+    b"PK\x03\x04": "a ZIP archive or a workbook; unpack it, or save it as CSV",
+    b"\xd0\xcf\x11\xe0": "an Office file; save it as CSV",
+    b"PAR1": "a Parquet file; export it as JSON Lines",
+    b"%PDF": "a PDF file",
+}
+
+
+def _raise(error: InputError) -> None:
+    raise error
+
+
+def read_articles(
+    path: str | Path,
+    on_error: OnError = _raise,
+    *,
+    encoding: str | None = None,
+    date_order: DateOrder | None = None,
+    on_warning: Callable[[str], None] = lambda message: None,
+) -> Iterator[Article]:
+    """`-` is standard input. `on_error` gets each refusal, with its file and line, and the rest is read."""
+    warnings: list[str] = []
+    for place, fields in read_records(path, on_error, encoding=encoding):
+        try:
+            article = article_from_fields(fields, date_order, warnings.append)
+        except InputError as error:
+            on_error(InputError(f"{place}: {error}"))
+        else:
+            for warning in warnings:
+                on_warning(f"{place}: {warning}")
+            yield article
+        warnings.clear()
+
+
+def read_records(
+    path: str | Path, on_error: OnError = _raise, *, encoding: str | None = None
+) -> Iterator[Record]:
+    """Each JSON object, CSV row or feed item as it is written, for readers of other things than articles."""
+    name = "stdin" if str(path) == STDIN else str(path)
+    # Refusals are passed on from outside the `try`, because `on_error` may raise them.
+    refused: list[InputError] = []
+    records = _records(path, name, encoding, lambda error: _report(error, on_error, refused))
+    try:
+        for record in records:
+            yield from _unwrapped(record, name, on_error)
+    except (InputError, OSError, EOFError, zlib.error, UnicodeError) as error:
+        if error in refused:
+            raise
+        on_error(InputError(f"{name}: {getattr(error, 'strerror', None) or error}"))
+
+
+def _report(error: InputError, on_error: OnError, refused: list[InputError]) -> None:
+    refused[:] = [error]
+    on_error(error)
+
+
+def _records(path: str | Path, name: str, encoding: str | None, on_error: OnError) -> Iterator[Record]:
+    with open_bytes(path) as stream:
+        start = stream.peek(4096)[:4096]
+        if kind := _NOT_TEXT.get(start[:4]):
+            raise InputError(f"this is {kind}")
+        if start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
+            from newsift.feeds.parse import parse_feed
+
+            yield from _saved_feed(parse_feed(stream.read(MAX_DOCUMENT_BYTES + 1)), name, on_error)
+            return
+        lines = pieces(as_text(stream, encoding))
+        table = Path(name.removesuffix(".gz")).suffix.lower() in (".csv", ".tsv")
+        head: list[str] = []
+        filled = 0
+        for line in lines:
+            head.append(line)
+            opening = line.lstrip()[:1]
+            if opening in ("{", "[") and not table:
+                whole = opening == "{" and (line.rstrip().endswith("}") or ".jsonl" in name)
+                whole = (whole and line.strip() != "{") or (
+                    filled > 0 and opening == "[" and ".jsonl" in name
+                )
+                yield from (json_lines if whole else json_values)(name, chain(head, lines), on_error)
+                return
+            if heading := heading_in(line):
+                yield from csv_rows(name, heading, len(head), lines, on_error)
+                return
+            filled += bool(opening)
+            if filled > _LINES_BEFORE_HEADING or len(line) > MAX_DOCUMENT_BYTES or len(head) > 100_000:
+                break
+        if ".json" in name or ".ndjson" in name:
+            yield from json_lines(name, chain(head, lines), on_error)
+        elif filled:
+            number, first = next((at, line) for at, line in enumerate(head, 1) if line.strip())
+            check_decoded(first)
+            on_error(
+                InputError(
+                    f"{name}:{number}: not JSON, a feed, or a table with a column named title or text;"
+                    f" it starts {first.strip()[:60]!r}"
+                )
+            )
+
+
+def _unwrapped(record: Record, name: str, on_error: OnError) -> Iterator[Record]:
+    """A JSON Feed, or a news API's `{"articles": [...]}`, stands for the records in it."""
+    fields = record.fields
+    inner = next((fields[key] for key in _WRAPPERS if isinstance(fields.get(key), list)), None)
+    if inner is None:
+        yield record
+    elif "jsonfeed.org" in str(fields.get("version")):
+        from newsift.feeds.json_feed import json_feed
+
+        yield from _saved_feed(json_feed(fields, ""), name, on_error)
+    elif {"title", "text"}.isdisjoint(map(field_named, fields)) and all(isinstance(x, dict) for x in inner):
+        yield from (Record(f"{record.place}, item {at}", each) for at, each in enumerate(inner, 1))
+    else:
+        yield record
+
+
+def _saved_feed(feed: Any, name: str, on_error: OnError) -> Iterator[Record]:
+    from newsift.feeds.news import every_article
+
+    for problem in feed.problems:
+        on_error(InputError(f"{name}: {problem}"))
+    for article in every_article(feed, name):
+        yield Record(name, msgspec.structs.asdict(article))
