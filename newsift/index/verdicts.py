@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from newsift.index.database import Database
 from newsift.records import DAY, Verdict
 
+RECENT_VERDICTS = 10_000
 _EXPIRED_AT_ONCE = 2000
 
 
@@ -51,6 +52,11 @@ class VerdictLog:
             " ORDER BY seq LIMIT ?"
         )
         return self._database.sql.execute(query, (channel, seq, count)).fetchall()
+
+    def held_back_by_feed(self) -> dict[str, float]:
+        """The share of each feed's articles that was held back, among the last `RECENT_VERDICTS`."""
+        query = "SELECT feed, 1 - avg(deliver) FROM verdicts WHERE seq > ? AND feed NOTNULL GROUP BY feed"
+        return dict(self._database.sql.execute(query, (self.last_seq() - RECENT_VERDICTS,)))
 
     def find(self, wanted: str) -> list[Verdict]:
         """The verdict with this id, or else every verdict on the article with this id."""

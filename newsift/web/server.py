@@ -80,4 +80,8 @@ def run(listener: socket.socket, state: Path | None, ask: Callable[[str], Any]) 
     server = Server(ask, local=is_loopback(listener.getsockname()[0]))
     threading.Thread(target=server.follow_settings, daemon=True).start()
     app = server.application()
+    if state:
+        from newsift.web.site import Site  # a worker's server does without its imports
+
+        Site(lambda: server.settings, state).add_to(app)
     web.run_app(app, sock=listener, print=None, access_log=None, handle_signals=False)

@@ -1,0 +1,103 @@
+"""Atom (RFC 4287) and JSON Feed 1.1. Entries are written apart from their feed, so that they can be cached."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from newsift.config import Settings
+from newsift.index.stories import Stored
+from newsift.web import display
+from newsift.web.rendering import render, showable, templates
+
+
+class Entry(NamedTuple):
+    id: str
+    title: str
+    url: str
+    outlet: str
+    kind: str
+    published: str
+    updated: str
+    html: str
+    enclosures: list[display.Enclosure]
+
+
+class Head(NamedTuple):
+    id: str
+    title: str
+    page_url: str
+    url: str
+    next_url: str | None
+    updated: str
+
+
+class Format(NamedTuple):
+    media_type: str
+    entry: Callable[[Entry], bytes]
+    feed: Callable[[Head, Sequence[bytes]], bytes]
+
+
+def entry_of(stored: Stored, settings: Settings, site: str) -> Entry:
+    verdict, article = stored.verdict, stored.verdict.article
+    page, enclosures = f"{site}/verdicts/{display.segment(verdict.id)}", display.enclosures(article)
+    content = templates.get_template("feed_entry.html").module.content  # type: ignore[attr-defined]
+    return Entry(
+        id=f"urn:newsift:verdict:{verdict.id}",
+        title=showable(display.headline(article)),
+        url=display.link(article.url) or page,
+        outlet=showable(display.outlet(article, settings)),
+        kind=verdict.kind,
+        published=display.rfc3339(display.dated(stored)),
+        updated=display.rfc3339(stored.arrived),
+        html=showable(str(content(verdict, site, page, settings.web.feed_text_characters))),
+        enclosures=enclosures,
+    )
+
+
+def _atom_entry(entry: Entry) -> bytes:
+    return str(templates.get_template("atom_entry.xml").module.element(entry)).encode()  # type: ignore[attr-defined]
+
+
+def _atom_feed(head: Head, entries: Sequence[bytes]) -> bytes:
+    return b"".join([render("atom_head.xml", head=head).encode(), *entries, b"</feed>\n"])
+
+
+def _json_entry(entry: Entry) -> bytes:
+    attachments = [
+        _without_blanks(url=each.url, mime_type=each.type, size_in_bytes=each.length)
+        for each in entry.enclosures
+    ]
+    fields = _without_blanks(
+        id=entry.id,
+        url=entry.url,
+        title=entry.title,
+        content_html=entry.html,
+        date_published=entry.published,
+        date_modified=entry.updated,
+        authors=entry.outlet and [{"name": entry.outlet}],
+        tags=[entry.kind],
+        attachments=attachments,
+    )
+    return msgspec.json.encode(fields)
+
+
+def _json_feed(head: Head, entries: Sequence[bytes]) -> bytes:
+    fields = _without_blanks(
+        version="https://jsonfeed.org/version/1.1",
+        title=head.title,
+        home_page_url=head.page_url,
+        feed_url=head.url,
+        next_url=head.next_url,
+    )
+    return msgspec.json.encode(fields | {"items": list(map(msgspec.Raw, entries))})
+
+
+def _without_blanks(**fields: object) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value}
+
+
+FORMATS = {
+    "atom": Format("application/atom+xml", _atom_entry, _atom_feed),
+    "json": Format("application/feed+json", _json_entry, _json_feed),
+}
