@@ -43,6 +43,17 @@ _ZONE_HOURS = {
     "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10,
     "AEDT": 11, "NZST": 12, "NZDT": 13,
 }  # fmt: skip
+# Many feeds write an RFC 822 date with the names of their own language.
+_WEEKDAY = re.compile(r"^[^\W\d]{2,9}\.?,\s*(?=\d\d? \w)")
+_MONTHS = {
+    foreign: english
+    for english, foreigners in {
+        "jan": "ene gen janv", "feb": "fev fév févr", "mar": "mär mrz mrt mars", "apr": "abr avr",
+        "may": "mai mag mei maj", "jun": "giu juin juni", "jul": "lug juil juli", "aug": "ago août",
+        "sep": "set", "oct": "okt ott out", "dec": "dez dic déc des",
+    }.items()
+    for foreign in foreigners.split()
+}  # fmt: skip
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
@@ -156,7 +167,8 @@ def _spelled(text: str, order: DateOrder | None) -> datetime:
             )
         day_first = order != "month-first"
     text = _NAMED_OFFSET.sub("", _CJK_DATE.sub(r"\1-\2-\3 ", text))
-    # The parser fills in what is missing from a default, so two defaults show a part of a date for what it is.
+    text = " ".join(_MONTHS.get(word.lower().rstrip("."), word) for word in _WEEKDAY.sub("", text).split())
+    # The parser fills in what is missing from a default, so a partial date differs between two.
     one, other = (
         parser.parse(
             text, dayfirst=day_first, tzinfos=_zone, default=datetime(year, month, month, tzinfo=UTC)

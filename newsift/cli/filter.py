@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from newsift.cli.options import settings_from, shared_options, show_all
-from newsift.cli.terminal import plain
+from newsift.cli.summary import judged, quiet_when_unread, say
 
 if TYPE_CHECKING:
     from newsift.fields import DateOrder
@@ -73,10 +73,10 @@ def command(
 
     def refuse(error: Exception) -> None:
         counts["refused"] += 1
-        _say(error)
+        say(error)
 
     articles: Iterator[Article] = chain.from_iterable(
-        read_articles(file, refuse, encoding=encoding, date_order=date_order, on_warning=_say)
+        read_articles(file, refuse, encoding=encoding, date_order=date_order, on_warning=say)
         for file in files
     )
     stamp: Clock = wall_clock
@@ -84,25 +84,14 @@ def command(
         stamp = PublishedClock()
         articles = _starting(stamp, articles)
     may_pause = not all(file != "-" and Path(file).is_file() for file in files)
-    # A `state` in the settings file belongs to `run`: a trial of `filter` must not mark its news as delivered.
-    with NoveltyFilter(shared["state"], config=settings, clock=stamp) as novelty_filter:
+    # The `state` setting belongs to `run`, whose news a trial of `filter` must not mark as delivered.
+    with quiet_when_unread(), NoveltyFilter(shared["state"], config=settings, clock=stamp) as novelty_filter:
         pipeline = Pipeline(novelty_filter, Printer(show_all=show_all))
         for batch in (prompt_batches if may_pause else in_batches)(articles, BATCH_SIZE):
             counts.update(verdict.kind for verdict in pipeline.process(batch, channel=channel))
-    _say(summary(counts))
+    say(judged(counts) + (f" Refused {counts['refused']:,}." if counts["refused"] else ""))
     if counts["refused"]:
         raise SystemExit(1)
-
-
-def summary(counts: Counter[str]) -> str:
-    kinds = ("new", "update", "redundant", "duplicate", "seen", "off_topic")
-    judged = ", ".join(f"{counts[kind]:,} {kind}" for kind in kinds if counts[kind])
-    refused = f"; {counts['refused']:,} refused" if counts["refused"] else ""
-    return f"Judged {sum(counts[kind] for kind in kinds):,}{': ' if judged else ''}{judged}{refused}."
-
-
-def _say(message: object) -> None:
-    click.echo(plain(str(message)), err=True)
 
 
 def _starting(clock: "Clock", articles: Iterator["Article"]) -> Iterator["Article"]:
@@ -116,6 +105,6 @@ def _starting(clock: "Clock", articles: Iterator["Article"]) -> Iterator["Articl
             clock(article)
             break
     else:
-        _say(f"None of the first {len(leading):,} articles has a date, so the clock stands at the present.")
+        say(f"None of the first {len(leading):,} articles has a date, so the clock stands at the present.")
         clock(Article(title="now", published=datetime.now(UTC)))
     yield from chain(leading, articles)

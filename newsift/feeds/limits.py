@@ -7,5 +7,7 @@ TOO_LARGE = "over the limit of 15 MB"
 MAX_TAGS = 500_000
 """In one feed or page. Parsing time follows the number of tags, not the bytes."""
 
+MAX_PARSED_ITEMS = 50_000
+
 MAX_ITEMS = 5_000
 """The items that one feed's record remembers, which keeps it under half a megabyte."""

@@ -72,7 +72,7 @@ class FeedRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             found = msgspec.json.decode(stored, type=_Versioned).v
             if found > RECORD_FORMAT:
                 raise StateError(
-                    f"a feed's record has format {found}, from a later newsift; this one reads {RECORD_FORMAT}"
+                    f"a feed's record has format {found}, from a later newsift than this ({RECORD_FORMAT})"
                 )
             return msgspec.json.decode(stored, type=cls)
         except msgspec.DecodeError as error:

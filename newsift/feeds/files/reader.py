@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -15,6 +15,9 @@ from newsift.feeds.files.source import STDIN, OnError, Record, as_text, check_de
 from newsift.feeds.limits import MAX_DOCUMENT_BYTES
 from newsift.fields import DateOrder, article_from_fields, field_named
 from newsift.records import Article
+
+if TYPE_CHECKING:
+    from newsift.feeds.item import Feed
 
 _LINES_BEFORE_HEADING = 30
 _WRAPPERS = ("articles", "items", "results", "data", "entries")
@@ -133,10 +136,10 @@ def _unwrapped(record: Record, name: str, on_error: OnError) -> Iterator[Record]
         yield record
 
 
-def _saved_feed(feed: Any, name: str, on_error: OnError) -> Iterator[Record]:
+def _saved_feed(feed: "Feed", name: str, on_error: OnError) -> Iterator[Record]:
     from newsift.feeds.news import every_article
 
-    for problem in feed.problems:
+    for problem in feed.problems + ["the feed is cut short"] * feed.cut_short:
         on_error(InputError(f"{name}: {problem}"))
     for article in every_article(feed, name):
         yield Record(name, msgspec.structs.asdict(article))

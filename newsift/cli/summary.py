@@ -1,0 +1,32 @@
+"""What `filter`, `run` and `feeds` tell the user on standard error."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from newsift.cli.terminal import plain
+
+_KINDS = ("new", "update", "redundant", "duplicate", "seen", "off_topic")
+
+
+def say(message: object) -> None:
+    click.echo(plain(str(message)), err=True)
+
+
+def judged(counts: Counter[str]) -> str:
+    kinds = ", ".join(f"{counts[kind]:,} {kind}" for kind in _KINDS if counts[kind])
+    return f"Judged {sum(counts[kind] for kind in _KINDS):,}{': ' if kinds else ''}{kinds}."
+
+
+@contextmanager
+def quiet_when_unread() -> Iterator[None]:
+    """A reader such as `head` that has had enough is no error."""
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise SystemExit(0) from None

@@ -1,0 +1,98 @@
+"""Adds feeds to the settings file and removes them, keeping its comments and layout."""
+
+import os
+import shutil
+import tempfile
+import tomllib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import tomlkit
+from filelock import SoftFileLock, Timeout
+from tomlkit.items import AoT, Comment
+
+from newsift.config.feeds import FeedSettings
+from newsift.config.load import read_text, settings_in
+from newsift.errors import ConfigError
+
+
+class FeedList:
+    def __init__(self, text: str) -> None:
+        self._document = tomlkit.parse(text)
+        self.feeds = [FeedSettings.model_validate(each) for each in tomllib.loads(text).get("feeds", [])]
+
+    def add(self, feeds: Iterable[FeedSettings]) -> list[FeedSettings]:
+        """Returns those that were not there yet."""
+        present = {feed.name for feed in self.feeds} | {feed.url for feed in self.feeds}
+        entries = self._document.get("feeds", tomlkit.aot())
+        added = []
+        for feed in feeds:
+            if present.isdisjoint((feed.name, feed.url)):
+                present.update((feed.name, feed.url))
+                added.append(feed)
+                entry = tomlkit.table() if isinstance(entries, AoT) else tomlkit.inline_table()
+                entry.update(feed.model_dump(exclude_defaults=True))
+                entries.append(entry)
+        if added and "feeds" not in self._document:
+            self._document["feeds"] = entries
+        self.feeds += added
+        return added
+
+    def remove(self, feed: FeedSettings) -> None:
+        """Comment lines inside the entry stay: the parser counts those above the next table among them."""
+        at = self.feeds.index(feed)
+        del self.feeds[at]
+        entries = self._document["feeds"]
+        if not isinstance(entries, AoT):
+            del entries[at]  # type: ignore[arg-type, union-attr]
+            return
+        # An emptied table with a unique mark is easy to cut from the text, and leaves its comments in place.
+        mark = f"removed-{os.urandom(8).hex()}"
+        comments = [item.as_string() for _, item in entries[at].value.body if isinstance(item, Comment)]
+        stand_in = tomlkit.table()
+        stand_in[mark] = 0
+        entries[at] = stand_in
+        before, _, after = self.text.partition(f"{mark} = 0\n")
+        self._document = tomlkit.parse(before[: before.rindex("[[")] + "".join(comments) + after.lstrip("\n"))
+
+    @property
+    def text(self) -> str:
+        return tomlkit.dumps(self._document)
+
+
+@contextmanager
+def editing_feeds(path: Path) -> Iterator[FeedList]:
+    """The file is replaced in one step, and only by valid settings, so a running newsift never sees half."""
+    file = path.resolve()
+    try:
+        with SoftFileLock(file.with_name(f".{file.name}.lock"), timeout=30):
+            original = read_text(path) if file.exists() else ""
+            settings_in(original, path)
+            plain = original.replace("\r\n", "\n")
+            feed_list = FeedList(plain + "\n" if plain and not plain.endswith("\n") else plain)
+            before = list(feed_list.feeds)
+            yield feed_list
+            if feed_list.feeds != before:
+                text = feed_list.text
+                if FeedList(text).feeds != feed_list.feeds:
+                    raise ConfigError(f"{path}: cannot edit the feeds in this layout; edit the file by hand")
+                settings_in(text, path)
+                _replace(file, text.replace("\n", "\r\n") if "\r\n" in original else text)
+    except Timeout as error:
+        raise ConfigError(
+            f"another command is editing {path}; if none is, delete {error.lock_file}"
+        ) from error
+    except OSError as error:
+        raise ConfigError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _replace(file: Path, text: str) -> None:
+    """A new file is readable by its owner alone, since it may come to hold passwords."""
+    with tempfile.NamedTemporaryFile(dir=file.parent, prefix=f".{file.name}.", delete=False) as draft:
+        draft.write(text.encode())
+        draft.flush()
+        os.fsync(draft.fileno())
+    if file.exists():
+        shutil.copymode(file, draft.name)
+    Path(draft.name).replace(file)

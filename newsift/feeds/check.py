@@ -1,0 +1,34 @@
+"""Looks at an address once, before it is added."""
+
+import asyncio
+import time
+
+from yarl import URL
+
+from newsift.config.feeds import CrawlSettings, FeedSettings
+from newsift.feeds.discover import fetch_feed
+from newsift.feeds.http.addresses import same_service
+from newsift.feeds.http.client import Client
+from newsift.feeds.http.transport import Transport
+
+
+def checked(feed: FeedSettings, crawl: CrawlSettings) -> FeedSettings:
+    """The feed with its title, and with its own address if the one given is its site's page."""
+    return asyncio.run(_checked(feed, crawl))
+
+
+async def _checked(feed: FeedSettings, crawl: CrawlSettings) -> FeedSettings:
+    transport = Transport()
+    try:
+        client = Client(transport.send, crawl, time.time)
+        found = await fetch_feed(client, asyncio.to_thread, feed, feed.url, {}, search=True)
+    finally:
+        await transport.close()
+    changes: dict[str, object] = {"title": feed.title or (found.document.title if found.document else "")}
+    if found.discovered:
+        typed, url = URL(feed.url), found.fetched.url
+        if same_service(typed, url):
+            changes["url"] = str(url.with_user(typed.user).with_password(typed.password))
+        else:
+            changes |= {"url": str(url), "imported": True}
+    return FeedSettings.model_validate(feed.model_dump() | changes)

@@ -1,0 +1,85 @@
+"""Fetches a feed, or finds it from its site's page."""
+
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser
+
+from newsift.config.feeds import FeedSettings
+from newsift.errors import InputError
+from newsift.feeds.http.client import Client, Fetched, StatusError
+from newsift.feeds.item import Feed
+from newsift.feeds.links import web_link
+from newsift.feeds.markup import decode
+from newsift.feeds.parse import NotAFeed, parse_feed
+
+Compute = Callable[..., Awaitable[Any]]
+"""Runs a function with its arguments away from the event loop."""
+
+_ACCEPT = "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.5"
+_FEED_TYPE = re.compile(r"(rss|atom|rdf)\+xml|feed\+json|application/json")
+_FEED_PATH = re.compile(r"(/(feed|rss|atom)(/|\.xml|\.json)?|\.(rss|atom))$", re.IGNORECASE)
+_USUAL_PATHS = ("/feed", "/rss.xml", "/feed.xml", "/atom.xml", "/index.xml")
+_MOST_LINKS = 3
+
+
+class Found(NamedTuple):
+    fetched: Fetched
+    document: Feed | None
+    """None if it has not changed."""
+    discovered: bool = False
+
+
+async def fetch_feed(
+    client: Client,
+    compute: Compute,
+    feed: FeedSettings,
+    address: str,
+    conditions: Mapping[str, str],
+    *,
+    search: bool,
+) -> Found:
+    """With `search`, an address that turns out to be a page leads on to that page's feed."""
+    fetched = await client.get(address, feed, {"Accept": _ACCEPT, **conditions})
+    if fetched.response.status == 304:
+        if not conditions:
+            raise StatusError(304)
+        return Found(fetched, None)
+    body, content_type = fetched.response.body, fetched.response.headers.get("content-type", "")
+    base = str(fetched.url.with_query(None))  # a relative link must not inherit a token
+    try:
+        return Found(fetched, await compute(parse_feed, body, base, content_type))
+    except NotAFeed:
+        if not (search and re.search(rb"<(html|head|body|link|a)[\s>]", body[:100_000], re.IGNORECASE)):
+            raise
+    linked: list[str] = await compute(feed_links, body, base, content_type)
+    failure = ""
+    for candidate in linked or [web_link(path, base) for path in _USUAL_PATHS]:
+        try:
+            found = await fetch_feed(client, compute, feed, candidate, {}, search=False)
+            return found._replace(discovered=True)
+        except InputError as error:
+            if isinstance(error, StatusError) and error.wait:
+                raise
+            failure = failure or f"it is a web page, and the feed that it names failed: {error}"
+    raise NotAFeed(failure if linked else "it is a web page that names no feed")
+
+
+def feed_links(body: bytes, base: str, content_type: str = "") -> list[str]:
+    """The feeds that a page declares, those of comments last; or else its links that look like feeds."""
+    page = LexborHTMLParser(decode(body, content_type))
+    if stated := page.css_first("base[href]"):
+        base = web_link(stated.attributes["href"], base) or base
+    links = [
+        web_link(link.attributes.get("href"), base)
+        for link in page.css("link[rel~=alternate i][type], link[rel~=feed i][type]")
+        if _FEED_TYPE.search((link.attributes.get("type") or "").lower())
+    ]
+    links = sorted(
+        (link for link in links if link and "/wp-json/" not in link), key=lambda link: "comment" in link
+    )
+    if not links:
+        anchors = (web_link(anchor.attributes.get("href"), base) for anchor in page.css("a[href]"))
+        links = [link for link in anchors if _FEED_PATH.search(link)]
+    return list(dict.fromkeys(links))[:_MOST_LINKS]

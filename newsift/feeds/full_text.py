@@ -1,0 +1,108 @@
+"""Replaces teasers by their pages' text. An article whose page fails keeps its teaser, and says why."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from cachetools import TLRUCache
+from msgspec.structs import replace
+from protego import Protego
+from yarl import URL
+
+from newsift.config.feeds import FeedSettings
+from newsift.errors import InputError
+from newsift.feeds.discover import Compute
+from newsift.feeds.http.client import Client, StatusError
+from newsift.feeds.http.pacing import Deferred
+from newsift.feeds.http.transport import FetchError
+from newsift.records import DAY, Article
+
+LONGEST_TEASER = 1500
+SECONDS_PER_POLL = 300
+_ROBOT = "newsift"
+_ROBOTS_BYTES = 512_000
+_LONGEST_CRAWL_DELAY = 30
+_RETRY_ROBOTS_SECONDS = 600
+
+
+class FullText:
+    def __init__(self, client: Client, compute: Compute) -> None:
+        self._client = client
+        self._compute = compute
+        self._robots: TLRUCache[URL, Protego | str] = TLRUCache(
+            1000,
+            lambda _, rules, now: now + (_RETRY_ROBOTS_SECONDS if isinstance(rules, str) else DAY),
+            client.now,
+        )
+        """By origin: its rules, or why they could not be had."""
+
+    async def complete(self, articles: Sequence[Article], feed: FeedSettings) -> list[Article]:
+        teasers = [each for each in reversed(articles) if each.url and len(each.text) <= LONGEST_TEASER]
+        texts: dict[str, str] = {}
+        failures = dict.fromkeys((each.id for each in teasers), "no time was left for its page")
+        deadline = self._client.now() + SECONDS_PER_POLL
+        for article in teasers:
+            if self._client.now() > deadline:
+                break
+            try:
+                texts[article.id] = await self._text(article, feed)
+            except (InputError, Deferred) as error:
+                failures[article.id] = str(error)
+        headlines = Counter(text for text, _ in {(texts.get(each.id), each.title) for each in teasers})
+        for article_id, text in list(texts.items()):
+            if headlines[text] > 1:
+                del texts[article_id]
+                failures[article_id] = "other headlines lead to the same text"
+        return [
+            replace(each, text=texts[each.id])
+            if each.id in texts
+            else replace(each, extra=each.extra | {"full_text_error": failures[each.id]})
+            if each.id in failures
+            else each
+            for each in articles
+        ]
+
+    async def _text(self, article: Article, feed: FeedSettings) -> str:
+        accept = {"Accept": "text/html, application/xhtml+xml"}
+        response = (
+            await self._client.get(article.url or "", feed, accept, partial(self._permit, feed))
+        ).response
+        content_type = response.headers.get("content-type", "text/html")
+        if "html" not in content_type.lower():
+            raise InputError("the link is not to a web page")
+        text: str = await self._compute(_extract, response.body, content_type, article)
+        return text
+
+    async def _permit(self, feed: FeedSettings, url: URL) -> float:
+        rules = self._robots.get(url.origin())
+        if rules is None:
+            rules = self._robots[url.origin()] = await self._read_robots(url, feed)
+        if isinstance(rules, str):
+            raise FetchError(f"cannot read robots.txt: {rules}")
+        if not rules.can_fetch(str(url), _ROBOT):
+            raise FetchError("robots.txt forbids the page")
+        delay = rules.crawl_delay(_ROBOT) or 0
+        if not delay <= _LONGEST_CRAWL_DELAY:
+            raise FetchError(f"robots.txt asks for {delay:g} s between pages")
+        return delay
+
+    async def _read_robots(self, url: URL, feed: FeedSettings) -> Protego | str:
+        """As RFC 9309 has it: a missing file allows everything, and an unreachable one nothing."""
+        try:
+            body = (await self._client.get(str(url.origin() / "robots.txt"), feed, {})).response.body
+        except FetchError as error:
+            if not (isinstance(error, StatusError) and 400 <= error.status < 500 and not error.wait):
+                return str(error)
+            body = b""
+        return await asyncio.to_thread(Protego.parse, body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
+
+
+def _extract(body: bytes, content_type: str, article: Article) -> str:
+    from newsift.feeds.extract import article_text, page_text  # slow to import, and seldom wanted
+
+    try:
+        page = page_text(body, content_type)
+    except Exception as error:  # a page that breaks the extractor must not cost the article
+        raise InputError(f"cannot extract the page's text ({type(error).__name__})") from error
+    return article_text(page, article.title, article.text)

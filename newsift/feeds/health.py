@@ -1,0 +1,70 @@
+"""How each feed is doing, from a state folder that another process may be judging on."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from newsift.config.feeds import FeedSettings
+from newsift.feeds.record import POSITION_PREFIX, FeedRecord, position_name
+from newsift.index.database import FILE_NAME, Database
+from newsift.index.positions import Positions
+from newsift.index.verdicts import VerdictLog
+
+
+class FeedHealth(msgspec.Struct, frozen=True, kw_only=True):
+    feed: str
+    title: str
+    folder: str
+    status: str
+    configured: bool
+    """False for a feed that the state knows but the settings do not, such as one given with --feed."""
+    last_success: datetime | None
+    last_new_item: datetime | None
+    last_error: str | None
+    last_error_at: datetime | None
+    next_poll: datetime | None
+    failures: int
+    skipped: int
+    held_back: float | None
+    """The share of its recent verdicts that were not delivered."""
+
+
+def feed_health(feeds: Sequence[FeedSettings], state: Path, *, unconfigured: bool) -> list[FeedHealth]:
+    positions: dict[str, bytes] = {}
+    held_back: dict[str, float] = {}
+    if (state / FILE_NAME).exists():
+        with closing(Database(state, judging=False)) as database:
+            positions = Positions(database).under(POSITION_PREFIX)
+            held_back = VerdictLog(database).held_back_by_feed()
+    named: dict[str, FeedSettings | None] = {feed.name: feed for feed in feeds}
+    for position in positions if unconfigured else ():
+        named.setdefault(position.removeprefix(POSITION_PREFIX), None)
+    return [
+        _health(name, feed, FeedRecord.from_bytes(positions.get(position_name(name))), held_back.get(name))
+        for name, feed in named.items()
+    ]
+
+
+def _health(name: str, feed: FeedSettings | None, record: FeedRecord, held_back: float | None) -> FeedHealth:
+    return FeedHealth(
+        feed=name,
+        title=(feed.title if feed else "") or record.title,
+        folder=feed.folder if feed else "",
+        status=record.status,
+        configured=feed is not None,
+        last_success=_moment(record.last_success),
+        last_new_item=_moment(record.last_new_item),
+        last_error=record.last_error or None,
+        last_error_at=_moment(record.last_error_at),
+        next_poll=_moment(record.next_poll),
+        failures=record.failures,
+        skipped=record.skipped,
+        held_back=None if held_back is None else round(held_back, 3),
+    )
+
+
+def _moment(seconds: float | None) -> datetime | None:
+    return datetime.fromtimestamp(int(seconds), UTC) if seconds else None

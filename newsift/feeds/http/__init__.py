@@ -1,0 +1,1 @@
+"""Fetching: safely, politely and within limits."""

@@ -1,0 +1,54 @@
+"""Which addresses may be connected to."""
+
+from collections.abc import Collection
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+
+from yarl import URL
+
+_NAT64 = IPv6Network("64:ff9b::/96")
+_GLOBAL_UNICAST = IPv6Network("2000::/3")
+
+
+def parse_address(host: str) -> IPv4Address | IPv6Address | None:
+    try:
+        return ip_address(host)
+    except ValueError:
+        return None
+
+
+def is_public(host: str) -> bool:
+    """An IPv6 address that carries an IPv4 one is as public as that one."""
+    address = parse_address(host)
+    if isinstance(address, IPv6Address):
+        carried = address.ipv4_mapped or address.sixtofour
+        if address in _NAT64:
+            carried = IPv4Address(int(address) & 0xFFFF_FFFF)
+        if carried is None:
+            return address in _GLOBAL_UNICAST and address.is_global and address.teredo is None
+        address = carried
+    if address is None:
+        return False
+    # Older Pythons count most of the IETF's 192.0.0.0/24 as global.
+    return address.is_global and not address.is_multicast and not address.packed.startswith(b"\xc0\0\0")
+
+
+def is_this_machine(url: URL) -> bool:
+    address = parse_address(url.host or "")
+    return address.is_loopback if address else url.host == "localhost"
+
+
+def same_service(origin: URL, url: URL) -> bool:
+    """The same host and port, or the usual step from HTTP up to HTTPS."""
+    if (
+        (origin.scheme, url.scheme) == ("http", "https")
+        and origin.is_default_port()
+        and url.is_default_port()
+    ):
+        return origin.host == url.host
+    return (origin.scheme, origin.host, origin.port) == (url.scheme, url.host, url.port)
+
+
+def may_be_private(url: URL, typed: URL | None, allowed: Collection[str]) -> bool:
+    """Only the service that the user typed, and the hosts that they allowed by name."""
+    names = {url.host, url.host_subcomponent, f"{url.host_subcomponent}:{url.port}"}
+    return (typed is not None and same_service(typed, url)) or not names.isdisjoint(allowed)

@@ -1,0 +1,105 @@
+"""Fetches an address on behalf of a feed: redirects, credentials, turns and the overall deadline."""
+
+from base64 import b64encode
+from collections.abc import Awaitable, Callable, Mapping
+from http.client import responses
+from importlib.metadata import version
+from typing import NamedTuple
+
+from yarl import URL
+
+from newsift.config.feeds import CrawlSettings, FeedSettings
+from newsift.feeds.http.addresses import may_be_private, same_service
+from newsift.feeds.http.hints import retry_after
+from newsift.feeds.http.pacing import Pacer
+from newsift.feeds.http.transport import FetchError, Request, Response
+
+USER_AGENT = f"newsift/{version('newsift')} (feed reader)"
+MAX_REDIRECTS = 8
+_REDIRECTS = {301: True, 308: True, 302: False, 303: False, 307: False}
+"""Whether each is permanent."""
+
+Send = Callable[[Request], Awaitable[Response]]
+Permit = Callable[[URL], Awaitable[float]]
+"""Raises if an address may not be fetched; else gives the least gap between requests."""
+
+
+class StatusError(FetchError):
+    def __init__(self, status: int, wait: float | None = None, site_paused: bool = False) -> None:
+        asked = f"; asked to wait {wait:.0f} s" if wait else ""
+        super().__init__(f"HTTP {status} {responses.get(status, '')}".strip() + asked)
+        self.status, self.wait, self.site_paused = status, wait, site_paused
+
+
+class Fetched(NamedTuple):
+    response: Response
+    url: URL
+    moved_to: URL | None
+    """Where the permanent redirects at the start of the chain led."""
+
+
+class Client:
+    def __init__(self, send: Send, crawl: CrawlSettings, now: Callable[[], float]) -> None:
+        self._send = send
+        self.now = now
+        self.crawl = crawl
+        self.pacer = Pacer(crawl.concurrency, crawl.host_delay_seconds, now)
+
+    def configure(self, crawl: CrawlSettings) -> None:
+        self.crawl = crawl
+        self.pacer.configure(crawl.concurrency, crawl.host_delay_seconds)
+
+    async def get(
+        self, address: str, feed: FeedSettings, headers: Mapping[str, str], permit: Permit | None = None
+    ) -> Fetched:
+        """A 2xx or 304 answer; raises `FetchError` or `Deferred` for all else."""
+        url, moved_to, permanent = parse_url(address), None, True
+        seconds = self.crawl.timeout_seconds  # time spent waiting for a turn does not count
+        for _ in range(MAX_REDIRECTS + 1):
+            async with self.pacer.turn(url, await permit(url) if permit else 0):
+                started = self.now()
+                response = await self._send(self._request(url, feed, headers, seconds))
+                seconds -= self.now() - started
+                if wait := retry_after(response.status, response.headers, self.now()):
+                    raise StatusError(response.status, wait, self.pacer.refused(url, wait))
+                self.pacer.served(url)
+            if 200 <= response.status < 300 or response.status == 304:
+                return Fetched(response, url, moved_to)
+            if response.status not in _REDIRECTS or "location" not in response.headers:
+                raise StatusError(response.status)
+            url = parse_url(response.headers["location"], url)
+            permanent = permanent and _REDIRECTS[response.status]
+            moved_to = url if permanent else moved_to
+        raise FetchError(f"more than {MAX_REDIRECTS} redirects")
+
+    def _request(self, url: URL, feed: FeedSettings, extra: Mapping[str, str], seconds: float) -> Request:
+        crawl, own = self.crawl, URL(feed.url)
+        headers = {"User-Agent": crawl.user_agent or USER_AGENT, **extra}
+        at_home = same_service(own, url)
+        if at_home and (own.user or own.password):
+            headers["Authorization"] = (
+                "Basic " + b64encode(f"{own.user or ''}:{own.password or ''}".encode()).decode()
+            )
+        for name, value in feed.headers.items():
+            if at_home or name.title() == "User-Agent":
+                headers[name.title()] = value.get_secret_value()
+        proxy = feed.proxy or crawl.proxy
+        return Request(
+            url,
+            headers,
+            may_be_private(url, None if feed.imported else own, crawl.allow_private),
+            proxy.get_secret_value() if proxy else None,
+            crawl.connect_timeout_seconds,
+            seconds,
+        )
+
+
+def parse_url(address: str, base: URL | None = None) -> URL:
+    """Without its password: credentials are added for each request, and only for their own host."""
+    try:
+        url = base.join(URL(address)) if base else URL(address)
+        if url.scheme in ("http", "https") and url.host and url.port:
+            return url.with_user(None).with_fragment(None)
+    except ValueError:
+        pass
+    raise FetchError("refused an address that is not a valid http:// or https:// one")

@@ -1,0 +1,143 @@
+"""One HTTP request, with no redirect followed, bounded in size and time."""
+
+import asyncio
+import errno
+import os
+import socket
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+from aiohttp.abc import AbstractResolver
+from yarl import URL
+
+from newsift.errors import InputError
+from newsift.feeds.http.addresses import is_public, is_this_machine, parse_address
+from newsift.feeds.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
+
+_REFUSED = "not a public address"
+
+
+class FetchError(InputError):
+    """Its message never holds a path or a query, where secrets live."""
+
+
+class Request(NamedTuple):
+    url: URL
+    headers: Mapping[str, str]
+    may_be_private: bool
+    proxy: str | None
+    connect_seconds: float
+    seconds: float
+
+
+class Response(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    """Names in lower case."""
+    body: bytes = b""
+
+
+class Transport:
+    def __init__(self, resolver: AbstractResolver | None = None) -> None:
+        self._resolver = resolver or aiohttp.ThreadedResolver()
+        # Two pools, so that a connection opened for a trusted address is never reused for another.
+        self._trusting = self._session(None)
+        self._guarded = self._session(_public_socket)
+
+    async def close(self) -> None:
+        await self._trusting.close()
+        await self._guarded.close()
+
+    async def send(self, request: Request) -> Response:
+        host = request.url.host_port_subcomponent
+        try:
+            async with asyncio.timeout(request.seconds):
+                return await self._send(request)
+        except aiohttp.ConnectionTimeoutError as error:
+            raise FetchError(f"no connection to {host} within {request.connect_seconds:g} s") from error
+        except TimeoutError as error:
+            raise FetchError(f"timed out waiting for {host}") from error
+        except aiohttp.ClientProxyConnectionError as error:
+            raise FetchError(f"cannot connect to the proxy: {_cause(error.os_error)}") from error
+        except aiohttp.ClientSSLError as error:
+            cause = getattr(error.__cause__, "verify_message", None) or "the handshake failed"
+            raise FetchError(f"no secure connection to {host}: {cause}") from error
+        except aiohttp.ClientConnectorError as error:
+            if _REFUSED in str(error.os_error):
+                raise _refusal(request.url) from error
+            raise FetchError(f"cannot connect to {host}: {_cause(error.os_error)}") from error
+        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError) as error:
+            raise FetchError(f"no usable answer from {host} ({type(error).__name__})") from error
+
+    async def _send(self, request: Request) -> Response:
+        proxy = request.proxy or _proxy_from_environment(request.url)
+        if proxy and not request.may_be_private:
+            await self._check_by_name(request.url)
+        session = self._trusting if proxy or request.may_be_private else self._guarded
+        async with session.get(
+            request.url,
+            headers=request.headers,
+            proxy=proxy,
+            allow_redirects=False,
+            timeout=aiohttp.ClientTimeout(sock_connect=request.connect_seconds),
+        ) as response:
+            body = bytearray()
+            if 200 <= response.status < 300:
+                size = response.content_length or 0
+                while max(size, len(body)) <= MAX_DOCUMENT_BYTES:
+                    if not (chunk := await response.content.read(1 << 16)):
+                        break
+                    body += chunk
+                else:
+                    raise FetchError(f"the answer is {TOO_LARGE}")
+            headers = {name.lower(): value for name, value in response.headers.items()}
+            return Response(response.status, headers, bytes(body))
+
+    async def _check_by_name(self, url: URL) -> None:
+        """The proxy makes the connection, so all that can be checked is what the name means here."""
+        host = url.raw_host or ""
+        addresses = [host] if parse_address(host) else []
+        if not addresses:
+            with suppress(OSError):  # behind some proxies, only the proxy can look names up
+                found = await self._resolver.resolve(host, url.port or 0, socket.AF_UNSPEC)
+                addresses = [each["host"] for each in found]
+        if not all(map(is_public, addresses)):
+            raise _refusal(url)
+
+    def _session(self, socket_factory: aiohttp.SocketFactoryType | None) -> aiohttp.ClientSession:
+        connector = aiohttp.TCPConnector(
+            limit=0, resolver=self._resolver, socket_factory=socket_factory, keepalive_timeout=2
+        )
+        return aiohttp.ClientSession(
+            connector=connector, cookie_jar=aiohttp.DummyCookieJar(), max_field_size=65_536
+        )
+
+
+def _public_socket(found: Any) -> socket.socket:
+    """Sees the very address about to be connected to, so a name cannot change its answer after a check."""
+    family, kind, protocol, _, address = found
+    if not is_public(address[0]):
+        raise PermissionError(errno.EACCES, _REFUSED)
+    return socket.socket(family, kind, protocol)
+
+
+def _refusal(url: URL) -> FetchError:
+    return FetchError(
+        f"refused to connect to {url.host}, a private address that came from outside;"
+        f' to allow it, add "{url.host}" to the setting crawl.allow_private'
+    )
+
+
+def _cause(error: OSError) -> str:
+    if isinstance(error, socket.gaierror) or not error.errno:
+        return "its name was not found" if isinstance(error, socket.gaierror) else "it cannot be reached"
+    return os.strerror(error.errno).lower()
+
+
+def _proxy_from_environment(url: URL) -> str | None:
+    if is_this_machine(url) or proxy_bypass(url.host or ""):
+        return None
+    return getproxies().get(url.scheme)

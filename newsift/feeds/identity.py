@@ -1,0 +1,149 @@
+"""Which items of a feed have been met before. Neither the GUID nor the link is trusted alone."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from newsift.feeds.item import Item
+from newsift.feeds.links import link_key, web_link
+from newsift.feeds.record import Known
+from newsift.records import stable_id
+
+
+class Sighting(NamedTuple):
+    item: Item
+    now: Known
+    before: Known | None
+    """The same item at an earlier poll."""
+
+
+# Two of these marks agreeing make an edit, provided that they single out one item.
+_EDIT_MARKS = (
+    ("guid", "link"), ("guid", "title"), ("guid", "dated"), ("link", "title"), ("link", "dated"),
+    ("title", "dated"),
+)  # fmt: skip
+
+
+def identify(
+    feed: str, items: Sequence[Item], known: Sequence[Known], *, repeats_matter: bool = False
+) -> list[Sighting]:
+    """One sighting for each distinct item, in the feed's order.
+
+    With `repeats_matter`, as for an alert feed, the same text under a new GUID is always a new item.
+    """
+    distinct = _Copies(repeats_matter)
+    marked: list[tuple[Item, Known]] = []
+    for item in items:
+        marks = _marks(item)
+        if distinct.find(marks, same_document=True) is None:
+            distinct.add(marks)
+            marked.append((item, marks))
+
+    before: dict[int, Known] = {}
+    unclaimed = {each.id: each for each in known}
+
+    def pair(find: Callable[[Known], Known | None]) -> None:
+        for at, (_, marks) in enumerate(marked):
+            if at not in before and (found := find(marks)) and unclaimed.pop(found.id, None):
+                before[at] = found
+
+    exact = {_every_mark(each): each for each in known}
+    pair(lambda marks: exact.get(_every_mark(marks)))
+    copies = _Copies(repeats_matter)
+    for each in reversed(unclaimed.values()):
+        copies.add(each)
+    pair(copies.find)
+    for names in _EDIT_MARKS:
+        if len(before) < len(marked) and unclaimed:
+            left = [marks for at, (_, marks) in enumerate(marked) if at not in before]
+            pair(_by_marks(names, left, list(unclaimed.values())))
+
+    taken = {each.id for each in known}
+    sightings = []
+    for at, (item, marks) in enumerate(marked):
+        earlier = before.get(at)
+        article_id = earlier.id if earlier else _new_id(feed, marks, taken)
+        sightings.append(Sighting(item, replace(marks, id=article_id), earlier))
+    return sightings
+
+
+class _Copies:
+    """Finds an item with the same text that also shares a GUID or a link."""
+
+    def __init__(self, repeats_matter: bool) -> None:
+        self._repeats_matter = repeats_matter
+        self._by_mark: dict[Hashable, Known] = {}
+
+    def add(self, marks: Known) -> None:
+        self._by_mark.update(dict.fromkeys(self._keys(marks), marks))
+
+    def find(self, marks: Known, same_document: bool = False) -> Known | None:
+        for key in self._keys(marks):
+            if other := self._by_mark.get(key):
+                redated = None not in (marks.dated, other.dated) and marks.dated != other.dated
+                if marks.guid != other.guid:
+                    said_again = redated or self._repeats_matter
+                else:
+                    said_again = redated and same_document and (self._repeats_matter or not marks.guid)
+                if not said_again:
+                    return other
+        return None
+
+    @staticmethod
+    def _keys(marks: Known) -> list[Hashable]:
+        keys: list[Hashable] = [(marks.content, mark) for mark in (marks.guid, marks.link) if mark]
+        return keys or [marks.content]
+
+
+def _by_marks(
+    names: tuple[str, str], left: Sequence[Known], known: Sequence[Known]
+) -> Callable[[Known], Known | None]:
+    def key(marks: Known) -> Hashable:
+        values = [getattr(marks, name) for name in names]
+        # An item with only a GUID, or only a link, has nothing else to be known by.
+        return tuple(values) if (any if names == ("guid", "link") else all)(values) else None
+
+    uses = Counter(map(key, left))
+    candidates = defaultdict(list)
+    for each in known:
+        candidates[key(each)].append(each)
+
+    def find(marks: Known) -> Known | None:
+        wanted = key(marks)
+        return candidates[wanted][0] if wanted and uses[wanted] == len(candidates[wanted]) == 1 else None
+
+    return find
+
+
+def _marks(item: Item) -> Known:
+    guid = item.guid
+    if address := web_link(guid):
+        # A fragment on the GUID alone is a counter; one that the link shares picks a part of a page.
+        guid = link_key(address.partition("#")[0] if item.link and "#" not in item.link else address)
+    return Known(
+        id="",
+        guid=_hash("guid", guid),
+        link=_hash("link", link_key(item.link)),
+        title=_hash("title", item.title),
+        content=_hash("content", " ".join([item.title, "\x1f", *item.text.split()])),
+        dated=int(item.date.timestamp()) if item.date else None,
+    )
+
+
+def _every_mark(marks: Known) -> Hashable:
+    return marks.guid, marks.link, marks.content, marks.dated
+
+
+def _hash(kind: str, text: str) -> str:
+    return text and hashlib.blake2b(f"{kind} {text}".encode(), digest_size=6).hexdigest()
+
+
+def _new_id(feed: str, marks: Known, taken: set[str]) -> str:
+    article_id = stable_id(feed, marks.guid, marks.link) if marks.guid or marks.link else ""
+    while not article_id or article_id in taken:
+        article_id = stable_id(feed, article_id, marks.content, str(marks.dated))
+    taken.add(article_id)
+    return article_id

@@ -1,0 +1,44 @@
+"""JSON Feed 1 and 1.1. A field of the wrong type counts as missing."""
+
+from typing import Any
+
+from newsift.errors import InputError
+from newsift.feeds.item import Feed, Item, enclosure, feed_date
+from newsift.feeds.links import web_link
+from newsift.feeds.markup import headline, html_to_text, one_line, paragraphs
+
+
+def json_feed(document: Any, base: str) -> Feed:
+    if not (isinstance(document, dict) and isinstance(document.get("items"), list)):
+        raise InputError("it is JSON, but not a JSON Feed")
+    feed = Feed(one_line(document.get("title"), 300), web_link(document.get("feed_url"), base))
+    base = base or feed.address
+    for entry in document["items"]:
+        feed.add(_item(entry, base, document.get("language")) if isinstance(entry, dict) else Item())
+    return feed
+
+
+def _item(entry: dict[str, Any], base: str, language: object) -> Item:
+    def text(name: str) -> str:
+        return value if isinstance(value := entry.get(name), str) else ""
+
+    def objects(name: str) -> list[dict[str, Any]]:
+        values = entry.get(name)
+        return [each for each in (values if isinstance(values, list) else [values]) if isinstance(each, dict)]
+
+    attached = (
+        enclosure(each.get("url"), each.get("mime_type"), each.get("size_in_bytes"), base)
+        for each in objects("attachments")[:100]
+    )
+    authors = objects("authors") or objects("author")
+    return Item(
+        title=headline(text("title")),
+        text=html_to_text(text("content_html")) or paragraphs(text("content_text") or text("summary")),
+        guid="" if entry.get("id") is None else one_line(str(entry["id"])),
+        link=web_link(text("url") or text("external_url"), base),
+        published=feed_date(text("date_published")),
+        updated=feed_date(text("date_modified")),
+        language=one_line(text("language") or language, 35) or None,
+        author=one_line(authors[0].get("name"), 300) if authors else "",
+        enclosures=[each for each in attached if each],
+    )

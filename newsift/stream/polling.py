@@ -1,0 +1,86 @@
+"""The embedded loop: crawl, judge, commit, and follow the settings."""
+
+import threading
+import time
+from collections import Counter
+
+from newsift.config.watch import SettingsWatcher
+from newsift.errors import NewsiftError
+from newsift.feeds.crawler import Crawler, Harvest
+from newsift.filter import NoveltyFilter
+from newsift.stream import logs, metrics
+from newsift.stream.embedded import Output, Pipeline
+
+_TURN_SECONDS = 0.5
+_TIDY_SECONDS = 600
+
+_log = logs.get_logger(__name__)
+
+
+def keep_polling(
+    novelty_filter: NoveltyFilter,
+    watcher: SettingsWatcher,
+    output: Output,
+    stop: threading.Event,
+    *,
+    once: bool,
+) -> Counter[str]:
+    """Runs until `stop` is set or, with `once`, until every feed has been polled.
+
+    Returns how many verdicts there were of each kind, with `polled`, `failed`, `waiting` and `skipped`.
+    """
+    counts = Counter[str]()
+    pipeline = Pipeline(novelty_filter, output)
+    tidied = float("-inf")
+    with Crawler(watcher.current.crawl, once=once) as crawler:
+        _follow(crawler, novelty_filter)
+        while not (stop.is_set() or crawler.finished):
+            if harvest := crawler.collect(_TURN_SECONDS):
+                verdicts = pipeline.process(harvest.articles, harvest.positions)
+                counts.update(verdict.kind for verdict in verdicts)
+                for poll in harvest.polls:
+                    counts["waiting" if poll.waiting else "failed" if poll.error else "polled"] += 1
+                    counts["skipped"] += poll.skipped
+            report(crawler, harvest)
+            metrics.lag({"fetched": crawler.backlog})
+            metrics.heartbeat()
+            if not once and watcher.refresh():
+                try:
+                    novelty_filter.configure(watcher.current)
+                except NewsiftError as error:
+                    _log.error("the new settings are wrong, so the old ones stay", error=str(error))
+                    watcher.current = novelty_filter.settings
+                _follow(crawler, novelty_filter)
+            if time.monotonic() - tidied > _TIDY_SECONDS:
+                tidied = time.monotonic()
+                _expire_idle_channels(novelty_filter)
+    return counts
+
+
+def report(crawler: Crawler, harvest: Harvest) -> None:
+    """Logs and counts a harvest's polls."""
+    for poll in harvest.polls:
+        if poll.waiting:
+            _log.warning("feed not polled", feed=poll.feed, reason=poll.error)
+            continue
+        metrics.feed_fetched(ok=not poll.error)
+        if poll.error:
+            _log.warning("feed failed", feed=poll.feed, error=poll.error, failures=poll.record.failures)
+        elif poll.articles or poll.skipped:
+            _log.info("feed polled", feed=poll.feed, articles=len(poll.articles), skipped=poll.skipped)
+        for note in poll.notes:
+            _log.warning("feed read in part", feed=poll.feed, problem=note)
+    metrics.feeds(total=crawler.total, failing=crawler.failing)
+
+
+def _follow(crawler: Crawler, novelty_filter: NoveltyFilter) -> None:
+    settings = novelty_filter.settings
+    metrics.expect_channels({name for feed in settings.feeds for name in settings.channels_for(feed.name)})
+    crawler.follow(settings.feeds, novelty_filter.positions.get, settings.crawl)
+
+
+def _expire_idle_channels(novelty_filter: NoveltyFilter) -> None:
+    for channel in novelty_filter.memory.sizes():
+        novelty_filter.apply(novelty_filter.expired(channel, time.time()))
+    novelty_filter.log.expire(novelty_filter.settings.keep_verdicts_days)
+    metrics.memory(novelty_filter)
