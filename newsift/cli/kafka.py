@@ -1,7 +1,170 @@
+"""`newsift kafka`: the workers, and the commands around them."""
+
+import math
+from contextlib import closing, nullcontext
+from typing import TYPE_CHECKING, Any
+
 import click
 
+from newsift.cli.options import DEFAULT_STATE, Command, settings_from, shared_options, show_all
 
-@click.command("kafka")
+if TYPE_CHECKING:
+    from newsift.config import Settings
+    from newsift.stream.kafka.worker import Role
+    from newsift.stream.stop import Stop
+
+_metrics_port = click.option("--listen", metavar="HOST:PORT", help="Serve /metrics and /healthz here.")
+
+
+def _kafka_options(function: Command) -> Command:
+    brokers = click.option(
+        "--brokers", metavar="HOST:PORT", help="One, or several joined by commas.  [default: 127.0.0.1:9092]"
+    )
+    return brokers(shared_options(function))
+
+
+@click.group("kafka")
 def command() -> None:
-    """Not built yet."""
-    raise click.ClickException("not built yet")
+    """Run as workers on Kafka."""
+
+
+@command.command()
+@click.option(
+    "--wait",
+    type=click.FloatRange(0),
+    default=30,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long to wait for the broker.",
+)
+@_kafka_options
+def init(wait: float, **shared: Any) -> None:
+    """Make the topics. Safe to repeat."""
+    settings, stop = _start(shared)
+    from newsift.stream.kafka.layout import initialise
+    from newsift.stream.kafka.outages import outlasting_outages
+
+    def make_topics() -> None:
+        made = initialise(settings.kafka)
+        click.echo(f"Made the topics {', '.join(made)}." if made else "The topics already exist.", err=True)
+
+    outlasting_outages(make_topics, settings.kafka, stop, wait)
+    if stop.requested:
+        raise click.Abort
+
+
+@command.command()
+@click.option("--feed", "urls", multiple=True, metavar="URL", help="Follow this feed too. Repeatable.")
+@_metrics_port
+@_kafka_options
+def crawl(urls: tuple[str, ...], listen: str | None, **shared: Any) -> None:
+    """Poll the feeds. Several crawlers share the list between them."""
+    settings, stop = _start(shared)
+    from newsift.cli.run import _given_feeds
+    from newsift.config.load import DEFAULT_CONFIG
+    from newsift.config.watch import SettingsWatcher
+    from newsift.stream.kafka.crawl import Crawl
+
+    def load() -> "Settings":
+        written = settings_from(shared)
+        return written.replace(feeds=[*written.feeds, *_given_feeds(urls, (), [])])
+
+    _work(Crawl(SettingsWatcher(load, [shared["config"] or DEFAULT_CONFIG])), settings, listen, stop)
+
+
+@command.command()
+@_metrics_port
+@_kafka_options
+def relevance(listen: str | None, **shared: Any) -> None:
+    """Send each article to its channels, scored by topic."""
+    settings, stop = _start(shared)
+    from newsift.stream.kafka.relevance import Relevance
+
+    _work(Relevance(settings), settings, listen, stop)
+
+
+@command.command()
+@_metrics_port
+@_kafka_options
+def novelty(listen: str | None, **shared: Any) -> None:
+    """Give each scored article its verdict.
+
+    With --state, a folder of its own, the worker restarts without reading the whole changelog.
+    """
+    settings, stop = _start(shared)
+    from newsift.filter import NoveltyFilter
+    from newsift.stream import metrics
+    from newsift.stream.kafka.novelty import Novelty
+
+    metrics.expect_channels(settings.channels)
+    # Its own subfolder, because the worker deletes whatever memory the changelog does not have.
+    with NoveltyFilter(settings.state and settings.state / "novelty", config=settings) as novelty_filter:
+        _work(Novelty(novelty_filter), settings, listen, stop)
+
+
+@command.command()
+@click.option("--listen", metavar="HOST:PORT", help="[default: 127.0.0.1:8377]")
+@_kafka_options
+def serve(listen: str | None, **shared: Any) -> None:
+    """Serve the pages and Atom feeds from the verdicts."""
+    settings, stop = _start(shared)
+    from newsift import web
+    from newsift.index.database import Database
+    from newsift.stream.kafka.mirror import Mirror
+
+    state = settings.state or DEFAULT_STATE
+    with closing(Database(state, judging=True)) as database:
+        mirror = Mirror(settings, database)
+        with web.serve(lambda: settings, state, listen) as url:
+            click.echo(f"Serving {url}", err=True)
+            mirror.run(stop)
+
+
+@command.command()
+@show_all
+@click.option("--channel", "channels", multiple=True, help="Only this channel. Repeatable.")
+@click.option(
+    "--since",
+    type=click.FloatRange(0),
+    default=60,
+    show_default=True,
+    metavar="MINUTES",
+    help="Start this long ago.",
+)
+@click.option("--from-start", is_flag=True, help="Start at the oldest verdict kept.")
+@click.option("--once", is_flag=True, help="Stop at the present end.")
+@_kafka_options
+def tail(
+    show_all: bool, channels: tuple[str, ...], since: float, from_start: bool, once: bool, **shared: Any
+) -> None:
+    """Print delivered verdicts as they come."""
+    settings, stop = _start(shared)
+    from newsift.cli.output import Printer
+    from newsift.stream.kafka import topics
+    from newsift.stream.kafka.tail import tail as follow
+
+    topic = topics.VERDICTS if show_all else topics.NOVEL
+    seconds = math.inf if from_start else since * 60
+    printer = Printer(show_all=show_all)
+    follow(settings.kafka, topic, printer, stop, channels=channels, last_seconds=seconds, once=once)
+
+
+def _start(shared: dict[str, Any]) -> tuple["Settings", "Stop"]:
+    from newsift.config.kafka import with_brokers
+    from newsift.stream import logs
+    from newsift.stream.stop import Stop
+
+    stop = Stop.on_signals()
+    logs.configure()
+    settings = settings_from(shared)
+    if shared["brokers"] is not None:
+        settings = settings.replace(kafka=with_brokers(settings.kafka, shared["brokers"]))
+    return settings, stop
+
+
+def _work(role: "Role", settings: "Settings", listen: str | None, stop: "Stop") -> None:
+    from newsift import web
+    from newsift.stream.kafka.worker import run_worker
+
+    with web.serve_metrics(settings, listen) if listen else nullcontext():
+        run_worker(role, settings.kafka, stop)

@@ -1,0 +1,142 @@
+"""kafka-python's clients, with the defaults that exactly-once needs and a way around its faults."""
+
+import logging
+import ssl
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Any
+
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka.consumer.fetcher import Fetcher
+from kafka.errors import KafkaError, KafkaTimeoutError
+from kafka.net.compat import KafkaNetClient
+
+from newsift.config.kafka import KafkaSettings
+from newsift.errors import ConfigError
+
+_BOOTSTRAP_MS = 3000
+_FETCH_BYTES = 4 * 2**20
+
+
+class _LastComplaint(logging.Handler):
+    """A failed connection raises only a timeout. Its cause, such as a wrong password, is in the log."""
+
+    cause: Exception | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        for argument in record.args or ():
+            if isinstance(argument, Exception) and not isinstance(argument, KafkaTimeoutError):
+                self.cause = argument
+
+
+# The library's own log stays out of ours: it repeats itself in an outage, and its debug level has passwords.
+_complaint = _LastComplaint()
+_library_log = logging.getLogger("kafka")
+_library_log.setLevel(logging.ERROR)
+_library_log.propagate = False
+_library_log.addHandler(_complaint)
+
+
+def _is_abort_marker(self: object, batch: Any) -> bool:
+    marker = next(batch, None) if batch.is_control_batch else None
+    return bool(marker and marker.abort)
+
+
+# Compaction leaves control batches with no record. The library's own method raises on those, every time.
+Fetcher.PartitionRecords._contains_abort_marker = _is_abort_marker
+
+
+@contextmanager
+def admin(settings: KafkaSettings) -> Iterator[KafkaAdminClient]:
+    with closing(_connected(KafkaAdminClient, settings, request_timeout_ms=10_000)) as client:
+        yield client
+
+
+@contextmanager
+def consumer(settings: KafkaSettings, **options: Any) -> Iterator[KafkaConsumer]:
+    client = _connected(
+        KafkaConsumer,
+        settings,
+        isolation_level="read_committed",
+        enable_auto_commit=False,
+        auto_offset_reset="earliest",
+        allow_auto_create_topics=False,
+        fetch_max_bytes=_FETCH_BYTES,
+        metrics_enabled=False,
+        **options,
+    )
+    try:
+        yield client
+    finally:
+        client.close(autocommit=False, timeout_ms=_BOOTSTRAP_MS)
+
+
+@contextmanager
+def producer(settings: KafkaSettings, **options: Any) -> Iterator[KafkaProducer]:
+    client = _connected(
+        KafkaProducer, settings, allow_auto_create_topics=False, metrics_enabled=False, **options
+    )
+    try:
+        yield client
+    finally:
+        # `close` flushes first, and gives up on closing if that fails, which leaves the sender retrying.
+        client._sender.force_close()
+        client._sender.join(1)
+        with suppress(KafkaError):
+            client.close(timeout=0)
+
+
+def _connected(kind: Callable[..., Any], settings: KafkaSettings, **options: Any) -> Any:
+    # A constructor that fails leaves its thread and sockets behind, which a long outage would pile up.
+    networks: list[KafkaNetClient] = []
+
+    def network(**config: Any) -> KafkaNetClient:
+        networks.append(KafkaNetClient(**config))
+        return networks[-1]
+
+    _complaint.cause = None
+    try:
+        return kind(
+            bootstrap_servers=settings.brokers.split(","),
+            client_id="newsift",
+            bootstrap_timeout_ms=_BOOTSTRAP_MS,
+            reconnect_backoff_max_ms=2000,
+            kafka_client=network,
+            **_security(settings),
+            **options,
+        )
+    except KafkaError as error:
+        for each in networks:
+            each.close()
+        if isinstance(_complaint.cause, KafkaError):
+            raise _complaint.cause from error
+        raise
+
+
+def _security(settings: KafkaSettings) -> dict[str, Any]:
+    options: dict[str, Any] = {"security_protocol": settings.security_protocol}
+    if settings.security_protocol.startswith("SASL"):
+        if not (settings.username and settings.password):
+            raise ConfigError("SASL needs kafka.username, and the password in NEWSIFT_KAFKA__PASSWORD")
+        options["sasl_mechanism"] = settings.sasl_mechanism
+        options["sasl_plain_username"] = settings.username
+        options["sasl_plain_password"] = settings.password.get_secret_value()
+    if settings.security_protocol.endswith("SSL"):
+        options["ssl_context"] = _tls(settings)
+    return options
+
+
+def _tls(settings: KafkaSettings) -> ssl.SSLContext:
+    try:
+        context = ssl.create_default_context(cafile=settings.ca_file)
+    except OSError as error:
+        raise ConfigError(f"cannot read kafka.ca_file {settings.ca_file}: {error}") from error
+    if settings.cert_file:
+        password = settings.key_password.get_secret_value() if settings.key_password else ""
+        try:
+            context.load_cert_chain(settings.cert_file, settings.key_file, password)
+        except OSError as error:
+            raise ConfigError(
+                f"cannot read kafka.cert_file {settings.cert_file} or its key: {error}"
+            ) from error
+    return context

@@ -1,0 +1,88 @@
+"""What the cluster says about newsift's topics."""
+
+import time
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from kafka import KafkaAdminClient, OffsetSpec, TopicPartition
+from kafka.admin import ConfigResource
+from kafka.errors import KafkaError, UnknownTopicOrPartitionError, for_code
+
+from newsift.config.kafka import KafkaSettings
+from newsift.errors import ConfigError
+
+_BATCH_OVERHEAD = 512
+_SMALLEST_LIMIT = 4096
+
+
+class NotReadyError(KafkaError):  # type: ignore[misc]
+    """The topics are missing or have changed. Like an outage, it is met by connecting again."""
+
+
+class Shape(NamedTuple):
+    id: str
+    """Differs between clusters, and after a topic is deleted and made again."""
+    partitions: int
+
+
+class Cluster:
+    def __init__(self, settings: KafkaSettings, admin: KafkaAdminClient, topics: Sequence[str]) -> None:
+        self.settings = settings
+        self._admin = admin
+        self._topics = topics
+        self.shapes = self._describe()
+        self._next_check = 0.0
+
+    def name(self, topic: str) -> str:
+        return self.settings.prefix + topic
+
+    def partitions(self, topic: str, numbers: Iterable[int] | None = None) -> list[TopicPartition]:
+        numbers = range(self.shapes[topic].partitions) if numbers is None else numbers
+        return [TopicPartition(self.name(topic), number) for number in numbers]
+
+    def config(self, topic: str, name: str) -> str:
+        if name not in self._configs[topic]:
+            raise ConfigError(f"cannot read the settings of {self.name(topic)}; allow DescribeConfigs on it")
+        return self._configs[topic][name]
+
+    def room(self, topic: str) -> int:
+        """The most bytes of key, value and headers that one record may have."""
+        limit = int(self.config(topic, "max.message.bytes"))
+        if limit < _SMALLEST_LIMIT:
+            raise ConfigError(f"max.message.bytes of {self.name(topic)} must be at least {_SMALLEST_LIMIT}")
+        return limit - _BATCH_OVERHEAD
+
+    def ends(self, partitions: Iterable[TopicPartition]) -> dict[TopicPartition, int]:
+        """Past any open transaction, unlike a `read_committed` consumer's end offsets."""
+        found = self._admin.list_partition_offsets(dict.fromkeys(partitions, OffsetSpec.LATEST))
+        return {partition: each.offset for partition, each in found.items()}
+
+    def check(self) -> None:
+        """Every few seconds, makes sure that the broker answers and the topics are the same."""
+        if time.monotonic() < self._next_check:
+            return
+        if self._describe() != self.shapes:
+            raise NotReadyError("a topic was made again, or given more partitions")
+        self._next_check = time.monotonic() + min(5, self.settings.session_timeout_seconds / 3)
+
+    def _describe(self) -> dict[str, Shape]:
+        found = {each["name"]: each for each in self._admin.describe_topics([*map(self.name, self._topics)])}
+        shapes = {}
+        for topic in self._topics:
+            described = found[self.name(topic)]
+            if described["error_code"] == UnknownTopicOrPartitionError.errno:
+                raise NotReadyError(f"the topic {self.name(topic)} does not exist; run `newsift kafka init`")
+            if described["error_code"]:
+                raise for_code(described["error_code"])(self.name(topic))
+            shapes[topic] = Shape(str(described["topic_id"]), len(described["partitions"]))
+        return shapes
+
+    @cached_property
+    def _configs(self) -> dict[str, dict[str, str]]:
+        wanted = [ConfigResource("TOPIC", self.name(topic)) for topic in self._topics]
+        found = self._admin.describe_configs(wanted, config_filter="all")["topic"]
+        return {
+            topic: {name: each["value"] for name, each in found[self.name(topic)].items()}
+            for topic in self._topics
+        }

@@ -1,0 +1,106 @@
+"""The novelty worker: `scored-articles` in; verdicts and the changelog out."""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing
+
+from kafka.consumer.fetcher import ConsumerRecord
+
+from newsift.errors import InputError
+from newsift.filter import NoveltyFilter
+from newsift.filter.novelty_filter import BATCH_SIZE
+from newsift.records import Arrival
+from newsift.stream import metrics
+from newsift.stream.kafka import topics
+from newsift.stream.kafka.changelog import Entry, changelog_record
+from newsift.stream.kafka.cluster import Cluster
+from newsift.stream.kafka.dead_letters import dead_letter, report_dead_letters
+from newsift.stream.kafka.local_copy import LocalCopy
+from newsift.stream.kafka.membership import Tenure
+from newsift.stream.kafka.outputs import verdict_records
+from newsift.stream.kafka.scored import channel_partition, read_scored
+from newsift.stream.kafka.wire import Outgoing
+from newsift.stream.kafka.worker import BATCH_BYTES, Steps, report_lag
+
+
+class Novelty:
+    name = "novelty"
+    topic = topics.SCORED
+
+    def __init__(self, novelty_filter: NoveltyFilter) -> None:
+        self._filter = novelty_filter
+
+    def work(self, cluster: Cluster, tenure: Tenure) -> Steps:
+        return _Owner(self._filter, cluster, tenure).work()
+
+
+class _Owner:
+    def __init__(self, novelty_filter: NoveltyFilter, cluster: Cluster, tenure: Tenure) -> None:
+        self._filter = novelty_filter
+        self._cluster = cluster
+        self._tenure = tenure
+        self._copy = LocalCopy(novelty_filter, cluster, tenure.partitions)
+        self._timeout = cluster.settings.session_timeout_seconds
+        self._latest_arrival: dict[int, float] = {}
+
+    def work(self) -> Steps:
+        with metrics.stage("restore"), closing(self._copy.restore()) as steps:
+            for _ in steps:
+                self._tenure.keep()
+                yield
+        self._tenure.resume()
+        next_sweep = 0.0
+        while True:
+            self._judge(self._tenure.poll(BATCH_SIZE, BATCH_BYTES))
+            if time.monotonic() >= next_sweep:
+                self._sweep()
+                next_sweep = time.monotonic() + self._timeout / 3
+            metrics.memory(self._filter)
+            report_lag(topics.SCORED, self._tenure)
+            yield
+
+    def _judge(self, batch: Sequence[ConsumerRecord]) -> None:
+        arrivals: list[Arrival] = []
+        outputs: list[Outgoing] = []
+        for record in batch:
+            try:
+                arrivals.append(read_scored(record, self._cluster))
+                self._latest_arrival[record.partition] = arrivals[-1].arrived
+            except InputError as error:
+                outputs.append(dead_letter(record, error, self._cluster.room(topics.DEAD_LETTERS)))
+        if arrivals:
+            self._lapse_identities(arrivals)
+            with metrics.stage("novelty"):
+                verdicts, changes = self._filter.decide(arrivals)
+        else:
+            verdicts, changes = [], []
+        for arrival, verdict in zip(arrivals, verdicts, strict=True):
+            outputs += verdict_records(verdict, arrival.arrived, self._cluster)
+        self._commit(changes, outputs)
+        metrics.judged(arrivals, verdicts)
+        report_dead_letters(outputs)
+
+    def _commit(
+        self, entries: Sequence[Entry], outputs: Sequence[Outgoing] = (), *, batch_done: bool = True
+    ) -> None:
+        """Kafka first. If the worker dies between the two steps, the changelog brings the copy up to date."""
+        logged = [changelog_record(each, channel_partition(each.channel, self._cluster)) for each in entries]
+        written = self._tenure.commit([*outputs, *logged], batch_done=batch_done)
+        if entries:
+            self._copy.store(entries, written)
+
+    def _lapse_identities(self, arrivals: Sequence[Arrival]) -> None:
+        """Left in place, the memory would remove these itself, and the changelog would keep them for ever."""
+        latest = {each.channel: each.arrived for each in sorted(arrivals, key=lambda each: each.arrived)}
+        for channel, now in latest.items():
+            while lapsed := self._copy.eviction.lapsed(channel, now):
+                self._commit(lapsed, batch_done=False)
+
+    def _sweep(self) -> None:
+        """Expires what idle channels hold, but nothing that an article still on its way could need."""
+        lags = self._tenure.lags()
+        for channel, partition in self._copy.channels():
+            now = time.time() if lags[partition] == 0 else self._latest_arrival.get(partition, 0)
+            now -= self._timeout
+            self._commit([*self._filter.expired(channel, now), *self._copy.eviction.lapsed(channel, now)])
+        self._copy.confirm()

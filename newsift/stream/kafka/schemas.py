@@ -1,0 +1,42 @@
+"""JSON Schemas of the records. `python -m newsift.stream.kafka.schemas docs/schemas` writes them."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from newsift.records import Article, Verdict
+from newsift.stream.kafka.changelog import Remembered
+from newsift.stream.kafka.dead_letters import DeadLetter
+from newsift.stream.kafka.scored import Scored
+
+_RECORDS = {
+    "article": Article,
+    "scored-article": Scored,
+    "verdict": Verdict,
+    "memory-change": Remembered,
+    "dead-letter": DeadLetter,
+}
+
+
+def schema_files() -> dict[str, str]:
+    return {
+        f"{name}.schema.json": json.dumps(_schema(record), indent=2) + "\n"
+        for name, record in _RECORDS.items()
+    }
+
+
+def _schema(record: type) -> dict[str, Any]:
+    schema = msgspec.json.schema(record)
+    if article := schema["$defs"].get("Article"):
+        article["anyOf"] = [
+            {"required": [name], "properties": {name: {"pattern": r"\S"}}} for name in ("title", "text")
+        ]
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+if __name__ == "__main__":
+    for file_name, text in schema_files().items():
+        (Path(sys.argv[1]) / file_name).write_text(text, encoding="utf-8")

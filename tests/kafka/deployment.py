@@ -1,0 +1,176 @@
+"""One set of topics on a broker, with real worker processes and an outside client to watch them."""
+
+import json
+import os
+import subprocess
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+
+from kafka import KafkaAdminClient, KafkaProducer, TopicPartition
+from kafka.admin import ConfigResource
+from kafka.errors import RetriableError
+
+from newsift import Article, NoveltyFilter
+from newsift.config import load_settings
+from newsift.records import Arrival
+from newsift.stream.kafka import clients, topics
+from newsift.stream.kafka.cluster import Cluster
+from newsift.stream.kafka.layout import initialise
+from newsift.stream.kafka.novelty import Novelty
+from newsift.stream.kafka.replay import replay
+from newsift.stream.kafka.scored import scored_record
+from newsift.stream.kafka.worker import run_worker
+from newsift.stream.stop import Stop
+from tests.support import NEWSIFT, json_lines, newsift
+
+
+def wait_until(condition, seconds=60, pause=0.1):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"still waiting after {seconds} s")
+        time.sleep(pause)
+    return result
+
+
+class Worker(subprocess.Popen):
+    def __init__(self, arguments, log, environment):
+        self.log = log
+        with log.open("ab") as output:
+            super().__init__(arguments, stdout=output, stderr=output, env=os.environ | environment)
+
+    def events(self, name):
+        lines = [line for line in self.log.read_text().split("\n")[:-1] if line.startswith("{")]
+        return [each for each in map(json.loads, lines) if each.get("event") == name]
+
+    def wait_for(self, name, count=1, seconds=60):
+        """The event's latest occurrence, once there have been `count`."""
+        wait_until(lambda: len(self.events(name)) >= count or self.poll() is not None, seconds)
+        assert len(self.events(name)) >= count, self.log.read_text()
+        return self.events(name)[-1]
+
+    def stop(self):
+        self.terminate()
+        assert self.wait(60) == 0, self.log.read_text()
+
+
+class Deployment:
+    def __init__(self, address, folder, settings="", *, partitions=2, session_timeout=4):
+        self.address = address
+        self.folder = folder
+        self.prefix = f"{uuid.uuid4().hex[:8]}."
+        self.config = folder / f"{self.prefix}toml"
+        self.config.write_text(
+            f'{settings}\n[kafka]\nbrokers = "{address}"\nprefix = "{self.prefix}"\n'
+            f"partitions = {partitions}\nsession_timeout_seconds = {session_timeout}\n"
+        )
+        self.settings = load_settings(self.config)
+        self.workers = []
+        self.admin = KafkaAdminClient(bootstrap_servers=address, reconnect_backoff_max_ms=500)
+        self.producer = KafkaProducer(
+            bootstrap_servers=address, max_request_size=2**22, reconnect_backoff_max_ms=500
+        )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        for worker in self.workers:
+            worker.kill()
+            worker.wait()
+        self.producer.close(5)
+        self.admin.close()
+
+    def init(self):
+        initialise(self.settings.kafka)
+        return self
+
+    def run(self, *arguments, **options):
+        return newsift("kafka", *arguments, "--config", self.config, timeout=60, **options)
+
+    def start(self, *arguments, **environment):
+        log = self.folder / f"{self.prefix}{len(self.workers)}-{arguments[0]}.log"
+        command = [*NEWSIFT, "kafka", *map(str, arguments), "--config", self.config]
+        self.workers.append(Worker(command, log, environment))
+        return self.workers[-1]
+
+    def send(self, *articles, topic=topics.ARTICLES, partition=0):
+        sent = [
+            self.producer.send(
+                self.prefix + topic,
+                each if isinstance(each, bytes) else json.dumps(each).encode(),
+                partition=partition,
+            )
+            for each in articles
+        ]
+        return [each.get(120).offset for each in sent]
+
+    def cluster(self):
+        return Cluster(self.settings.kafka, self.admin, topics.ALL)
+
+    def configure(self, topic, config):
+        self.admin.alter_configs([ConfigResource("TOPIC", self.prefix + topic, config)])
+        wait_until(lambda: all(self.cluster().config(topic, name) == config[name] for name in config))
+
+    def records(self, topic):
+        """Everything committed, in order within each partition."""
+        with clients.admin(self.settings.kafka) as admin:
+            cluster = Cluster(self.settings.kafka, admin, [topic])
+            ends = cluster.ends(cluster.partitions(topic))
+            with closing(replay(cluster, dict.fromkeys(ends, 0), ends)) as stretches:
+                return [record for stretch in stretches for record in stretch.records]
+
+    def values(self, topic, at_least=0):
+        if at_least:
+            wait_until(lambda: len(self.records(topic)) >= at_least)
+        return [json.loads(record.value) for record in self.records(topic)]
+
+    def lag(self, worker, topic):
+        group = f"{self.prefix}newsift-{worker}"
+        cluster = self.cluster()
+        ends = cluster.ends(cluster.partitions(topic))
+        committed = {}
+        with suppress(RetriableError):  # a new broker has no group coordinator yet
+            committed = self.admin.list_group_offsets(group)[group]
+        return sum(end - (committed[each].offset if each in committed else 0) for each, end in ends.items())
+
+    def drain(self, seconds=60):
+        """Waits until every article has its verdict."""
+        stages = (("relevance", topics.ARTICLES), ("novelty", topics.SCORED))
+        wait_until(lambda: not any(self.lag(*stage) for stage in stages), seconds)
+
+    def members(self, worker):
+        group = f"{self.prefix}newsift-{worker}"
+        return self.admin.describe_groups([group])[group]["members"]
+
+    def partition(self, topic, number=0):
+        return TopicPartition(self.prefix + topic, number)
+
+    def kcat(self, topic, *arguments, text=None):
+        command = ["kcat", "-q", "-b", self.address, "-t", self.prefix + topic, *arguments]
+        done = subprocess.run(command, input=text, capture_output=True, text=True, timeout=60, check=True)
+        return json_lines(done.stdout)
+
+    @contextmanager
+    def in_thread(self, role):
+        """Runs a worker in this process, where a test can look at its memory afterwards."""
+        stop = Stop()
+        with ThreadPoolExecutor(1) as pool:
+            running = pool.submit(run_worker, role, self.settings.kafka, stop)
+            try:
+                yield running
+            finally:
+                stop.requested = True
+                running.result(60)
+
+    def judge(self, *articles, state=None, arrived=None):
+        """Has a fresh novelty worker judge these, and returns the topic's verdicts by article id."""
+        cluster = self.cluster()
+        for article in articles:
+            record = scored_record(Arrival(Article(**article), "default", arrived or time.time()), cluster)
+            self.send(record.value, topic=topics.SCORED, partition=record.partition)
+        with NoveltyFilter(state, config=self.settings) as judge, self.in_thread(Novelty(judge)) as running:
+            wait_until(lambda: running.done() or not self.lag("novelty", topics.SCORED))
+        return {each["article"]["id"]: each for each in self.values(topics.VERDICTS)}

@@ -1,0 +1,76 @@
+"""Settings, SASL and TLS, and a broker that is not there."""
+
+import os
+import threading
+
+import pytest
+from kafka.errors import KafkaError
+from pydantic import ValidationError
+
+from newsift.config.kafka import KafkaSettings
+from newsift.stream.kafka import clients, topics
+from tests.kafka.broker import PASSWORD, USERNAME
+from tests.kafka.samples import FERRY
+from tests.support import free_port
+
+
+@pytest.fixture
+def secure(broker):
+    return {
+        "NEWSIFT_LOG_LEVEL": "debug",
+        "NEWSIFT_KAFKA__SECURITY_PROTOCOL": "SASL_SSL",
+        "NEWSIFT_KAFKA__USERNAME": USERNAME,
+        "NEWSIFT_KAFKA__PASSWORD": PASSWORD,
+        "NEWSIFT_KAFKA__CA_FILE": str(broker.certificate),
+    }
+
+
+def test_a_worker_signs_in_over_tls_and_logs_no_password(deploy, broker, secure):
+    kafka = deploy().init()
+    kafka.send(FERRY)
+    worker = kafka.start("relevance", "--brokers", broker.secure_address, **secure)
+    assert len(kafka.values(topics.SCORED, at_least=1)) == 1
+    worker.stop()
+    assert PASSWORD not in worker.log.read_text()
+
+
+def test_a_wrong_password_stops_the_worker(deploy, broker, secure):
+    wrong = os.environ | secure | {"NEWSIFT_KAFKA__PASSWORD": "not-the-password"}
+    done = deploy().run("relevance", "--brokers", broker.secure_address, env=wrong)
+    assert done.returncode == 2
+    assert "Authentication" in done.stderr
+    assert "not-the-password" not in done.stderr
+
+
+def test_an_unknown_certificate_is_refused_and_named(deploy, broker, secure):
+    del secure["NEWSIFT_KAFKA__CA_FILE"]
+    done = deploy().run("init", "--wait", "0", "--brokers", broker.secure_address, env=os.environ | secure)
+    assert done.returncode == 1
+    assert "certificate verify failed" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"brokers": ""},
+        {"brokers": "kafka://broker:9092"},
+        {"brokers": "broker:99999"},
+        {"prefix": "a b"},
+        {"username": "desk", "password": PASSWORD},
+        {"ca_file": "ca.pem"},
+    ],
+)
+def test_wrong_settings_are_refused(wrong):
+    with pytest.raises(ValidationError) as refused:
+        KafkaSettings(**wrong)
+    assert PASSWORD not in str(refused.value)
+
+
+def test_a_failed_connection_leaves_no_thread(monkeypatch):
+    monkeypatch.setattr(clients, "_BOOTSTRAP_MS", 50)
+    nowhere = KafkaSettings(brokers=f"127.0.0.1:{free_port()}")
+    before = set(threading.enumerate())
+    for client in (clients.admin, clients.consumer, clients.producer):
+        with pytest.raises(KafkaError), client(nowhere):
+            pass
+    assert set(threading.enumerate()) <= before

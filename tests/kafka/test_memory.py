@@ -1,0 +1,118 @@
+"""A worker's memory comes back from the changelog, and the changelog holds no more than it should."""
+
+import json
+import logging
+import time
+from pathlib import Path
+
+import pytest
+
+from newsift import NoveltyFilter
+from newsift.errors import StateError
+from newsift.records import DAY
+from newsift.stream.kafka import topics
+from newsift.stream.kafka.novelty import Novelty
+from tests.kafka.deployment import wait_until
+from tests.kafka.samples import FERRY, FERRY_COPY, LIBRARY, ORCHARD
+from tests.support import json_lines
+
+CHANGELOG_V1 = Path(__file__).parents[1] / "fixtures" / "changelog-v1.jsonl"
+REWORDED = FERRY_COPY | {"title": "Harbour ferry is suspended after engine fire"}
+HOME = topics.partition_for("default", 2)
+
+
+@pytest.fixture
+def replayed(caplog):
+    """How many records the latest restore read."""
+    caplog.set_level(logging.INFO, "newsift")
+    return lambda: [each.msg["records"] for each in caplog.records if "memory restored" in str(each.msg)][-1]
+
+
+def test_a_trailing_copy_reads_only_what_it_missed_and_no_copy_reads_all(deploy, tmp_path, replayed):
+    kafka = deploy().init()
+    kafka.judge(FERRY, state=tmp_path / "one")
+    kafka.judge(ORCHARD)
+    assert replayed() == 1 + 3
+    verdicts = kafka.judge(FERRY_COPY, ORCHARD | {"id": "orchard-copy"}, FERRY, state=tmp_path / "one")
+    assert replayed() == 3
+    assert [each["kind"] for each in verdicts.values()] == ["new", "new", "duplicate", "duplicate"]
+    assert len(kafka.records(topics.VERDICTS)) == 4
+
+
+def test_a_copy_of_another_changelog_is_no_evidence(deploy, tmp_path):
+    deploy().init().judge(FERRY, state=tmp_path / "one")
+    other = deploy().init()
+    other.judge(ORCHARD, LIBRARY)
+    verdicts = other.judge(FERRY_COPY, ORCHARD | {"id": "orchard-copy"}, state=tmp_path / "one")
+    assert (verdicts["ferry-copy"]["kind"], verdicts["orchard-copy"]["kind"]) == ("new", "duplicate")
+
+
+def test_a_copy_older_than_the_tombstones_is_read_again(deploy, tmp_path, replayed):
+    kafka = deploy().init()
+    kafka.judge(FERRY, state=tmp_path / "one")
+    kafka.configure(topics.CHANGELOG, {"delete.retention.ms": "1"})
+    assert kafka.judge(FERRY_COPY, state=tmp_path / "one")["ferry-copy"]["kind"] == "duplicate"
+    assert replayed() == 1 + 3
+
+
+def test_the_changelog_keeps_text_for_the_window_and_ids_for_90_days(deploy, tmp_path):
+    kafka = deploy().init()
+    now = time.time()
+    kafka.judge(LIBRARY, arrived=now - 91 * DAY)
+    kafka.judge(ORCHARD, arrived=now - 8 * DAY)
+    with NoveltyFilter() as idle, kafka.in_thread(Novelty(idle)):
+        wait_until(lambda: sum(each.value is None for each in kafka.records(topics.CHANGELOG)) == 4)
+    kafka.judge(FERRY)
+
+    def kept():
+        records = [each for each in kafka.records(topics.CHANGELOG) if each.key != b"layout"]
+        changes = [
+            json.loads(each.value or '{"change": {"type": "tombstone"}}')["change"] for each in records
+        ]
+        return sorted(
+            (each["type"], each.get("article_id") or each.get("article", {}).get("id")) for each in changes
+        )
+
+    at_once = {"delete.retention.ms": "1", "max.compaction.lag.ms": "1", "min.cleanable.dirty.ratio": "0.0"}
+    kafka.configure(topics.CHANGELOG, at_once)
+    wanted = [
+        ("delivered", "ferry"),
+        ("fingerprint", "ferry"),
+        ("fingerprint", "orchard"),
+        ("revision", "ferry"),
+        ("revision", "orchard"),
+    ]
+    wait_until(lambda: kept() == wanted, 30)
+    verdicts = kafka.judge(*(each | {"id": f"{each['id']}-copy"} for each in (LIBRARY, ORCHARD, FERRY)))
+    assert [each["kind"] for each in verdicts.values()][3:] == ["new", "duplicate", "duplicate"]
+
+
+def test_a_backlog_is_judged_on_its_own_clock(deploy):
+    kafka = deploy().init()
+    long_ago = time.time() - 100 * DAY
+    kafka.judge(FERRY, arrived=long_ago)
+    # Put back what the idle worker expired, as if it had been stopped all that time.
+    for record in kafka.records(topics.CHANGELOG):
+        if record.value and record.partition == HOME and record.key != b"layout":
+            kafka.producer.send(record.topic, record.value, record.key, partition=HOME).get(10)
+    assert kafka.judge(REWORDED, arrived=long_ago + 60)["ferry-copy"]["sources"][0]["id"] == "ferry"
+
+
+def test_a_changelog_in_format_1_restores(deploy):
+    kafka = deploy().init()
+    for record in json_lines(CHANGELOG_V1.read_text()):
+        key, value = (part and json.dumps(part).encode() for part in (record["key"], record["value"]))
+        kafka.producer.send(kafka.prefix + topics.CHANGELOG, value, key, partition=HOME).get(10)
+    verdicts = kafka.judge(FERRY, REWORDED, ORCHARD | {"id": "orchard-copy"}, LIBRARY, arrived=1_700_000_100)
+    assert verdicts.pop("ferry-copy")["sources"][0]["id"] == "ferry"
+    kinds = {name: each["kind"] for name, each in verdicts.items()}
+    assert kinds == {"orchard-copy": "duplicate", "library": "new"}
+
+
+@pytest.mark.parametrize("topic", [topics.CHANGELOG, topics.SCORED])
+def test_a_later_format_is_refused(deploy, topic):
+    kafka = deploy().init()
+    kafka.producer.send(kafka.prefix + topic, b'{"v": 2}', b"key", partition=HOME).get(10)
+    with pytest.raises(StateError, match=f"{topic} partition {HOME} offset . has format 2, from a later"):
+        kafka.judge(FERRY)
+    assert not kafka.records(topics.VERDICTS)

@@ -1,0 +1,69 @@
+"""Who may commit, and what a batch may hold."""
+
+from contextlib import contextmanager
+
+import pytest
+from kafka.admin import MemberToRemove
+from kafka.errors import CommitFailedError, KafkaError
+
+from newsift.stream.kafka import topics
+from newsift.stream.kafka.membership import RebalancedError, join
+from newsift.stream.kafka.wire import Outgoing
+from tests.kafka.deployment import wait_until
+
+OUTPUT = Outgoing(topics.VERDICTS, b"desk", b"{}")
+
+
+@contextmanager
+def owning(kafka, name="one"):
+    with join(
+        kafka.cluster(), f"{kafka.prefix}newsift-relevance", kafka.prefix + name, topics.ARTICLES
+    ) as member:
+        tenure = wait_until(member.try_to_own)
+        tenure.resume()
+        yield tenure
+
+
+def next_batch(tenure, max_bytes=2**20):
+    return [record.offset for record in wait_until(lambda: tenure.poll(100, max_bytes))]
+
+
+def test_an_evicted_owner_cannot_commit_and_its_successor_gets_the_batch(deploy):
+    kafka = deploy().init()
+    kafka.send(b"1", b"2")
+    with owning(kafka) as evicted:
+        assert next_batch(evicted) == [0, 1]
+        (member,) = kafka.members("relevance")
+        kafka.admin.remove_group_members(
+            f"{kafka.prefix}newsift-relevance", [MemberToRemove(member_id=member["member_id"])]
+        )
+        with owning(kafka, "two") as successor:
+            with pytest.raises(CommitFailedError):
+                evicted.commit([OUTPUT._replace(value=b'"evicted"')])
+            assert next_batch(successor) == [0, 1]
+            successor.commit([OUTPUT._replace(value=b'"successor"')])
+        with pytest.raises(RebalancedError):
+            next_batch(evicted)
+    assert kafka.values(topics.VERDICTS) == ["successor"]
+
+
+def test_one_refused_record_takes_back_the_whole_batch(deploy):
+    kafka = deploy().init()
+    kafka.send(b"1")
+    with owning(kafka) as tenure:
+        assert next_batch(tenure) == [0]
+        with pytest.raises(KafkaError):
+            tenure.commit([OUTPUT, Outgoing(topics.NOVEL, b"desk", b" " * 2**21)])
+    with owning(kafka) as tenure:
+        assert next_batch(tenure) == [0]
+    assert not kafka.records(topics.VERDICTS)
+
+
+def test_a_batch_of_large_records_is_cut_short_and_none_is_skipped(deploy):
+    kafka = deploy().init()
+    kafka.send(*[b" " * 1000] * 5)
+    with owning(kafka) as tenure:
+        assert next_batch(tenure, 1500) == [0, 1]
+        tenure.commit([])
+        assert kafka.lag("relevance", topics.ARTICLES) == 3
+        assert next_batch(tenure) == [2, 3, 4]
