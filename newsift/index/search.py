@@ -48,7 +48,7 @@ class SearchIndex:
 
     def find(self, store: Database, terms: list[str], channel: str | None, count: int, before: int) -> Found:
         """The articles that have all the terms."""
-        wanted = ['words : "{}"'.format(_spaced(term)) for term in terms]
+        wanted = [f'words : "{_spaced(term)}"' for term in terms]
         match = " AND ".join([*wanted, f"channel : {_channel_word(channel)}"] if channel else wanted)
         oldest, newest = _extent(store)
         seqs: list[int] = []

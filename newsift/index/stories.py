@@ -17,6 +17,7 @@ REPEATS = ("redundant", "duplicate")
 REPORTS = ("new", "update", "off_topic")
 """What a story is told by. An off-topic article is a story of its own, shown if its channel only labels."""
 
+_NOVEL = ("new", "update")
 _SCANNED_FOR_A_PAGE = 2000
 _REPEATS_SHOWN = 6
 _ROWS = "SELECT seq, arrived, verdict FROM verdicts"
@@ -70,7 +71,7 @@ class Stories:
         found: list[int] = []
         met: set[str] = set()
         for scanned, (seq, story, kind) in enumerate(rows, 1):
-            if kind in REPORTS and story not in met and not self._seqs(story, REPORTS, 1, after=seq):
+            if kind in REPORTS and story not in met and not self._seqs(story, _NOVEL, 1, after=seq):
                 if len(found) == count:
                     return Page(self.at(found), found[-1])
                 found.append(seq)
@@ -103,7 +104,8 @@ class Stories:
     def recent_kinds(self, channel: str) -> Counter[str]:
         """Of a channel's last `COUNT_LIMIT` verdicts."""
         side = "SELECT seq, kind FROM verdicts WHERE channel = ?1 AND deliver = "
-        query = f"SELECT kind, count(*) FROM ({side} 0 UNION ALL {side} 1 ORDER BY seq DESC LIMIT ?2) GROUP BY kind"
+        latest = f"{side} 0 UNION ALL {side} 1 ORDER BY seq DESC LIMIT ?2"
+        query = f"SELECT kind, count(*) FROM ({latest}) GROUP BY kind"
         return Counter(dict(self._sql.execute(query, (channel, COUNT_LIMIT))))
 
     def stored_since(self, seqs: Sequence[int], moment: float) -> int:

@@ -5,6 +5,7 @@ Each webhook has a cursor in the store, which moves only after the receiver has 
 
 import asyncio
 import hmac
+import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from newsift.errors import StateError
 from newsift.index.database import Database
 from newsift.index.positions import Positions
 from newsift.index.verdicts import VerdictLog
+from newsift.records import DEFAULT_CHANNEL
 from newsift.stream import logs, metrics
 
 _CURSORS = "webhook/"
@@ -60,6 +62,7 @@ class _Sender:
         }
         self._cursors = dict(self._saved)
         self._newest = self._verdicts.last_seq()
+        self._hooks: dict[str, WebhookSettings] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._pauses: dict[str, float] = {}
         self._paused_until: dict[str, float] = {}
@@ -71,8 +74,11 @@ class _Sender:
 
     async def run(self) -> None:
         while not self.finishing.is_set():
-            self._follow_settings()
-            self._start_posting()
+            try:
+                self._follow_settings()
+                self._start_posting()
+            except sqlite3.Error as error:
+                _log.warning("webhooks cannot read the state", error=str(error))
             self._save_cursors()
             await asyncio.sleep(_POLL_SECONDS)
         self._paused_until.clear()
@@ -82,7 +88,10 @@ class _Sender:
         self._save_cursors()
 
     def _follow_settings(self) -> None:
-        self._hooks = self._get_settings().web.webhooks
+        settings = self._get_settings()
+        for channel in settings.web.webhooks.keys() - {*self._hooks, *settings.channels, DEFAULT_CHANNEL}:
+            _log.warning("a webhook names a channel that is not in the settings", channel=channel)
+        self._hooks = settings.web.webhooks
         for channel in self._hooks.keys() - self._cursors.keys():
             self._cursors[channel] = self._newest
         self._newest = self._verdicts.last_seq()

@@ -4,11 +4,12 @@ import re
 import time
 from datetime import UTC, datetime
 from typing import NamedTuple
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from newsift.config import Settings
 from newsift.index.stories import COUNT_LIMIT, Stored
 from newsift.records import DAY, Article, Verdict
+from newsift.text.words import HAN
 
 KIND_LABELS = {
     "new": "New",
@@ -21,7 +22,7 @@ KIND_LABELS = {
 _LONGEST_HEADLINE = 300
 _LONGEST_LINK = 4000
 _MOST_ENCLOSURES = 10
-_HTTP = re.compile(r"https?://(?:[^/?#\\@]*@)?([^\s/?#\\]+)", re.IGNORECASE)
+_HTTP = re.compile(r"https?://(?:[^/?#\\]*@)?(\[[\da-f:.]+\]|[^\s/?#\\:@]+)", re.IGNORECASE)
 _MEDIA_TYPE = re.compile(r"[\w.+-]{1,60}/[\w.+-]{1,80}", re.ASCII)
 _LENGTH = re.compile(r"[0-9]{1,15}")
 _EARLIEST_DATE = datetime(1000, 1, 1, tzinfo=UTC)
@@ -41,15 +42,15 @@ def link(url: object) -> str | None:
 
 
 def host(url: str | None) -> str:
-    try:
-        return (urlsplit(link(url) or "").hostname or "").removeprefix("www.")
-    except ValueError:
-        return ""
+    found = _HTTP.match(url.strip()) if url else None
+    return found[1].lower().removeprefix("www.") if found else ""
 
 
 def shortened(text: str, length: int) -> str:
     """On one line, and cut at a word if it can be."""
     line = " ".join(text.lstrip()[: length * 3].split())
+    if not line.isascii():
+        length -= len(HAN.findall(line, 0, length)) // 2  # they are twice as wide
     if len(line) <= length:
         return line
     space = line.rfind(" ", length - 30, length)

@@ -1,4 +1,4 @@
-"""Atom (RFC 4287) and JSON Feed 1.1. Entries are written apart from their feed, so that they can be cached."""
+"""Atom (RFC 4287) and JSON Feed 1.1. Entries are written apart from their feed, to be cached."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -14,7 +14,7 @@ from newsift.index.verdicts import VerdictLog
 from newsift.web import display
 from newsift.web.visit import Visit
 
-_PER_PAGE = 200
+_PER_PAGE = 100
 _WORST_FIRST = ("failing", "gone", "new", "ok")
 
 

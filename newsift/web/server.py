@@ -33,10 +33,7 @@ class Server:
     def follow_settings(self) -> None:
         while True:
             time.sleep(_SETTINGS_SECONDS)
-            changed = self._ask("settings")
-            # Taking the token out of the file must not open the pages to the network.
-            if changed and (self._local or changed.web.token):
-                self.settings = changed
+            self.settings = self._ask("settings") or self.settings
 
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._guard])
@@ -48,6 +45,10 @@ class Server:
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         token = self.settings.web.token
+        if token is None and not self._local:
+            raise web.HTTPForbidden(
+                text="The token was taken out of the settings, and this address needs one.\n"
+            )
         if token is None:
             access.check_host(request)
         elif request.path not in ("/healthz", "/style.css", "/icon.svg"):
