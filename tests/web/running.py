@@ -1,0 +1,50 @@
+"""A publisher's feed on loopback, and real newsift processes to read it."""
+
+import os
+import subprocess
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from xml.sax.saxutils import escape
+
+
+class _Feed(BaseHTTPRequestHandler):
+    def do_GET(self):
+        items = "".join(
+            f"<item><guid>item-{number}</guid><title>{escape(title)}</title>"
+            f"<description>{escape(text)}</description></item>"
+            for number, (title, text) in enumerate(self.server.items)
+        )
+        self.send_response(200 if self.path == "/rss" else 404)
+        self.send_header("Content-Type", "application/rss+xml; charset=utf-8")
+        self.end_headers()
+        self.wfile.write(f'<rss version="2.0"><channel><title>Wire</title>{items}</channel></rss>'.encode())
+
+    def log_message(self, *arguments):
+        pass
+
+
+@contextmanager
+def publisher():
+    """Append (title, text) to `items`. `settings` is TOML that polls it several times a second."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Feed) as server:
+        server.items = []
+        url = f"http://127.0.0.1:{server.server_port}/rss"
+        server.settings = f'\n[[feeds]]\nurl = "{url}"\ninterval_minutes = 0.005\nfirst_poll = "all"\n'
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+@contextmanager
+def running(command, environment=(), **options):
+    arguments = list(map(str, command))
+    with subprocess.Popen(
+        arguments, env=os.environ | dict(environment), stdout=subprocess.DEVNULL, **options
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()

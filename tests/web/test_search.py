@@ -1,0 +1,77 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from newsift.index.search import FILE_NAME, SearchIndex, search_terms
+from newsift.index.stories import NEWEST, Stories
+from newsift.index.verdicts import VerdictLog
+from tests.web.site import verdict
+
+
+def search(store, query, channel=None, count=10):
+    index = SearchIndex(store.folder)
+    for _ in range(2):  # the first may only find that the index must be made again
+        index.keep_up(store.database)
+    found = index.find(store.database, search_terms(query), channel, count, NEWEST)
+    assert found.unindexed == 0
+    return [each.verdict.article.title for each in Stories(store.database).at(found.seqs)]
+
+
+@pytest.mark.parametrize(
+    ("query", "titles"),
+    [
+        ("FERRIES", ["Strike at the ferry", "Ferry strike"]),
+        ('"ferry strike"', ["Ferry strike"]),
+        ("ferry zurich", ["Ferry strike"]),
+        ("ferry OR chess", []),
+        ("channel:x*", []),
+        ("港口", ["港口关闭"]),
+        ("口港", []),
+        ("暴风 Vell", ["港口关闭"]),
+    ],
+)
+def test_queries(store, query, titles):
+    store.add(
+        verdict("Ferry strike", "In Zürich."),
+        verdict("Strike at the ferry"),
+        verdict("港口关闭", "Vell港因暴风雨关闭"),
+    )
+    assert search(store, query) == titles
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(st.text(st.sampled_from("ab港 \"'*:^(){}+-,\0")))
+def test_an_article_is_found_by_its_own_text_whatever_its_punctuation(store, text):
+    store.add(verdict(title := f"word {text}"))
+    assert search(store, title, count=1) == [title]
+
+
+def test_days_are_searched_together_and_dropped_as_they_expire(store):
+    for days_ago in (40, 35, 2, 0):
+        store.add(verdict(f"Ferry {days_ago}"), days_ago=days_ago)
+    assert search(store, "ferry", count=3) == ["Ferry 0", "Ferry 2", "Ferry 35"]
+    VerdictLog(store.database).expire(30)
+    assert search(store, "ferry") == ["Ferry 0", "Ferry 2"]
+    with closing(sqlite3.connect(store.folder / FILE_NAME)) as sql:
+        assert sql.execute("SELECT count(*) FROM sqlite_schema WHERE sql LIKE '%fts5%'").fetchone() == (2,)
+
+
+def test_a_damaged_index_is_made_again(store):
+    store.add(verdict("Ferry strike"))
+    (store.folder / FILE_NAME).write_bytes(b"not a database" * 100)
+    assert SearchIndex(store.folder).find(store.database, ["ferry"], None, 10, NEWEST) == ([], 1)
+    assert search(store, "ferry") == ["Ferry strike"]
+
+
+def test_a_restored_backup_is_indexed_afresh(store, tmp_path):
+    store.add(verdict("Chess final"))
+    store.database.sql.execute("VACUUM INTO ?", (str(tmp_path / "backup"),))
+    store.add(verdict("Ferry strike"))
+    assert search(store, "ferry") == ["Ferry strike"]
+    with closing(sqlite3.connect(tmp_path / "backup")) as backup:
+        backup.backup(store.database.sql)
+    store.add(verdict("Flu clinic"))
+    assert (search(store, "ferry"), search(store, "flu")) == ([], ["Flu clinic"])
