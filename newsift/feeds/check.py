@@ -10,6 +10,7 @@ from newsift.feeds.discover import fetch_feed
 from newsift.feeds.http.addresses import same_service
 from newsift.feeds.http.client import Client
 from newsift.feeds.http.transport import Transport
+from newsift.feeds.worker import Worker
 
 
 def checked(feed: FeedSettings, crawl: CrawlSettings) -> FeedSettings:
@@ -18,12 +19,13 @@ def checked(feed: FeedSettings, crawl: CrawlSettings) -> FeedSettings:
 
 
 async def _checked(feed: FeedSettings, crawl: CrawlSettings) -> FeedSettings:
-    transport = Transport()
+    transport, worker = Transport(), Worker()
     try:
         client = Client(transport.send, crawl, time.time)
-        found = await fetch_feed(client, asyncio.to_thread, feed, feed.url, {}, search=True)
+        found = await fetch_feed(client, worker.compute, feed, feed.url, {}, search=True)
     finally:
         await transport.close()
+        await worker.close()
     changes: dict[str, object] = {"title": feed.title or (found.document.title if found.document else "")}
     if found.discovered:
         typed, url = URL(feed.url), found.fetched.url

@@ -4,10 +4,8 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable, Coroutine, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Self, TypeVar
 
 from aiohttp.abc import AbstractResolver
@@ -18,12 +16,14 @@ from newsift.feeds.http.transport import Transport
 from newsift.feeds.poll import Poll
 from newsift.feeds.record import FeedRecord, position_name
 from newsift.feeds.scheduler import Scheduler, Subscription
+from newsift.feeds.worker import Worker
 from newsift.records import Article
 
 T = TypeVar("T")
 
 _FULL_ARTICLES = 2000
 _FULL_CHARACTERS = 20_000_000
+_UNPARSED_BYTES = 50_000_000
 _LINGER_SECONDS = 5
 """How long a harvest waits for polls under way, so that the first to publish a story is judged first."""
 
@@ -60,14 +60,11 @@ class Crawler:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="crawler", daemon=True)
         self._thread.start()
-        # One thread: parsing holds the interpreter's lock, so more would only take memory.
-        self._parser = ThreadPoolExecutor(1, "parser")
         self._call(self._start())
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._call(self._stop())
-        self._parser.shutdown(wait=False, cancel_futures=True)
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
@@ -140,12 +137,14 @@ class Crawler:
     async def _start(self) -> None:
         self._transport = Transport(self._resolver)
         client = Client(self._transport.send, self._crawl, time.time)
-        compute = partial(self._loop.run_in_executor, self._parser)
-        self._scheduler = Scheduler(client, compute, self._deliver, once=self._once)
+        self._worker = Worker()
+        client.pacer.has_room = lambda: not self._full and self._worker.backlog < _UNPARSED_BYTES
+        self._scheduler = Scheduler(client, self._worker.compute, self._deliver, once=self._once)
 
     async def _stop(self) -> None:
         await self._scheduler.stop()
         await self._transport.close()
+        await self._worker.close()
 
     async def _follow(self, wanted: dict[Subscription, FeedSettings]) -> None:
         self._scheduler.follow(wanted, self._crawl)

@@ -1,27 +1,20 @@
 """Fetches a feed, or finds it from its site's page."""
 
 import re
-from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, NamedTuple
-
-from selectolax.lexbor import LexborHTMLParser
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from newsift.config.feeds import FeedSettings
 from newsift.errors import InputError
 from newsift.feeds.http.client import Client, Fetched, StatusError
 from newsift.feeds.item import Feed
 from newsift.feeds.links import web_link
-from newsift.feeds.markup import decode
+from newsift.feeds.page_links import feed_links
 from newsift.feeds.parse import NotAFeed, parse_feed
-
-Compute = Callable[..., Awaitable[Any]]
-"""Runs a function with its arguments away from the event loop."""
+from newsift.feeds.worker import Compute
 
 _ACCEPT = "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.5"
-_FEED_TYPE = re.compile(r"(rss|atom|rdf)\+xml|feed\+json|application/json")
-_FEED_PATH = re.compile(r"(/(feed|rss|atom)(/|\.xml|\.json)?|\.(rss|atom))$", re.IGNORECASE)
 _USUAL_PATHS = ("/feed", "/rss.xml", "/feed.xml", "/atom.xml", "/index.xml")
-_MOST_LINKS = 3
 
 
 class Found(NamedTuple):
@@ -64,22 +57,3 @@ async def fetch_feed(
                 raise
             failure = failure or f"it is a web page, and the feed that it names failed: {error}"
     raise NotAFeed(failure if linked else "it is a web page that names no feed")
-
-
-def feed_links(body: bytes, base: str, content_type: str = "") -> list[str]:
-    """The feeds that a page declares, those of comments last; or else its links that look like feeds."""
-    page = LexborHTMLParser(decode(body, content_type))
-    if stated := page.css_first("base[href]"):
-        base = web_link(stated.attributes["href"], base) or base
-    links = [
-        web_link(link.attributes.get("href"), base)
-        for link in page.css("link[rel~=alternate i][type], link[rel~=feed i][type]")
-        if _FEED_TYPE.search((link.attributes.get("type") or "").lower())
-    ]
-    links = sorted(
-        (link for link in links if link and "/wp-json/" not in link), key=lambda link: "comment" in link
-    )
-    if not links:
-        anchors = (web_link(anchor.attributes.get("href"), base) for anchor in page.css("a[href]"))
-        links = [link for link in anchors if _FEED_PATH.search(link)]
-    return list(dict.fromkeys(links))[:_MOST_LINKS]

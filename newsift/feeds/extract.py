@@ -2,8 +2,6 @@
 
 import re
 
-import trafilatura
-
 from newsift.errors import InputError
 from newsift.feeds.markup import decode, one_line
 from newsift.fields import MAX_TEXT_BYTES
@@ -36,8 +34,14 @@ _COMMON = frozenset(_COMMON_WORDS.split())
 _LEAST_OVERLAP = 0.3
 
 
+def full_text_of(body: bytes, content_type: str, title: str, teaser: str) -> str:
+    return article_text(page_text(body, content_type), title, teaser)
+
+
 def page_text(body: bytes, content_type: str = "") -> str:
     """Paragraphs separated by blank lines."""
+    import trafilatura  # slow to import, and seldom wanted
+
     text = trafilatura.extract(decode(body, content_type), include_comments=False) or ""
     return "\n\n".join(filter(None, map(one_line, text.split("\n"))))
 

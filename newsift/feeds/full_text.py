@@ -12,10 +12,11 @@ from yarl import URL
 
 from newsift.config.feeds import FeedSettings
 from newsift.errors import InputError
-from newsift.feeds.discover import Compute
+from newsift.feeds.extract import full_text_of
 from newsift.feeds.http.client import Client, StatusError
 from newsift.feeds.http.pacing import Deferred
 from newsift.feeds.http.transport import FetchError
+from newsift.feeds.worker import Compute
 from newsift.records import DAY, Article
 
 LONGEST_TEASER = 1500
@@ -71,7 +72,9 @@ class FullText:
         content_type = response.headers.get("content-type", "text/html")
         if "html" not in content_type.lower():
             raise InputError("the link is not to a web page")
-        text: str = await self._compute(_extract, response.body, content_type, article)
+        text: str = await self._compute(
+            full_text_of, response.body, content_type, article.title, article.text
+        )
         return text
 
     async def _permit(self, feed: FeedSettings, url: URL) -> float:
@@ -96,13 +99,3 @@ class FullText:
                 return str(error)
             body = b""
         return await asyncio.to_thread(Protego.parse, body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
-
-
-def _extract(body: bytes, content_type: str, article: Article) -> str:
-    from newsift.feeds.extract import article_text, page_text  # slow to import, and seldom wanted
-
-    try:
-        page = page_text(body, content_type)
-    except Exception as error:  # a page that breaks the extractor must not cost the article
-        raise InputError(f"cannot extract the page's text ({type(error).__name__})") from error
-    return article_text(page, article.title, article.text)

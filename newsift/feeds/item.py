@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+import msgspec
+
 from newsift.errors import InputError
 from newsift.feeds.limits import MAX_PARSED_ITEMS
 from newsift.feeds.links import web_link
@@ -11,8 +13,7 @@ from newsift.feeds.markup import one_line
 from newsift.fields import MAX_TEXT_BYTES, AmbiguousDate, parse_date
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+class Item(msgspec.Struct, frozen=True):
     title: str = ""
     text: str = ""
     guid: str = ""
@@ -21,7 +22,7 @@ class Item:
     updated: datetime | None = None
     language: str | None = None
     author: str = ""
-    enclosures: list[dict[str, Any]] = field(default_factory=list)
+    enclosures: list[dict[str, Any]] = msgspec.field(default_factory=list)
 
     @property
     def date(self) -> datetime | None:

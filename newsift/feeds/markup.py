@@ -1,18 +1,19 @@
 """From bytes to text, and from HTML to plain paragraphs."""
 
 import re
+from collections.abc import Mapping
 
 import charset_normalizer
-from selectolax.lexbor import LexborHTMLParser
+from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from newsift.errors import InputError
 from newsift.feeds.limits import MAX_DOCUMENT_BYTES, MAX_TAGS, TOO_LARGE
 
-_UNSEEN = ["script", "style", "template", "noscript", "iframe", "svg", "object", "video", "audio", "select"]
-_BLOCKS = (
-    "p,div,br,hr,li,dt,dd,tr,h1,h2,h3,h4,h5,h6,blockquote,pre,section,article,header,footer,aside,"
-    "figure,figcaption,table,ul,ol,address"
+_UNSEEN = re.compile(r"script|style|template|noscript|iframe|svg|object|video|audio|select|title")
+_BLOCKS = re.compile(
+    r"p|div|br|hr|li|d[td]|tr|h[1-6]|blockquote|pre|section|article|header|footer|aside|figure|figcaption"
+    r"|table|[uo]l|address"
 )
 _BREAK = "\u2029"
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n|\u2029")
@@ -45,19 +46,44 @@ def paragraphs(text: str) -> str:
 def html_to_text(html: str) -> str:
     if "<" not in html and "&" not in html:
         return paragraphs(html)
-    tree = LexborHTMLParser(_ESCAPED_TWICE.sub("&", _CONTROLS.sub(" ", html)))
-    tree.strip_tags(_UNSEEN, recursive=True)
-    if tree.body is None:
-        return ""
-    blocks = tree.body.css(_BLOCKS)
-    for block in blocks:
-        block.insert_before(_BREAK)
-        block.insert_after(_BREAK)
-    for cell in tree.body.css("td,th"):
-        cell.insert_after(" ")
-    text = tree.body.text()
+    reader = _Text()
+    scan_html(_ESCAPED_TWICE.sub("&", html), reader)
+    text = "".join(reader.parts)
     # With no block in it, this is plain text that happens to hold an entity, and its blank lines count.
-    return paragraphs(text.replace("\n", " ") if blocks else text)
+    return paragraphs(text.replace("\n", " ") if _BREAK in text else text)
+
+
+def scan_html(html: str, target: object) -> None:
+    """Tells an lxml parser target of each tag. Building a tree could take quadratic time and memory."""
+    parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
+    etree.fromstring(b"<body>" + _CONTROLS.sub(" ", html).encode(), parser)
+
+
+class _Text:
+    def __init__(self) -> None:
+        self.parts: list[str] = []
+        self._hidden = 0
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._edge(tag, 1)
+
+    def end(self, tag: str) -> None:
+        self._edge(tag, -1)
+
+    def data(self, text: str) -> None:
+        if not self._hidden:
+            self.parts.append(text)
+
+    def close(self) -> None:
+        pass
+
+    def _edge(self, tag: str, step: int) -> None:
+        if _BLOCKS.fullmatch(tag):
+            self.parts.append(_BREAK)
+        elif _UNSEEN.fullmatch(tag):
+            self._hidden += step
+        elif tag in ("td", "th"):
+            self.parts.append(" ")
 
 
 def headline(written: object) -> str:

@@ -15,6 +15,8 @@ from newsift.feeds.markup import decode, headline, html_to_text, one_line, parag
 from newsift.fields import decode_json
 
 _ROOT = re.compile(r"<(?:\w{1,20}:)?(rss|feed|rdf|opml|html|head|body|!doctype html)[\s>]", re.IGNORECASE)
+# feedparser takes quadratic time over an item's keywords, and newsift has no use for them.
+_KEYWORD_TAG = re.compile(r"<(/?)(?:\w{1,20}:)?(?:category|subject|keywords|tags)(?=[\s/>])")
 _PERIODS = {"hourly": 3600, "daily": 86_400, "weekly": 604_800}
 
 
@@ -37,7 +39,7 @@ def parse_feed(body: bytes, base: str = "", content_type: str = "") -> Feed:
     try:
         # Starting at the root leaves out the DTD, so no entity is ever expanded or fetched.
         parsed = feedparser.parse(
-            BytesIO(text[root.start() :].encode(errors="replace")),
+            BytesIO(_KEYWORD_TAG.sub(r"<\1unused", text[root.start() :]).encode(errors="replace")),
             response_headers={"content-type": "application/xml; charset=utf-8"},
             sanitize_html=False,
             resolve_relative_uris=False,

@@ -1,5 +1,6 @@
 """One poll of one feed: from its record to its news and its next record."""
 
+import asyncio
 import logging
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from newsift.config.feeds import FeedSettings, secret_parameters
 from newsift.errors import InputError
-from newsift.feeds.discover import Compute, Found, fetch_feed
+from newsift.feeds.discover import Found, fetch_feed
 from newsift.feeds.full_text import FullText
 from newsift.feeds.http.client import Client, StatusError
 from newsift.feeds.http.hints import fresh_for
@@ -20,6 +21,7 @@ from newsift.feeds.markup import one_line
 from newsift.feeds.news import News, news_in
 from newsift.feeds.record import FeedRecord
 from newsift.feeds.schedule import GONE_SECONDS, adapted, next_poll
+from newsift.feeds.worker import Compute
 from newsift.records import Article
 
 _LONGEST_VALIDATOR = 1000
@@ -77,7 +79,7 @@ class Poller:
         now, headers, document = self._client.now(), found.fetched.response.headers, found.document
         news, notes = News([], 0, []), []
         if document:
-            news = await self._compute(news_in, document, feed, crawl, record, now)
+            news = await asyncio.to_thread(news_in, document, feed, crawl, record, now)
             notes = document.problems[:5] + ["it is cut short"] * document.cut_short
             notes += [f"only its newest {MAX_ITEMS:,} items are followed"] * (len(document.items) > MAX_ITEMS)
             if document.problems and not document.items:

@@ -6,17 +6,15 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 
 from newsift.config.feeds import CrawlSettings, FeedSettings
-from newsift.feeds.discover import Compute
 from newsift.feeds.http.client import Client, parse_url
 from newsift.feeds.http.pacing import Deferred, site_of
 from newsift.feeds.http.transport import FetchError
 from newsift.feeds.poll import Poll, Poller
 from newsift.feeds.record import FeedRecord
 from newsift.feeds.schedule import next_poll
+from newsift.feeds.worker import Compute
 
-# Slow requests give up their turn, so these bound what can pile up: open sockets, and unparsed answers.
-_POLLS_PER_SITE = 8
-_POLLS_IN_ALL = 128
+_POLLS_PER_SITE = 8  # a slow request gives up its turn, so several can be open
 _LONGEST_SLEEP_SECONDS = 300  # timers stand still while a laptop sleeps; the clock does not
 
 
@@ -41,7 +39,6 @@ class Scheduler:
         self._once = once
         self._tasks: dict[Subscription, asyncio.Task[None]] = {}
         self._per_site: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_POLLS_PER_SITE))
-        self._in_all = asyncio.Semaphore(_POLLS_IN_ALL)
         self.polling = 0
         """How many polls are under way, or waiting for their turn."""
 
@@ -112,9 +109,8 @@ class Scheduler:
     async def _try(self, subscription: Subscription) -> None:
         self.polling += 1
         try:
-            async with self._in_all:
-                poll = await self._poller.poll(subscription.feed, subscription.record)
-                subscription.record = poll.record
-                await self._deliver(subscription, poll)
+            poll = await self._poller.poll(subscription.feed, subscription.record)
+            subscription.record = poll.record
+            await self._deliver(subscription, poll)
         finally:
             self.polling -= 1

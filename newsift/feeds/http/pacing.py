@@ -14,6 +14,7 @@ PATIENCE_SECONDS = 1.5
 """A request still unanswered after this long no longer holds up the others."""
 LONGEST_WAIT_SECONDS = 10
 """Beyond this, the caller is told when to come back."""
+_MOST_OPEN_REQUESTS = 128
 _DEFAULT_GAP_SECONDS = 1.0
 _WIDEST_GAP_SECONDS = 600
 _REGISTRY_LABELS = frozenset(["ac", "co", "com", "edu", "go", "gov", "ne", "net", "or", "org"])
@@ -52,6 +53,9 @@ class Pacer:
         self._now = now
         self._sites: dict[str, _Site] = defaultdict(_Site)
         self._concurrency = 0
+        self._open = asyncio.Semaphore(_MOST_OPEN_REQUESTS)
+        self.has_room: Callable[[], bool] = lambda: True
+        """No request starts while this is false, so that answers cannot pile up."""
         self.configure(concurrency, gap_seconds)
 
     def configure(self, concurrency: int, gap_seconds: float | None) -> None:
@@ -83,12 +87,15 @@ class Pacer:
             slots = self._slots
             await slots.acquire()
             held.append(slots)
-            site.last_start = self._now()
-            impatience = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, release)
-            try:
-                yield
-            finally:
-                impatience.cancel()
+            async with self._open:
+                while not self.has_room():
+                    await asyncio.sleep(0.05)
+                site.last_start = self._now()
+                impatience = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, release)
+                try:
+                    yield
+                finally:
+                    impatience.cancel()
         finally:
             release()
 
