@@ -62,7 +62,7 @@ class Database:
         if folder and judging:
             self._take_lock(folder)
         elif folder and not (folder / FILE_NAME).exists():
-            raise StateError(f"{folder} holds no newsift state; name the right folder with --state")
+            raise self._no_state()
         try:
             with self._translated():
                 self.sql = sqlite3.connect(
@@ -71,7 +71,7 @@ class Database:
                     isolation_level=None,
                     check_same_thread=False,
                 )
-                self._prepare()
+                self._prepare(create=judging or not folder)
         except StateError:
             self._release_lock()
             raise
@@ -90,19 +90,24 @@ class Database:
         self.sql.close()
         self._release_lock()
 
-    def _prepare(self) -> None:
+    def _prepare(self, *, create: bool) -> None:
         found = self.sql.execute("PRAGMA user_version").fetchone()[0]
         if found > STATE_FORMAT:
             raise StateError(
                 f"{self.folder} has state format {found}, from a later newsift; this one reads {STATE_FORMAT}"
             )
+        if found == 0 and not create:
+            raise self._no_state()  # only the holder of the lock may make it
+        if create:
+            self.sql.execute("PRAGMA journal_mode=WAL")  # every time, because a backup loses it
         if found == 0:
-            self.sql.executescript(
-                f"PRAGMA journal_mode=WAL; BEGIN; {_SCHEMA} PRAGMA user_version={STATE_FORMAT}; COMMIT;"
-            )
+            self.sql.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version={STATE_FORMAT}; COMMIT;")
         self.sql.executescript(
             "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-131072; PRAGMA wal_autocheckpoint=16000;"
         )
+
+    def _no_state(self) -> StateError:
+        return StateError(f"{self.folder} holds no newsift state; name the right folder with --state")
 
     def _take_lock(self, folder: Path) -> None:
         try:
