@@ -86,6 +86,15 @@ class Database:
             self.sql.execute("BEGIN IMMEDIATE")
             yield
 
+    def channels_in(self, table: str) -> list[str]:
+        """In order. It steps from name to name, where `DISTINCT` might read every row."""
+        query = (
+            f"WITH RECURSIVE each(name) AS (SELECT min(channel) FROM {table} UNION ALL"
+            f" SELECT (SELECT min(channel) FROM {table} WHERE channel > name) FROM each WHERE name NOTNULL)"
+            " SELECT name FROM each WHERE name NOTNULL"
+        )
+        return [row[0] for row in self.sql.execute(query)]
+
     def close(self) -> None:
         self.sql.close()
         self._release_lock()

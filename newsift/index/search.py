@@ -18,6 +18,7 @@ FILE_NAME = "search.sqlite"
 SEARCH_FORMAT = 1
 INDEXED_CHARACTERS = 20_000
 MAX_TERMS = 12
+"""Each costs a pass through every day's index."""
 
 _INDEXED_AT_ONCE = 500
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")

@@ -50,14 +50,6 @@ class Stories:
     def __init__(self, database: Database) -> None:
         self._sql = database.sql
 
-    def channels(self) -> list[str]:
-        query = (
-            "WITH RECURSIVE each(name) AS (SELECT min(channel) FROM verdicts UNION ALL"
-            " SELECT (SELECT min(channel) FROM verdicts WHERE channel > name) FROM each WHERE name NOTNULL)"
-            " SELECT name FROM each WHERE name NOTNULL"
-        )
-        return [row[0] for row in self._sql.execute(query)]
-
     def has_channel(self, channel: str) -> bool:
         return bool(self._sql.execute("SELECT 1 FROM verdicts WHERE channel = ?", (channel,)).fetchone())
 

@@ -30,7 +30,7 @@ class Visit(NamedTuple):
 
     def channels(self) -> list[str]:
         """Those in the settings, then any others that have verdicts."""
-        names = dict.fromkeys([*self.settings.channels, *self.stories.channels()])
+        names = dict.fromkeys([*self.settings.channels, *self.database.channels_in("verdicts")])
         return list(names) or self.settings.channels_for(None)
 
     def channel(self) -> str:
