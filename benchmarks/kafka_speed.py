@@ -68,9 +68,7 @@ def delay(kafka, wire, options):
             delays += [time.monotonic() - sent[each] for each in ids if each in sent]
         producing.result()
     median, p99, most = np.percentile(delays, [50, 99, 100])
-    print(
-        f"delay at {RATE}/s, {len(delays)} delivered: median {median:.3f} s, p99 {p99:.3f} s, most {most:.3f} s"
-    )
+    print(f"delay of {len(delays)} at {RATE}/s: median {median:.3f} s, p99 {p99:.3f} s, max {most:.3f} s")
 
 
 def backlog(kafka, wire, options):
@@ -111,9 +109,7 @@ def restore(kafka, wire, options):
         wait_until(lambda number=number: len(kafka.records(topics.VERDICTS)) == number, PATIENCE, pause=0.5)
         seconds = time.monotonic() - began
         replayed = worker.events("memory restored")[-1]["records"]
-        print(
-            f"{options.restored} articles from {source}: {replayed} records, first verdict after {seconds:.1f} s"
-        )
+        print(f"{options.restored} articles from {source}: {replayed} records, judging after {seconds:.1f} s")
         worker.stop()
         relevance.stop()
 

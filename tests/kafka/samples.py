@@ -3,8 +3,9 @@
 FERRY = {
     "id": "ferry",
     "title": "Harbour ferry suspended after engine fire",
-    "text": "The Marlow Quay ferry was suspended on Tuesday after a fire in its engine room. Twelve passengers"
-    " were taken ashore by the harbour launch. The operator said that buses would run until repairs end.",
+    "text": "The Marlow Quay ferry was suspended on Tuesday after a fire in its engine room. Twelve"
+    " passengers were taken ashore by the harbour launch."
+    " The operator said that buses would run until repairs end.",
 }
 FERRY_COPY = FERRY | {"id": "ferry-copy"}
 ORCHARD = {
@@ -16,5 +17,6 @@ ORCHARD = {
 LIBRARY = {
     "id": "library",
     "title": "Town library to lend telescopes",
-    "text": "Readers in Ashcombe can borrow one of six telescopes from March. An astronomy club paid for them.",
+    "text": "Readers in Ashcombe can borrow one of six telescopes from March."
+    " An astronomy club paid for them.",
 }

@@ -11,6 +11,7 @@ from newsift import NoveltyFilter
 from newsift.errors import StateError
 from newsift.records import DAY
 from newsift.stream.kafka import topics
+from newsift.stream.kafka.changelog import nudge
 from newsift.stream.kafka.novelty import Novelty
 from tests.kafka.deployment import wait_until
 from tests.kafka.samples import FERRY, FERRY_COPY, LIBRARY, ORCHARD
@@ -18,6 +19,7 @@ from tests.support import json_lines
 
 CHANGELOG_V1 = Path(__file__).parents[1] / "fixtures" / "changelog-v1.jsonl"
 REWORDED = FERRY_COPY | {"title": "Harbour ferry is suspended after engine fire"}
+NO_CHANGE = (b"layout", nudge(0).key)
 HOME = topics.partition_for("default", 2)
 
 
@@ -60,12 +62,10 @@ def test_the_changelog_keeps_text_for_the_window_and_ids_for_90_days(deploy, tmp
     now = time.time()
     kafka.judge(LIBRARY, arrived=now - 91 * DAY)
     kafka.judge(ORCHARD, arrived=now - 8 * DAY)
-    with NoveltyFilter() as idle, kafka.in_thread(Novelty(idle)):
-        wait_until(lambda: sum(each.value is None for each in kafka.records(topics.CHANGELOG)) == 4)
     kafka.judge(FERRY)
 
     def kept():
-        records = [each for each in kafka.records(topics.CHANGELOG) if each.key != b"layout"]
+        records = [each for each in kafka.records(topics.CHANGELOG) if each.key not in NO_CHANGE]
         changes = [
             json.loads(each.value or '{"change": {"type": "tombstone"}}')["change"] for each in records
         ]
@@ -82,9 +82,17 @@ def test_the_changelog_keeps_text_for_the_window_and_ids_for_90_days(deploy, tmp
         ("revision", "ferry"),
         ("revision", "orchard"),
     ]
-    wait_until(lambda: kept() == wanted, 30)
+    with NoveltyFilter() as idle, kafka.in_thread(Novelty(idle)):
+        wait_until(lambda: kept() == wanted, 30)
     verdicts = kafka.judge(*(each | {"id": f"{each['id']}-copy"} for each in (LIBRARY, ORCHARD, FERRY)))
     assert [each["kind"] for each in verdicts.values()][3:] == ["new", "duplicate", "duplicate"]
+
+
+def test_an_idle_channel_lets_go_of_text_and_ids(deploy):
+    kafka = deploy().init()
+    kafka.judge(LIBRARY, arrived=time.time() - 91 * DAY)
+    with NoveltyFilter() as idle, kafka.in_thread(Novelty(idle)):
+        wait_until(lambda: [each.value for each in kafka.records(topics.CHANGELOG)].count(None) == 3)
 
 
 def test_a_backlog_is_judged_on_its_own_clock(deploy):

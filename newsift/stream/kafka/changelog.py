@@ -25,6 +25,11 @@ def changelog_record(entry: Entry, partition: int) -> Outgoing:
     return Outgoing(topics.CHANGELOG, msgspec.json.encode(_key(entry)), value, partition)
 
 
+def nudge(partition: int) -> Outgoing:
+    """Removes nothing. The broker compacts a partition's last segment only once a later write closes it."""
+    return changelog_record(Forgotten("", ""), partition)
+
+
 def read_entry(record: ConsumerRecord) -> Entry:
     try:
         if record.value is not None:

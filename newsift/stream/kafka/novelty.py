@@ -12,7 +12,7 @@ from newsift.filter.novelty_filter import BATCH_SIZE
 from newsift.records import Arrival
 from newsift.stream import metrics
 from newsift.stream.kafka import topics
-from newsift.stream.kafka.changelog import Entry, changelog_record
+from newsift.stream.kafka.changelog import Entry, changelog_record, nudge
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.dead_letters import dead_letter, report_dead_letters
 from newsift.stream.kafka.local_copy import LocalCopy
@@ -21,6 +21,8 @@ from newsift.stream.kafka.outputs import verdict_records
 from newsift.stream.kafka.scored import channel_partition, read_scored
 from newsift.stream.kafka.wire import Outgoing
 from newsift.stream.kafka.worker import BATCH_BYTES, Steps, report_lag
+
+_NUDGES_PER_LAG = 24
 
 
 class Novelty:
@@ -42,6 +44,7 @@ class _Owner:
         self._copy = LocalCopy(novelty_filter, cluster, tenure.partitions)
         self._timeout = cluster.settings.session_timeout_seconds
         self._latest_arrival: dict[int, float] = {}
+        self._nudged = time.monotonic()
 
     def work(self) -> Steps:
         with metrics.stage("restore"), closing(self._copy.restore()) as steps:
@@ -103,4 +106,8 @@ class _Owner:
             now = time.time() if lags[partition] == 0 else self._latest_arrival.get(partition, 0)
             now -= self._timeout
             self._commit([*self._filter.expired(channel, now), *self._copy.eviction.lapsed(channel, now)])
+        compaction_lag = int(self._cluster.config(topics.CHANGELOG, "max.compaction.lag.ms")) / 1000
+        if time.monotonic() - self._nudged > compaction_lag / _NUDGES_PER_LAG:
+            self._copy.store([], self._tenure.commit([*map(nudge, self._tenure.partitions)]))
+            self._nudged = time.monotonic()
         self._copy.confirm()
