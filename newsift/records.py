@@ -121,6 +121,8 @@ class Verdict(msgspec.Struct, frozen=True, kw_only=True):
     changes: list[FactChange] = []
     relevance: Relevance | None = None
     reason: str
+    truncated: bool = False
+    """Whether its text was cut to fit a Kafka record."""
 
     def to_json(self) -> bytes:
         return msgspec.json.encode(self)

@@ -1,7 +1,57 @@
+"""`newsift explain`: why an article was delivered or held back."""
+
+import sys
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
 import click
+
+from newsift.cli.options import DEFAULT_STATE, settings_from, shared_options
+from newsift.cli.terminal import plain
+
+if TYPE_CHECKING:
+    from newsift.records import Verdict
 
 
 @click.command("explain")
-def command() -> None:
-    """Not built yet."""
-    raise click.ClickException("not built yet")
+@click.argument("wanted", metavar="ID")
+@shared_options
+def command(wanted: str, **shared: Any) -> None:
+    """Show why a stored verdict came out as it did. ID is a verdict's id or an article's."""
+    from newsift.errors import InputError
+    from newsift.index.database import Database
+    from newsift.index.verdicts import VerdictLog
+
+    state = settings_from(shared).state or DEFAULT_STATE
+    with closing(Database(state, judging=False)) as database:
+        verdicts = VerdictLog(database).find(wanted)
+    if not verdicts:
+        raise InputError(f"{state} holds no verdict and no article with the id {wanted!r}")
+    for verdict in verdicts:
+        click.echo(_explanation(verdict) if sys.stdout.isatty() else verdict.to_json())
+
+
+def _explanation(verdict: "Verdict") -> str:
+    article, relevance = verdict.article, verdict.relevance
+    fate = "delivered" if verdict.deliver else "held back"
+    sections = {
+        article.title or article.text[:100]: [
+            article.url or article.id,
+            f"{verdict.kind}, {fate} in {verdict.channel}; novelty {verdict.novelty:.2f}",
+            verdict.reason,
+            f"verdict {verdict.id}, story {verdict.story}",
+        ],
+        "Topic": [f"level {relevance.level} of 5: {', '.join(relevance.words)}", *relevance.sentences]
+        if relevance
+        else [],
+        "Compared with": [
+            f"{s.similarity:.2f} {s.title or s.id} ({s.url or s.verdict})" for s in verdict.sources
+        ],
+        "Changed": [line for c in verdict.changes if c.was for line in (f"was: {c.was}", f"now: {c.now}")],
+        "New": verdict.new_sentences,
+    }
+    return "".join(
+        click.style(plain(heading), bold=True) + "".join(f"\n  {plain(line)}" for line in lines) + "\n"
+        for heading, lines in sections.items()
+        if lines
+    )

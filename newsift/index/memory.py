@@ -74,6 +74,10 @@ class Memory:
             self._indexes[channel] = self._load(channel)
         return self._indexes[channel]
 
+    def unload(self, channel: str) -> None:
+        """Frees a channel's FAISS index. It is read from SQLite again when next needed."""
+        self._indexes.pop(channel, None)
+
     def sizes(self) -> dict[str, int]:
         """The number of articles held for each channel in use."""
         return {channel: len(index) for channel, index in self._indexes.items()}

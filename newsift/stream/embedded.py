@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from newsift.filter import NoveltyFilter
 from newsift.filter.novelty_filter import in_batches
 from newsift.records import Article, Verdict
+from newsift.stream import metrics
 
 Output = Callable[[Sequence[Verdict]], None]
 """Returns once the verdicts have left the process."""
@@ -30,14 +31,20 @@ class Pipeline:
         channel: str | None = None,
     ) -> list[Verdict]:
         """`positions` are stored with the verdicts, so that input is marked as read only once it is safe."""
-        arrivals = self._filter.intake.admit(articles, channel)
+        with metrics.stage("relevance"):
+            arrivals = self._filter.intake.admit(articles, channel)
         verdicts: list[Verdict] = []
         with self._filter.memory.transaction():
             self._filter.positions.put({**(positions or {}), _UNSHOWN: b"%d" % self._filter.log.last_seq()})
             for batch in in_batches(arrivals):
-                decision = self._filter.decide(batch)
-                self._filter.commit(batch, decision)
+                with metrics.stage("novelty"):
+                    decision = self._filter.decide(batch)
+                with metrics.stage("commit"):
+                    self._filter.commit(batch, decision)
                 verdicts += decision.verdicts
-        self._output(verdicts)
+        with metrics.stage("output"):
+            self._output(verdicts)
         self._filter.positions.put({_UNSHOWN: None})
+        metrics.judged(arrivals, verdicts)
+        metrics.memory(self._filter)
         return verdicts

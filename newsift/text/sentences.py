@@ -5,7 +5,7 @@ import re
 import sentencex
 
 _PARAGRAPH_BREAK = re.compile(r"\n(?:[ \t\r\u3000]*\n|[ \t\u3000]{2,}|\t)\s*")
-_WRAPPED_MID_SENTENCE = re.compile(r"[a-z,] ?\r?\n ?[a-z]|[\u4e00-\u9fff]\r?\n[\u4e00-\u9fff]")
+_WRAPPED_MID_SENTENCE = re.compile(r"[a-z,] ?\r?\n ?[a-z]|(?:[^\n]{16}[\u4e00-\u9fff]\r?\n){2}")
 _LONGEST_WRAPPED_LINE = 130
 # The splitter's time grows with the square of its input, so it gets bounded pieces.
 _PIECE = re.compile(r".{1,8000}$|.{1,8000}(?:[.!?] |[。！？])|.{1,8000}")

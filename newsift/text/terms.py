@@ -1,7 +1,7 @@
 """Terms: content words as integers that carry a frozen weight.
 
-A term is the CRC-32 of a stem, shifted left by eight bits; the low byte holds the weight. Arrays of terms
-therefore need no vocabulary, and mean the same in every process.
+A term is the CRC-32 of a stem, shifted left by eight bits; the low byte holds the weight, and is odd for
+a number. Arrays of terms therefore need no vocabulary, and mean the same in every process.
 """
 
 import math
@@ -39,7 +39,7 @@ def _term(word_stem: str) -> int:
     else:
         frequency = stem_frequencies("zh" if HAN.match(word_stem) else "en").get(word_stem)
         weight = min(RARE, max(0.4, -2 - math.log10(frequency))) if frequency else RARE
-    return zlib.crc32(word_stem.encode()) << 8 | round(weight * _STEPS)
+    return zlib.crc32(word_stem.encode()) << 8 | round(weight * _STEPS / 2) * 2 | word_stem[0].isdigit()
 
 
 term_of_stem = Memo(_term).__getitem__
@@ -61,3 +61,10 @@ def weights_of(terms: Terms) -> Floats:
 
 def weight_of(term: int) -> float:
     return (term & 255) / _STEPS
+
+
+def contains(sorted_terms: Terms, wanted: Terms) -> NDArray[np.bool_]:
+    if not len(sorted_terms):
+        return np.zeros(len(wanted), bool)
+    found: NDArray[np.bool_] = sorted_terms.take(sorted_terms.searchsorted(wanted), mode="clip") == wanted
+    return found

@@ -66,6 +66,8 @@ def _stem(word: str) -> str:
     base = word.partition("'")[0].replace(".", "")
     if base in FUNCTION_WORDS or word.endswith("n't") or word == "cannot":
         return ""
+    if len(base) > 2 and base[-1] in "省市县区镇村乡州":
+        return base[:-1]  # a place is named with and without its rank
     return str(_stemmer.stemWord(base)) if len(base) <= _LONGEST_STEMMED else base
 
 

@@ -1,0 +1,113 @@
+"""Evidence: for each sentence of the target, how much of it the sources already hold."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsift.classifier.thesaurus import thesaurus
+from newsift.encoder.static import static_vectors
+from newsift.text.analysis import Analysis
+from newsift.text.terms import Floats, Terms, contains, weights_of
+
+COLUMNS = {
+    "word coverage": ("coverage",),
+    "soft matches": ("soft coverage", "cosine"),
+    "names and figures": ("new rare words", "new figures"),
+    "length and position": ("length", "position", "headline", "article length"),
+}
+"""The columns in order, in the groups that the ablation leaves out."""
+
+_RARE_FROM = 3.5
+_UNRELATED_COSINE = 0.3
+
+
+class Overlap:
+    """What a target's words share with its sources. Each part is worked out when first asked for."""
+
+    def __init__(self, target: Analysis, sources: Sequence[Analysis]) -> None:
+        self.target = target
+        self.sources = sources
+        self.source_terms: Terms = np.concatenate([source.bag.terms for source in sources])
+        self.source_terms.sort()
+
+    @cached_property
+    def coverage(self) -> float:
+        """The weighted share of the target's distinct words that the sources contain."""
+        terms = self.target.bag.terms
+        weights = weights_of(terms)
+        return float(weights.dot(contains(self.source_terms, terms)) / max(weights.sum(), 1e-6))
+
+    @cached_property
+    def sentence_weights(self) -> Floats:
+        return self._sum(1.0)
+
+    @cached_property
+    def sentence_coverage(self) -> Floats:
+        return self._share(self._covered)
+
+    @cached_property
+    def source_sentences(self) -> list[str]:
+        return [sentence for source in self.sources for sentence in source.sentences]
+
+    @cached_property
+    def likeness(self) -> Floats:
+        """For each target sentence and source sentence, Dice's coefficient on their weighted words."""
+        ours, theirs = self.target.layout, [source.layout for source in self.sources]
+        firsts = np.add.accumulate([0, *(len(source.sentences) for source in self.sources)])
+        terms = np.concatenate([each.terms for each in theirs])
+        owner = np.concatenate([each.sentence + first for each, first in zip(theirs, firsts, strict=False)])
+        vocabulary = self.target.bag.terms
+        weights = np.zeros((len(self.target.sentences), len(vocabulary) + 1), np.float32)
+        np.add.at(weights, (ours.sentence, vocabulary.searchsorted(ours.terms)), ours.weights)
+        found = contains(vocabulary, terms)
+        present = np.zeros((len(vocabulary) + 1, firsts[-1]), np.float32)
+        present[vocabulary.searchsorted(terms[found]), owner[found]] = 1
+        their_weights = np.bincount(owner, weights_of(terms), firsts[-1]).astype(np.float32)
+        shared = np.minimum(weights @ present, their_weights)
+        alike: Floats = 2 * shared / np.maximum(self.sentence_weights[:, None] + their_weights, 1e-6)
+        return alike
+
+    def columns(self, cosines: Floats) -> Floats:
+        """One row for each sentence, centred on zero and of a size near one."""
+        layout, place = self.target.layout, np.arange(len(self.target.sentences))
+        rare, figure = layout.weights >= _RARE_FROM, (layout.terms & 1).astype(bool)
+        columns = (
+            (self.sentence_coverage - 0.65) * 4,
+            (self._share(self._soft_cover()) - 0.75) * 4,
+            (cosines.max(1) - 0.7) * 4,
+            np.log1p(self._sum(rare & ~self._covered) / 4),
+            np.log1p(self._sum(figure & ~self._covered) / 2),
+            np.log1p(self.sentence_weights) - 3,
+            1 / (1 + place),
+            (place == 0) * bool(self.target.title),
+            np.full(len(place), np.log1p(len(layout.terms)) / 2 - 2),
+        )
+        return np.array(columns, np.float32).T
+
+    @cached_property
+    def _covered(self) -> NDArray[np.bool_]:
+        return contains(self.source_terms, self.target.layout.terms)
+
+    def _soft_cover(self) -> Floats:
+        """A word that no source has still counts as far as a source has one like it."""
+        cover = self._covered.astype(np.float32)
+        missing = self.target.layout.terms[~self._covered]
+        if len(missing) and len(self.source_terms):
+            vectors = static_vectors()
+            nearest = (vectors.of_terms(missing) @ vectors.of_terms(self.source_terms).T).max(1)
+            alike = ((nearest - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)).clip(0)
+            synonym = thesaurus(self.target.language).have_synonyms(missing, self.source_terms)
+            cover[~self._covered] = np.maximum(alike, 0.7 * synonym)
+        return cover
+
+    def _sum(self, per_word: Floats | NDArray[np.bool_] | float) -> Floats:
+        layout = self.target.layout
+        return np.bincount(layout.sentence, layout.weights * per_word, len(layout.bounds) - 1).astype(
+            np.float32
+        )
+
+    def _share(self, per_word: Floats | NDArray[np.bool_]) -> Floats:
+        """A sentence without content words counts as covered."""
+        return 1 - (self.sentence_weights - self._sum(per_word)) / np.maximum(self.sentence_weights, 1e-6)

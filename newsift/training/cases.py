@@ -1,0 +1,17 @@
+"""Cases: an article, the sources to judge it against, and the right answer."""
+
+from typing import NamedTuple
+
+from newsift.records import Article
+
+
+class Case(NamedTuple):
+    id: str
+    event: str
+    sources: tuple[Article, ...]
+    article: Article
+    novel: bool
+    """Whether the article should be delivered."""
+    whole: bool = True
+    """True if the label is about the article as a whole (`novel`); False if one fact may decide (`deliver`)."""
+    kind: str = ""

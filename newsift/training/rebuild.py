@@ -1,0 +1,84 @@
+"""Rebuilds every shipped model: `python -m newsift.training.rebuild`, from the root of the source."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from newsift.classifier import fact_checker
+from newsift.classifier.cnn import Cnn
+from newsift.classifier.model import Manifest, RowBuilder
+from newsift.classifier.thesaurus import MODELS
+from newsift.text.analysis import Analyser
+from newsift.training import fact_model
+from newsift.training.case_files import read_cases
+from newsift.training.cases import Case
+from newsift.training.constructed import constructed_cases
+from newsift.training.corpora import Corpora
+from newsift.training.distil import distil_static_vectors
+from newsift.training.fit import Example, Schedule, fit
+from newsift.training.furniture_model import train_furniture
+from newsift.training.novelty_model import examples_of, fit_line, overlap_of, save_model
+from newsift.training.story_model import train_stories
+
+SEED = 0
+_SCHEDULE = Schedule(epochs=2, learning_rate=1e-3, batch_size=64, weight_decay=2.0, anneal=True)
+_LABEL_NOISE = 0.1
+
+
+def fit_novelty(constructed: Sequence[Example], seed: int = SEED) -> Cnn:
+    """Constructed labels are right only as a rule, so they are smoothed."""
+    smoothed = [each._replace(label=abs(each.label - _LABEL_NOISE / 2), weight=1.0) for each in constructed]
+    return fit(smoothed, _SCHEDULE, seed)
+
+
+def calibrated(network: Cnn, cases: Sequence[Case], examples: Sequence[Example]) -> Manifest:
+    """People's labels set what a probability means. They are too few to train the CNN on."""
+    analyse = Analyser()
+    return Manifest(
+        calibration=fit_line(network.logits([each.rows for each in examples]).tolist(), examples),
+        early_exit=fit_line([overlap_of(case, analyse).coverage for case in cases], examples),
+    )
+
+
+def _novelty(corpora: Corpora) -> None:
+    rows = RowBuilder(Manifest())
+    network = fit_novelty(examples_of(constructed_cases(corpora, SEED), rows))
+    labelled = read_cases([corpora.data / "tap-dlnd.jsonl.gz"])
+    save_model(network, calibrated(network, labelled, examples_of(labelled, rows)), MODELS)
+
+
+def _facts(corpora: Corpora) -> None:
+    written = corpora.written()
+    network = fact_model.fit_facts(
+        list(fact_model.written_examples(written)),
+        list(fact_model.edited_examples(written, SEED)),
+        list(fact_model.nli_examples(corpora, SEED)),
+        SEED,
+    )
+    network.save(fact_checker.WEIGHTS)
+
+
+_STEPS = {
+    "vectors": lambda corpora: distil_static_vectors(SEED),
+    "furniture": train_furniture,
+    "stories": lambda corpora: train_stories(corpora, SEED),
+    "novelty": _novelty,
+    "facts": _facts,
+}
+
+
+@click.command()
+@click.argument("only", nargs=-1, type=click.Choice(list(_STEPS)))
+@click.option(
+    "--data", envvar="NEWSIFT_DATA", default="../shared/data", type=click.Path(exists=True, path_type=Path)
+)
+def main(only: tuple[str, ...], data: Path) -> None:
+    corpora = Corpora(data, Path("corpus"))
+    for name in only or _STEPS:
+        click.echo(f"Building {name}", err=True)
+        _STEPS[name](corpora)
+
+
+if __name__ == "__main__":
+    main()
