@@ -23,20 +23,13 @@ def _kafka_options(function: Command) -> Command:
     return brokers(shared_options(function))
 
 
-@click.group("kafka")
+@click.group("kafka", context_settings={"show_default": True})
 def command() -> None:
     """Run as workers on Kafka."""
 
 
 @command.command()
-@click.option(
-    "--wait",
-    type=click.FloatRange(0),
-    default=30,
-    show_default=True,
-    metavar="SECONDS",
-    help="How long to wait for the broker.",
-)
+@click.option("--wait", type=click.FloatRange(0), default=30, help="Seconds to wait for the broker.")
 @_kafka_options
 def init(wait: float, **shared: Any) -> None:
     """Make the topics. Safe to repeat."""
@@ -123,14 +116,7 @@ def serve(listen: str | None, **shared: Any) -> None:
 @command.command()
 @show_all
 @click.option("--channel", "channels", multiple=True, help="Only this channel. Repeatable.")
-@click.option(
-    "--since",
-    type=click.FloatRange(0),
-    default=60,
-    show_default=True,
-    metavar="MINUTES",
-    help="Start this long ago.",
-)
+@click.option("--since", type=click.FloatRange(0), default=60, help="Start this many minutes ago.")
 @click.option("--from-start", is_flag=True, help="Start at the oldest verdict kept.")
 @click.option("--once", is_flag=True, help="Stop at the present end.")
 @_kafka_options

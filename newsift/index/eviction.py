@@ -29,19 +29,13 @@ class Lapsed(msgspec.Struct, frozen=True):
 
 class Eviction:
     def __init__(self, database: Database, memory: Memory) -> None:
+        self._database = database
         self._sql = database.sql
         self._memory = memory
 
     def channels(self) -> set[str]:
         """Every channel with a row in any table."""
-        found = set()
-        for table in _TABLES:
-            name = self._sql.execute(f"SELECT min(channel) FROM {table}").fetchone()[0]
-            while name is not None:
-                found.add(name)
-                query = f"SELECT min(channel) FROM {table} WHERE channel > ?"
-                name = self._sql.execute(query, (name,)).fetchone()[0]
-        return found
+        return {name for table in _TABLES for name in self._database.channels_in(table)}
 
     def lapsed(self, channel: str, now: float) -> list[Lapsed]:
         """A bounded number of the identities that have outlived their 90 days."""

@@ -6,11 +6,12 @@ import time
 from pathlib import Path
 
 import pytest
+from kafka.consumer.fetcher import Fetcher
 
 from newsift import NoveltyFilter
 from newsift.errors import StateError
 from newsift.records import DAY
-from newsift.stream.kafka import topics
+from newsift.stream.kafka import clients, topics
 from newsift.stream.kafka.changelog import nudge
 from newsift.stream.kafka.novelty import Novelty
 from tests.kafka.deployment import wait_until
@@ -20,6 +21,7 @@ from tests.support import json_lines
 CHANGELOG_V1 = Path(__file__).parents[1] / "fixtures" / "changelog-v1.jsonl"
 REWORDED = FERRY_COPY | {"title": "Harbour ferry is suspended after engine fire"}
 NO_CHANGE = (b"layout", nudge(0).key)
+COMPACT_AT_ONCE = {"delete.retention.ms": "1", "max.compaction.lag.ms": "1"}
 HOME = topics.partition_for("default", 2)
 
 
@@ -73,8 +75,7 @@ def test_the_changelog_keeps_text_for_the_window_and_ids_for_90_days(deploy, tmp
             (each["type"], each.get("article_id") or each.get("article", {}).get("id")) for each in changes
         )
 
-    at_once = {"delete.retention.ms": "1", "max.compaction.lag.ms": "1", "min.cleanable.dirty.ratio": "0.0"}
-    kafka.configure(topics.CHANGELOG, at_once)
+    kafka.configure(topics.CHANGELOG, COMPACT_AT_ONCE)
     wanted = [
         ("delivered", "ferry"),
         ("fingerprint", "ferry"),
@@ -86,6 +87,32 @@ def test_the_changelog_keeps_text_for_the_window_and_ids_for_90_days(deploy, tmp
         wait_until(lambda: kept() == wanted, 30)
     verdicts = kafka.judge(*(each | {"id": f"{each['id']}-copy"} for each in (LIBRARY, ORCHARD, FERRY)))
     assert [each["kind"] for each in verdicts.values()][3:] == ["new", "duplicate", "duplicate"]
+
+
+def test_a_marker_emptied_by_compaction_is_read_past(deploy, monkeypatch):
+    emptied = []
+    is_abort_marker = Fetcher.PartitionRecords._contains_abort_marker
+
+    def watching(self, batch):
+        emptied.append(batch.is_control_batch and not batch.records_count)
+        return is_abort_marker(self, batch)
+
+    monkeypatch.setattr(Fetcher.PartitionRecords, "_contains_abort_marker", watching)
+    kafka = deploy().init()
+    kafka.configure(topics.CHANGELOG, COMPACT_AT_ONCE)
+    # The second producer aborts what the first left open, as the broker does after a kill.
+    for leaves_open in (True, False):
+        with clients.producer(kafka.settings.kafka, transactional_id=kafka.prefix) as producer:
+            producer.init_transactions()
+            if leaves_open:
+                producer.begin_transaction()
+                producer.send(kafka.prefix + topics.CHANGELOG, b"{}", b"key", partition=HOME).get(10)
+
+    def compacted_further():
+        kafka.producer.send(kafka.prefix + topics.CHANGELOG, None, nudge(HOME).key, partition=HOME).get(10)
+        return kafka.records(topics.CHANGELOG) and any(emptied)
+
+    wait_until(compacted_further, 30)
 
 
 def test_an_idle_channel_lets_go_of_text_and_ids(deploy):

@@ -48,7 +48,9 @@ def kafka(broker, program, tmp_path_factory):
                 site.publish("town", article)
             kafka.values(topics.VERDICTS, at_least=2)
             for codec, article in (("zstd", LIBRARY | {"desk": "arts"}), ("snappy", FERRY_COPY)):
-                kafka.kcat(topics.ARTICLES, "-P", "-z", codec, text=json.dumps(article))
+                kafka.kcat(
+                    topics.ARTICLES, "-P", "-z", codec, "-H", b"not UTF-8 \xff=1", text=json.dumps(article)
+                )
             kafka.kcat(topics.ARTICLES, "-P", "-z", "lz4", text="not an article " * 20)
             kafka.drain()
             yield kafka

@@ -7,12 +7,12 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
-from kafka.consumer.fetcher import Fetcher
 from kafka.errors import KafkaError, KafkaTimeoutError
 from kafka.net.compat import KafkaNetClient
 
 from newsift.config.kafka import KafkaSettings
 from newsift.errors import ConfigError
+from newsift.stream.kafka.client_repairs import repair_client
 
 _BOOTSTRAP_MS = 3000
 _FETCH_BYTES = 4 * 2**20
@@ -36,14 +36,7 @@ _library_log.setLevel(logging.ERROR)
 _library_log.propagate = False
 _library_log.addHandler(_complaint)
 
-
-def _is_abort_marker(self: object, batch: Any) -> bool:
-    marker = next(batch, None) if batch.is_control_batch else None
-    return bool(marker and marker.abort)
-
-
-# Compaction leaves control batches with no record. The library's own method raises on those, every time.
-Fetcher.PartitionRecords._contains_abort_marker = _is_abort_marker
+repair_client()
 
 
 @contextmanager

@@ -30,8 +30,7 @@ _log = get_logger(__name__)
 class Crawl:
     """The owner of a partition of `feed-status` polls the feeds whose positions are kept there."""
 
-    name = "crawl"
-    topic = topics.FEED_STATUS
+    name, topic = "crawl", topics.FEED_STATUS
 
     def __init__(self, settings: SettingsWatcher) -> None:
         self._settings = settings

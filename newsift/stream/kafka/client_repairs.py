@@ -1,0 +1,37 @@
+"""Two kinds of record that make kafka-python raise on every fetch, and so would block a partition for ever."""
+
+from typing import Any
+
+from kafka.consumer.fetcher import Fetcher
+from kafka.record.default_records import DefaultRecordBatch
+
+_read_strictly = DefaultRecordBatch._read_msg
+
+
+def repair_client() -> None:
+    Fetcher.PartitionRecords._contains_abort_marker = _is_abort_marker
+    DefaultRecordBatch._read_msg = _read_record
+
+
+def _is_abort_marker(self: object, batch: Any) -> bool:
+    """Compaction can leave a control batch with no record, as it does after a worker was killed."""
+    marker = next(batch, None) if batch.is_control_batch else None
+    return bool(marker and marker.abort)
+
+
+def _read_record(batch: Any) -> Any:
+    """The broker accepts a header name that is not UTF-8."""
+    try:
+        return _read_strictly(batch)
+    except UnicodeDecodeError:
+        batch._buffer = _Forgiving(batch._buffer)
+        return _read_strictly(batch)
+
+
+class _Forgiving(bytes):
+    def __getitem__(self, where: Any) -> Any:
+        part = super().__getitem__(where)
+        return _Forgiving(part) if isinstance(where, slice) else part
+
+    def decode(self, encoding: str = "utf-8", errors: str = "replace") -> str:
+        return super().decode(encoding, errors)
