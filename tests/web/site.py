@@ -63,7 +63,7 @@ def get(url, headers=(), method="GET"):
         connection.close()
 
 
-def eventually(check, seconds=60):
+def eventually(check, seconds=60, pause=0.05):
     """The first true value that `check` returns."""
     deadline = time.monotonic() + seconds
     while True:
@@ -73,7 +73,7 @@ def eventually(check, seconds=60):
         except ConnectionError:
             pass
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(pause)
 
 
 class Store:
