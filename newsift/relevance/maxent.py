@@ -1,0 +1,92 @@
+"""Fits maximum-entropy weights, for sentences and for whole articles."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from sklearn.linear_model import LogisticRegression
+
+from newsift.relevance.batch import Cells, Flags, Numbers, sums
+from newsift.relevance.examples import Examples
+from newsift.relevance.features import PATTERNS, features_of, known, stacked
+from newsift.relevance.method import Method
+from newsift.relevance.model import Model, Offsets, Pairs
+from newsift.relevance.zscore import strength
+
+MOST_PAIRS = 5000
+_LEAST_PAIR_COUNT = 3
+# The inverse of the strength of the Gaussian prior.
+_SENTENCE_FREEDOM = 20.0
+_ARTICLE_FREEDOM = 100.0
+_SMOOTHING = 0.03
+
+
+class Fitted(NamedTuple):
+    """A model that is not yet calibrated."""
+
+    model: Model
+    sentence_odds: Numbers
+    """For every sentence of the examples, fitted on or not."""
+    log_ratios: Numbers
+    """How much likelier each word is in the topic: a second opinion, steadier than the fitted weights."""
+
+
+def fit(examples: Examples, articles: Flags, method: Method) -> Fitted:
+    """On the marked articles, which include both classes."""
+    batch, lexicon = examples.batch, examples.lexicon(articles, method)
+    scale = strength(lexicon.z) if method.z_values else np.ones(len(lexicon))
+    features = features_of(batch, lexicon, method)
+    sentences = articles[batch.article]
+
+    used = np.flatnonzero(sentences[features.pairs.rows])
+    keys, firsts, counts = np.unique(features.pairs.columns[used], return_index=True, return_counts=True)
+    common = np.argsort(-counts, kind="stable")[:MOST_PAIRS]
+    common = np.sort(common[counts[common] >= _LEAST_PAIR_COUNT])
+    pairs = known(features.pairs, keys[common])
+
+    ends = np.cumsum([len(lexicon), len(common), len(PATTERNS)])
+    cells = stacked(
+        [
+            features.words,
+            pairs._replace(columns=pairs.columns + ends[0]),
+            features.patterns._replace(columns=features.patterns.columns + ends[1]),
+        ]
+    )
+    scales = np.concatenate([scale, np.ones(ends[2] - ends[0])])
+    weights, offset = _weights(
+        cells, scales, examples.sentence_labels, batch.share * sentences, _SENTENCE_FREEDOM
+    )
+    of_words, of_pairs, of_patterns = np.split(weights, ends[:2])
+    lexicon = replace(lexicon, sentence_weights=of_words)
+
+    ratios = np.zeros(len(lexicon))
+    if method.reinforcement and len(lexicon):
+        bags = known(batch.bags, lexicon.terms)
+        of_words, _ = _weights(bags, scale, examples.labels, articles * 1.0, _ARTICLE_FREEDOM)
+        lexicon = replace(lexicon, article_weights=of_words)
+        for sign, side in ((1, examples.labels), (-1, ~examples.labels)):
+            mass = _SMOOTHING + sums(bags.columns, bags.values * (articles & side)[bags.rows], len(lexicon))
+            ratios += sign * np.log(mass / mass.sum())
+
+    first, second = (terms[used[firsts[common]]] for terms in features.pair_terms)
+    model = Model(method, lexicon, Pairs(first, second, of_pairs), of_patterns, Offsets(offset))
+    return Fitted(model, model.sentence_odds(features, batch.sentence_count), ratios)
+
+
+def _weights(
+    cells: Cells, scales: Numbers, labels: Flags, importance: Numbers, freedom: float
+) -> tuple[Numbers, float]:
+    """Logistic regression is the maximum-entropy model of two classes. Here they weigh the same.
+
+    `scales` multiplies each column for the fit, and is folded into the weights that come back.
+    """
+    rows = np.flatnonzero(importance)
+    labels, shape = labels[rows], (len(importance), len(scales))
+    if labels.all() or not labels.any():
+        return np.zeros(len(scales)), 0.0
+    matrix = csr_matrix((cells.values * scales[cells.columns], (cells.rows, cells.columns)), shape)[rows]
+    totals = sums(labels.astype(np.intp), importance[rows], 2)
+    balanced = importance[rows] * totals.mean() / totals[labels.astype(np.intp)]
+    solver = LogisticRegression(C=freedom, solver="liblinear", tol=0.01).fit(matrix, labels, balanced)
+    return solver.coef_[0] * scales, float(solver.intercept_[0])
