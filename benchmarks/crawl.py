@@ -108,12 +108,8 @@ def crawl(count: int, sites: int) -> None:
             )
         own, parser = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
         unit = 1e6 if sys.platform == "darwin" else 1e3
-        print(
-            f"peak memory: {own.ru_maxrss / unit:.0f} MB, and {parser.ru_maxrss / unit:.0f} MB for the parser"
-        )
-        print(
-            f"processor time, both rounds: {own.ru_utime:.1f} s, and {parser.ru_utime:.1f} s for the parser"
-        )
+        print(f"peak memory: {own.ru_maxrss / unit:.0f} MB + {parser.ru_maxrss / unit:.0f} MB for the parser")
+        print(f"processor time in all: {own.ru_utime:.1f} s + {parser.ru_utime:.1f} s for the parser")
 
 
 def word_f1(found: str, expected: str) -> float:

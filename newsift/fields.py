@@ -198,6 +198,8 @@ def _candidates(names: tuple[str, ...]) -> list[tuple[str, str]]:
 
 def _as_text(field: str, value: object) -> str | None:
     if isinstance(value, str):
+        if field == "id" and value.endswith(".0") and value[:-2].isdigit():
+            return value[:-2]  # a whole number, after a trip through a spreadsheet or pandas
         return value if field in ("title", "text") else value.strip()
     if field in ("id", "feed", "title") and type(value) in (int, float):
         return str(value).removesuffix(".0")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import tomlkit
 from filelock import SoftFileLock, Timeout
-from tomlkit.items import AoT, Comment
+from tomlkit.items import AoT, Comment, Table
 
 from newsift.config.feeds import FeedSettings
 from newsift.config.load import read_text, settings_in
@@ -45,11 +45,11 @@ class FeedList:
         del self.feeds[at]
         entries = self._document["feeds"]
         if not isinstance(entries, AoT):
-            del entries[at]  # type: ignore[arg-type, union-attr]
+            del entries[at]
             return
         # An emptied table with a unique mark is easy to cut from the text, and leaves its comments in place.
         mark = f"removed-{os.urandom(8).hex()}"
-        comments = [item.as_string() for _, item in entries[at].value.body if isinstance(item, Comment)]
+        comments = list(_comment_lines(entries[at]))
         stand_in = tomlkit.table()
         stand_in[mark] = 0
         entries[at] = stand_in
@@ -59,6 +59,14 @@ class FeedList:
     @property
     def text(self) -> str:
         return tomlkit.dumps(self._document)
+
+
+def _comment_lines(table: Table) -> Iterator[str]:
+    for _, item in table.value.body:
+        if isinstance(item, Comment):
+            yield item.as_string()
+        elif isinstance(item, Table):
+            yield from _comment_lines(item)
 
 
 @contextmanager

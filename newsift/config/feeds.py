@@ -80,7 +80,7 @@ class FeedSettings(Section):
     always_deliver: bool = False
     full_text: bool | None = None
     first_poll: Literal["recent", "all"] | None = None
-    interval_minutes: float | None = Field(None, gt=0, le=525_600)
+    interval_minutes: float | None = Field(default=None, gt=0, le=525_600)
     """Fixed, in place of the adaptive interval."""
     headers: dict[HeaderName, Annotated[SecretStr, AfterValidator(_one_line)]] = Field(default_factory=dict)
     proxy: Proxy | None = None
@@ -98,19 +98,19 @@ class FeedSettings(Section):
 
 class CrawlSettings(Section):
     first_poll: Literal["recent", "all"] = "recent"
-    max_age_days: float = Field(30, gt=0)
+    max_age_days: float = Field(default=30, gt=0)
     """An item that turns up in a known feed, dated this long before the feed's newest, is skipped."""
     full_text: bool = False
-    interval_minutes: float = Field(60, gt=0, le=525_600)
+    interval_minutes: float = Field(default=60, gt=0, le=525_600)
     """Where the adaptive interval starts."""
-    min_interval_minutes: float = Field(5, gt=0, le=525_600)
-    max_interval_minutes: float = Field(1440, gt=0, le=525_600)
-    concurrency: int = Field(16, ge=1, le=64)
-    host_delay_seconds: float | None = Field(None, ge=0, le=3600)
+    min_interval_minutes: float = Field(default=5, gt=0, le=525_600)
+    max_interval_minutes: float = Field(default=1440, gt=0, le=525_600)
+    concurrency: int = Field(default=16, ge=1, le=64)
+    host_delay_seconds: float | None = Field(default=None, ge=0, le=3600)
     """Between requests to one site. Unset, it is one second, and none for this machine."""
-    connect_timeout_seconds: float = Field(10, gt=0, le=3600)
-    timeout_seconds: float = Field(30, gt=0, le=3600)
-    user_agent: str = Field("", pattern=r"^[ -~]*$")
+    connect_timeout_seconds: float = Field(default=10, gt=0, le=3600)
+    timeout_seconds: float = Field(default=30, gt=0, le=3600)
+    user_agent: str = Field(default="", pattern=r"^[ -~]*$")
     proxy: Proxy | None = None
     allow_private: list[str] = Field(default_factory=list)
     """Hosts, as `name` or `name:port`, that may be private even when an address from outside names them."""

@@ -34,6 +34,9 @@ def settings_in(text: str, file: Path, **overrides: Any) -> Settings:
         written = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"{file}: not valid TOML: {error}") from error
+    for name in ("password", "key_password"):
+        if isinstance(written.get("kafka"), dict) and name in written["kafka"]:
+            raise ConfigError(f"{file}: keep kafka.{name} out of the file; set NEWSIFT_KAFKA__{name.upper()}")
     given = _merged(_environment(), {name: value for name, value in overrides.items() if value is not None})
     try:
         settings = Settings.model_validate(_merged(written, given))

@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable, Coroutine, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
@@ -58,6 +59,8 @@ class Crawler:
 
     def __enter__(self) -> Self:
         self._loop = asyncio.new_event_loop()
+        # Name look-ups each block a thread, and a few dead domains must not hold up the rest.
+        self._loop.set_default_executor(ThreadPoolExecutor(64))
         self._thread = threading.Thread(target=self._loop.run_forever, name="crawler", daemon=True)
         self._thread.start()
         self._call(self._start())
@@ -118,7 +121,7 @@ class Crawler:
     def _oldest_first(self, polls: list[Poll]) -> list[Article]:
         """Keeps each feed's own order. Between feeds, a tie goes to the one listed first."""
         ranks = {name: rank for rank, name in enumerate(self._subscriptions)}
-        keyed = []
+        keyed: list[tuple[float, int, int, Article]] = []
         following: dict[str, float] = {}
         for poll in reversed(polls):
             for article in reversed(poll.articles):

@@ -59,7 +59,7 @@ def identify(
     for names in _EDIT_MARKS:
         if len(before) < len(marked) and unclaimed:
             left = [marks for at, (_, marks) in enumerate(marked) if at not in before]
-            pair(_by_marks(names, left, list(unclaimed.values())))
+            pair(_by_marks(names, left, list(unclaimed.values()), repeats_matter))
 
     taken = {each.id for each in known}
     sightings = []
@@ -99,7 +99,7 @@ class _Copies:
 
 
 def _by_marks(
-    names: tuple[str, str], left: Sequence[Known], known: Sequence[Known]
+    names: tuple[str, str], left: Sequence[Known], known: Sequence[Known], repeats_matter: bool
 ) -> Callable[[Known], Known | None]:
     def key(marks: Known) -> Hashable:
         values = [getattr(marks, name) for name in names]
@@ -113,7 +113,11 @@ def _by_marks(
 
     def find(marks: Known) -> Known | None:
         wanted = key(marks)
-        return candidates[wanted][0] if wanted and uses[wanted] == len(candidates[wanted]) == 1 else None
+        if not (wanted and uses[wanted] == len(candidates[wanted]) == 1):
+            return None
+        found = candidates[wanted][0]
+        said_again = found.content == marks.content and (repeats_matter or found.dated != marks.dated)
+        return None if said_again else found
 
     return find
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 
-import charset_normalizer
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
@@ -29,12 +28,7 @@ def decode(body: bytes, content_type: str = "") -> str:
         raise InputError(f"it is {TOO_LARGE}")
     if body.count(b"<") > MAX_TAGS:
         raise InputError(f"it has over {MAX_TAGS:,} tags")
-    return html_to_unicode(content_type, body, auto_detect_fun=_undeclared)[1]
-
-
-def _undeclared(body: bytes) -> str | None:
-    best = charset_normalizer.from_bytes(body, cp_isolation=["utf_8", "cp1252"], threshold=1).best()
-    return best.encoding if best else None
+    return html_to_unicode(content_type, body.lstrip())[1]
 
 
 def paragraphs(text: str) -> str:

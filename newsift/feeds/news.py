@@ -43,14 +43,16 @@ def news_in(document: Feed, feed: FeedSettings, crawl: CrawlSettings, record: Fe
         marks, before = sighting.now, sighting.before
         dated = _credible(marks.dated, now)
         if before and before.content == marks.content:
-            remembered.append(replace(marks, skipped=before.skipped))
+            remembered.append(replace(marks, judged=before.judged))
             continue
         if record.last_success is None:
             recent = dated is not None and dated >= now - FIRST_POLL_DAYS * DAY
             wanted = take_all or recent or at >= len(sightings) - FIRST_POLL_ITEMS
         else:
-            wanted = _is_news(sighting, dated is not None and dated < stale_before, record.last_success)
-        remembered.append(replace(marks, skipped=not wanted and (before is None or before.skipped)))
+            stale = dated is not None and dated < stale_before
+            wanted = _is_news(sighting, stale, record.last_success, crawl.max_age_days * DAY)
+        judged = (before.judged if before else None) or (int(now) if wanted else None)
+        remembered.append(replace(marks, judged=judged))
         if wanted:
             articles.append(_article(sighting, feed.name, now, secrets))
         else:
@@ -68,17 +70,17 @@ def every_article(document: Feed, file_name: str) -> list[Article]:
     return [_article(each, name, None, secret_parameters(document.address)) for each in sightings]
 
 
-def _is_news(sighting: Sighting, stale: bool, last_success: float) -> bool:
+def _is_news(sighting: Sighting, stale: bool, last_success: float, max_age: float) -> bool:
     """Whatever touches a whole archive, such as a new footer, must not announce it again."""
     item, marks, before = sighting
     if before is None:
         return not stale
-    if before.skipped:
+    if before.judged is None:
         touched = item.updated or item.published
         return not stale and (
             marks.title != before.title or bool(touched and touched.timestamp() > last_success)
         )
-    return not stale or marks.title != before.title
+    return not stale or marks.title != before.title or before.judged > last_success - max_age
 
 
 def _credible(dated: float | None, now: float) -> float | None:

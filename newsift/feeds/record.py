@@ -17,7 +17,8 @@ class Known(msgspec.Struct, frozen=True, array_like=True):
     title: str
     content: str
     dated: int | None
-    skipped: bool = False
+    judged: int | None = None
+    """When it was first passed on to be judged; None if it has only been skipped."""
 
 
 class FeedRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -83,7 +83,7 @@ def serve() -> None:
 
         resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
-    while sys.stdin.buffer.peek(1):
+    while True:  # until the end of the input raises
         function, arguments = pickle.load(sys.stdin.buffer)
         try:
             result = function(*arguments)

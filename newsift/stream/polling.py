@@ -1,6 +1,5 @@
 """The embedded loop: crawl, judge, commit, and follow the settings."""
 
-import threading
 import time
 from collections import Counter
 
@@ -10,6 +9,7 @@ from newsift.feeds.crawler import Crawler, Harvest
 from newsift.filter import NoveltyFilter
 from newsift.stream import logs, metrics
 from newsift.stream.embedded import Output, Pipeline
+from newsift.stream.stop import Stop
 
 _TURN_SECONDS = 0.5
 _TIDY_SECONDS = 600
@@ -21,11 +21,11 @@ def keep_polling(
     novelty_filter: NoveltyFilter,
     watcher: SettingsWatcher,
     output: Output,
-    stop: threading.Event,
+    stop: Stop,
     *,
     once: bool,
 ) -> Counter[str]:
-    """Runs until `stop` is set or, with `once`, until every feed has been polled.
+    """Runs until `stop` is requested or, with `once`, until every feed has been polled.
 
     Returns how many verdicts there were of each kind, with `polled`, `failed`, `waiting` and `skipped`.
     """
@@ -34,12 +34,13 @@ def keep_polling(
     tidied = float("-inf")
     with Crawler(watcher.current.crawl, once=once) as crawler:
         _follow(crawler, novelty_filter)
-        while not (stop.is_set() or crawler.finished):
+        while not (stop.requested or crawler.finished):
             if harvest := crawler.collect(_TURN_SECONDS):
                 verdicts = pipeline.process(harvest.articles, harvest.positions)
                 counts.update(verdict.kind for verdict in verdicts)
                 for poll in harvest.polls:
-                    counts["waiting" if poll.waiting else "failed" if poll.error else "polled"] += 1
+                    put_off = poll.waiting and not poll.record.gone
+                    counts["waiting" if put_off else "failed" if poll.error else "polled"] += 1
                     counts["skipped"] += poll.skipped
             report(crawler, harvest)
             metrics.lag({"fetched": crawler.backlog})

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from newsift.errors import InputError
-from newsift.feeds.files.source import OnError, Record, check_decoded
+from newsift.feeds.files.source import OnError, Record, check_decoded, whole_lines
 from newsift.feeds.limits import MAX_DOCUMENT_BYTES
 from newsift.fields import field_named
 
@@ -37,6 +37,7 @@ def csv_rows(
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_BYTES))
     check_decoded("".join(heading.columns))
     columns = _distinct(heading.columns)
+    lines = whole_lines(name, lines, heading_line + 1, on_error)
     # Strict, or a quote left open would silently swallow the rows after it.
     rows = csv.reader(
         lines, delimiter=heading.delimiter, skipinitialspace=True, strict=heading.delimiter != "\t"
@@ -45,22 +46,25 @@ def csv_rows(
         place = f"{name}:{heading_line + rows.line_num + 1}"
         try:
             cells = [cell.strip() for cell in next(rows)]
-            if not any(cells) or cells == heading.columns or cells == ["\x1a"]:
-                continue
+        except StopIteration:
+            return
+        except csv.Error as error:
+            last = heading_line + rows.line_num
+            on_error(InputError(f"{place}: broken CSV from here to line {last}; check its quotes ({error})"))
+            continue
+        if not any(cells) or cells == heading.columns or cells == ["\x1a"]:
+            continue
+        try:
             if any(cells[len(columns) :]):
                 raise InputError(
                     f"the row has {len(cells)} cells and the heading {len(columns)};"
                     f" put quotes round a cell that holds {heading.delimiter!r}"
                 )
             check_decoded("".join(cells))
-            yield Record(place, {column: cell for column, cell in zip(columns, cells, strict=False) if cell})
-        except StopIteration:
-            return
-        except csv.Error as error:
-            last = heading_line + rows.line_num
-            on_error(InputError(f"{place}: broken CSV from here to line {last}; check its quotes ({error})"))
         except InputError as error:
             on_error(InputError(f"{place}: {error}"))
+        else:
+            yield Record(place, {column: cell for column, cell in zip(columns, cells, strict=False) if cell})
 
 
 def _distinct(columns: list[str]) -> list[str]:

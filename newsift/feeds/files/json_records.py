@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from newsift.errors import InputError
-from newsift.feeds.files.source import OnError, Record, check_decoded
+from newsift.feeds.files.source import OnError, Record, check_decoded, whole_lines
 from newsift.feeds.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
 from newsift.fields import LENIENT_JSON, decode_json, storable
 
@@ -15,12 +15,8 @@ _SURROGATE_ESCAPE = re.compile(r"\\u[dD]")
 
 
 def json_lines(name: str, lines: Iterator[str], on_error: OnError) -> Iterator[Record]:
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(whole_lines(name, lines, 1, on_error), 1):
         try:
-            if len(line) > MAX_DOCUMENT_BYTES:
-                while line and not line.endswith("\n"):
-                    line = next(lines, "")
-                raise InputError(f"the line is {TOO_LARGE}, and an article may hold 1 MB of text")
             # Files joined with `cat` have byte-order marks in the middle.
             if line := line.strip().strip("\ufeff\x1a\x1e,"):
                 check_decoded(line)
@@ -111,15 +107,15 @@ class _Window:
         return value
 
     def _skip_to_sibling(self, indent: str | None) -> bool:
-        """Finds the next object that starts a line as the broken one did."""
+        """Finds the next value that starts a line as the broken one did."""
         if indent is None:
             return False
-        start = f"\n{indent}{{"
-        while (found := self._text.find(start, self.at)) < 0:
-            self.advance(max(self.at, len(self._text) - len(start)))
+        start = re.compile(rf"\n{re.escape(indent)}[{{\[]")
+        while not (found := start.search(self._text, self.at)):
+            self.advance(max(self.at, len(self._text) - len(indent) - 1))
             if not self._extend():
                 return False
-        self.advance(found)
+        self.advance(found.start())
         return True
 
     def _extend(self) -> bool:

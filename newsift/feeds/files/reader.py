@@ -88,17 +88,15 @@ def _records(path: str | Path, name: str, encoding: str | None, on_error: OnErro
             yield from _saved_feed(parse_feed(stream.read(MAX_DOCUMENT_BYTES + 1)), name, on_error)
             return
         lines = pieces(as_text(stream, encoding))
-        table = Path(name.removesuffix(".gz")).suffix.lower() in (".csv", ".tsv")
+        suffix = Path(name.lower().removesuffix(".gz")).suffix
+        table, by_line = suffix in (".csv", ".tsv"), suffix in (".jsonl", ".ndjson")
         head: list[str] = []
         filled = 0
         for line in lines:
             head.append(line)
             opening = line.lstrip()[:1]
             if opening in ("{", "[") and not table:
-                whole = opening == "{" and (line.rstrip().endswith("}") or ".jsonl" in name)
-                whole = (whole and line.strip() != "{") or (
-                    filled > 0 and opening == "[" and ".jsonl" in name
-                )
+                whole = _is_json_line(line, by_line)
                 yield from (json_lines if whole else json_values)(name, chain(head, lines), on_error)
                 return
             if heading := heading_in(line):
@@ -107,7 +105,7 @@ def _records(path: str | Path, name: str, encoding: str | None, on_error: OnErro
             filled += bool(opening)
             if filled > _LINES_BEFORE_HEADING or len(line) > MAX_DOCUMENT_BYTES or len(head) > 100_000:
                 break
-        if ".json" in name or ".ndjson" in name:
+        if by_line or suffix == ".json":
             yield from json_lines(name, chain(head, lines), on_error)
         elif filled:
             number, first = next((at, line) for at, line in enumerate(head, 1) if line.strip())
@@ -118,6 +116,12 @@ def _records(path: str | Path, name: str, encoding: str | None, on_error: OnErro
                     f" it starts {first.strip()[:60]!r}"
                 )
             )
+
+
+def _is_json_line(first: str, named_so: bool) -> bool:
+    """The other reader takes any layout, but is slower and recovers less well from a bad line."""
+    first = first.strip()
+    return first.startswith("{") and first != "{" and (named_so or first.endswith("}"))
 
 
 def _unwrapped(record: Record, name: str, on_error: OnError) -> Iterator[Record]:

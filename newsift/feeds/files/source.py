@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from newsift.errors import InputError
-from newsift.feeds.limits import MAX_DOCUMENT_BYTES
+from newsift.feeds.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
 
 OnError = Callable[[InputError], None]
 
@@ -43,6 +43,19 @@ def pieces(text: io.TextIOWrapper) -> Iterator[str]:
     """Lines. One that is over the limit comes in several pieces, of which only the last has a line end."""
     while piece := text.readline(MAX_DOCUMENT_BYTES + 1):
         yield piece
+
+
+def whole_lines(name: str, lines: Iterator[str], first: int, on_error: OnError) -> Iterator[str]:
+    """From `pieces`. A line over the limit is reported, and an empty one keeps its place."""
+    for number, line in enumerate(lines, first):
+        if len(line) > MAX_DOCUMENT_BYTES:
+            on_error(
+                InputError(f"{name}:{number}: the line is {TOO_LARGE}; an article may hold 1 MB of text")
+            )
+            while line and not line.endswith("\n"):
+                line = next(lines, "")
+            line = "\n"
+        yield line
 
 
 def check_decoded(text: str) -> None:

@@ -56,6 +56,8 @@ class Transport:
         try:
             async with asyncio.timeout(request.seconds):
                 return await self._send(request)
+        except FetchError:
+            raise
         except aiohttp.ConnectionTimeoutError as error:
             raise FetchError(f"no connection to {host} within {request.connect_seconds:g} s") from error
         except TimeoutError as error:

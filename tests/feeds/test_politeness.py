@@ -1,0 +1,157 @@
+import asyncio
+from email.utils import formatdate
+from itertools import pairwise
+
+import pytest
+from yarl import URL
+
+from newsift.feeds.http.pacing import site_of
+from newsift.feeds.http.transport import FetchError, Response
+from tests.feeds.support import DAY, HOUR, NOW, item, poll, rss, simulate
+
+FEED = rss(item("Ferry strike"))
+ONE = ["https://a.example/feed"]
+
+
+def always(status=200, body=FEED, **headers):
+    async def answer(request, now):
+        return Response(status, {name.replace("_", "-"): value for name, value in headers.items()}, body)
+
+    return answer
+
+
+def gaps(sent):
+    return [later[0] - earlier[0] for earlier, later in pairwise(sent)]
+
+
+def test_conditional_get_and_an_honest_user_agent(site):
+    validators = {"ETag": '"v1"', "Last-Modified": formatdate(NOW, usegmt=True)}
+    url = site.serve(
+        "/f", lambda r: (304, {}, b"") if r.headers["If-None-Match"] else (200, validators, FEED)
+    )
+    first = poll(url)
+    second = poll(url, first.record)
+    assert (len(first.articles), second.articles, second.error) == (1, [], "")
+    assert (second.record.etag, len(second.record.known())) == ('"v1"', 1)
+    assert site.requests[1].headers["If-Modified-Since"] == validators["Last-Modified"]
+    assert site.requests[0].headers["User-Agent"].startswith("newsift/")
+
+
+@pytest.mark.parametrize(("status", "saved"), [(301, True), (308, True), (302, False), (307, False)])
+def test_only_a_permanent_redirect_is_saved_and_the_feed_keeps_its_name(site, status, saved):
+    site.serve("/new", FEED)
+    url = site.serve("/old", (status, {"Location": "/new"}, b""))
+    first = poll(url)
+    assert first.articles[0].feed == url
+    assert poll(url, first.record).articles == []
+    assert [request.path for request in site.requests[2:]] == ["/old", "/new"][saved:]
+
+
+def test_a_move_that_fails_is_forgotten(site):
+    site.serve("/new", FEED)
+    url = site.serve("/old", (301, {"Location": "/new"}, b""))
+    moved = poll(url).record
+    site.pages = {"/old": FEED}
+    failed = poll(url, moved)
+    assert (failed.error, poll(url, failed.record).record.status) == ("HTTP 404 Not Found", "ok")
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        '<link rel="alternate" type="application/rss+xml" href="/comments"><link REL=Alternate'
+        ' type="application/rss+xml" href="news/all.xml">',
+        '<a href="/about">About</a> <a href="/news/all.rss">RSS</a>',
+        "<p>It names none, but has one at a usual place.</p>",
+    ],
+)
+def test_a_page_leads_to_its_feed(site, page):
+    found = "/news/all.xml" if "link" in page else "/news/all.rss" if "href" in page else "/rss.xml"
+    site.serve(found, FEED)
+    site.serve("/comments", rss(item("A comment")))
+    result = poll(site.serve("/", f"<!doctype html><html>{page}</html>".encode()))
+    assert (result.articles[0].title, result.record.moved_to) == ("Ferry strike", site.url + found)
+
+
+def test_a_feed_that_turns_into_a_page_is_failing(site):
+    url = site.serve("/sport", FEED)
+    record = poll(url).record
+    site.serve("/feed", FEED)
+    site.serve("/sport", b'<html><link rel="alternate" type="application/rss+xml" href="/feed"></html>')
+    assert poll(url, record).record.status == "failing"
+
+
+def test_one_site_is_paced_and_sites_do_not_wait_for_each_other():
+    urls = [f"https://{host}.example/{n}" for host in "ab" for n in range(5)]
+    sent, _ = simulate(urls, always(), 60)
+    for host in ("a.example", "b.example"):
+        assert [round(at) for at, request in sent if request.url.host == host] == [0, 1, 2, 3, 4]
+
+
+def test_hanging_feeds_starve_no_other():
+    async def answer(request, now):
+        if "hang" in request.url.path:
+            await asyncio.sleep(request.seconds)
+            raise FetchError("timed out")
+        return Response(200, {}, FEED)
+
+    urls = [f"https://s{n}.example/{path}" for path in ("hang", "good") for n in range(40)]
+    _, polls = simulate(urls, answer, 10)
+    assert len([each for each in polls if each.articles]) == 40
+
+
+@pytest.mark.parametrize(
+    ("answer", "wait"),
+    [
+        (always(), HOUR),
+        (always(cache_control="public, max-age=14400"), 4 * HOUR),
+        (always(cache_control="max-age=99999999"), DAY),
+        (always(expires=formatdate(NOW + 3 * HOUR, usegmt=True)), 3 * HOUR),
+        (always(body=rss(item("A"), head="<ttl>300</ttl>")), 5 * HOUR),
+        (always(429, retry_after="7200"), 2 * HOUR),
+        (always(503, retry_after=formatdate(NOW + HOUR, usegmt=True)), HOUR),
+        (always(429, retry_after="9" * 400), DAY),
+        (always(429, retry_after="whenever"), 900),
+    ],
+)
+def test_the_server_is_listened_to(answer, wait):
+    sent, _ = simulate(ONE, answer, wait * 1.2)
+    assert wait - 1 <= gaps(sent)[0] <= wait * 1.1
+
+
+def test_a_pause_survives_a_restart_for_the_whole_site():
+    _, (refused,) = simulate(ONE, always(429, retry_after="7200"), 1)
+    records = {refused.feed: refused.record.to_bytes()}
+    sent, _ = simulate(["https://www.a.example/other", *ONE], always(), 8000, records, start=NOW + 200)
+    assert len(sent) == 2
+    assert sent[0][0] >= 6999
+
+
+def test_the_interval_follows_the_feed():
+    async def busy(request, now):
+        return Response(200, {}, rss(item(f"Post {now}")))
+
+    assert 300 <= gaps(simulate(ONE, busy, 4 * HOUR)[0])[-1] <= 330
+    assert DAY <= gaps(simulate(ONE, always(), 8 * DAY)[0])[-1] <= 1.1 * DAY
+    assert max(gaps(simulate(ONE, always(), HOUR, interval_minutes=2)[0])) <= 132
+
+
+def test_a_failing_feed_is_backed_off_but_never_dropped():
+    async def answer(request, now):
+        return Response(500 if now < NOW + 6 * DAY else 200, {}, FEED)
+
+    sent, polls = simulate(ONE, answer, 8 * DAY)
+    assert gaps(sent)[0] < 400 < gaps(sent)[1] < gaps(sent)[2] < max(gaps(sent)) <= 1.1 * DAY
+    assert (polls[0].record.status, polls[-1].record.status) == ("failing", "ok")
+    assert polls[-1].record.last_error == "HTTP 500 Internal Server Error"
+
+
+def test_a_feed_that_is_gone_is_left_alone_and_shown():
+    sent, polls = simulate(ONE, always(410), 20 * DAY)
+    assert (len(sent), polls[0].record.status) == (1, "gone")
+
+
+def test_which_hosts_share_a_site():
+    hosts = ["a.blogs.example", "b.blogs.example", "news.one.co.uk", "two.co.uk", "127.0.0.1:81"]
+    sites = ["blogs.example", "blogs.example", "one.co.uk", "two.co.uk", "127.0.0.1:81"]
+    assert [site_of(URL(f"http://{host}/")) for host in hosts] == sites
