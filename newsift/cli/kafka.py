@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from newsift.cli.following import feed_options, watch_settings
 from newsift.cli.options import DEFAULT_STATE, Command, settings_from, shared_options, show_all
+from newsift.cli.summary import quiet_when_unread
 
 if TYPE_CHECKING:
     from newsift.config import Settings
+    from newsift.config.watch import SettingsWatcher
     from newsift.stream.kafka.worker import Role
     from newsift.stream.stop import Stop
 
@@ -47,22 +50,16 @@ def init(wait: float, **shared: Any) -> None:
 
 
 @command.command()
-@click.option("--feed", "urls", multiple=True, metavar="URL", help="Follow this feed too. Repeatable.")
+@feed_options
 @_metrics_port
 @_kafka_options
-def crawl(urls: tuple[str, ...], listen: str | None, **shared: Any) -> None:
+def crawl(listen: str | None, **shared: Any) -> None:
     """Poll the feeds. Several crawlers share the list between them."""
     settings, stop = _start(shared)
-    from newsift.cli.run import _given_feeds
-    from newsift.config.load import DEFAULT_CONFIG
-    from newsift.config.watch import SettingsWatcher
     from newsift.stream.kafka.crawl import Crawl
 
-    def load() -> "Settings":
-        written = settings_from(shared)
-        return written.replace(feeds=[*written.feeds, *_given_feeds(urls, (), [])])
-
-    _work(Crawl(SettingsWatcher(load, [shared["config"] or DEFAULT_CONFIG])), settings, listen, stop)
+    watcher = watch_settings(shared)
+    _work(Crawl(watcher.current), settings, watcher, listen, stop)
 
 
 @command.command()
@@ -73,7 +70,7 @@ def relevance(listen: str | None, **shared: Any) -> None:
     settings, stop = _start(shared)
     from newsift.stream.kafka.relevance import Relevance
 
-    _work(Relevance(settings), settings, listen, stop)
+    _work(Relevance(settings), settings, _watcher(shared), listen, stop)
 
 
 @command.command()
@@ -92,7 +89,7 @@ def novelty(listen: str | None, **shared: Any) -> None:
     metrics.expect_channels(settings.channels)
     # Its own subfolder, because the worker deletes whatever memory the changelog does not have.
     with NoveltyFilter(settings.state and settings.state / "novelty", config=settings) as novelty_filter:
-        _work(Novelty(novelty_filter), settings, listen, stop)
+        _work(Novelty(novelty_filter), settings, _watcher(shared), listen, stop)
 
 
 @command.command()
@@ -105,10 +102,10 @@ def serve(listen: str | None, **shared: Any) -> None:
     from newsift.index.database import Database
     from newsift.stream.kafka.mirror import Mirror
 
-    state = settings.state or DEFAULT_STATE
+    state, watcher = settings.state or DEFAULT_STATE, _watcher(shared)
     with closing(Database(state, judging=True)) as database:
-        mirror = Mirror(settings, database)
-        with web.serve(lambda: settings, state, listen) as url:
+        mirror = Mirror(settings.kafka, watcher, database)
+        with web.serve(lambda: watcher.current, state, listen) as url:
             click.echo(f"Serving {url}", err=True)
             mirror.run(stop)
 
@@ -132,7 +129,8 @@ def tail(
     topic = topics.VERDICTS if show_all else topics.NOVEL
     seconds = math.inf if from_start else since * 60
     printer = Printer(show_all=show_all)
-    follow(settings.kafka, topic, printer, stop, channels=channels, last_seconds=seconds, once=once)
+    with quiet_when_unread():
+        follow(settings.kafka, topic, printer, stop, channels=channels, last_seconds=seconds, once=once)
 
 
 def _start(shared: dict[str, Any]) -> tuple["Settings", "Stop"]:
@@ -148,9 +146,18 @@ def _start(shared: dict[str, Any]) -> tuple["Settings", "Stop"]:
     return settings, stop
 
 
-def _work(role: "Role", settings: "Settings", listen: str | None, stop: "Stop") -> None:
+def _watcher(shared: dict[str, Any]) -> "SettingsWatcher":
+    from newsift.config.load import DEFAULT_CONFIG
+    from newsift.config.watch import SettingsWatcher
+
+    return SettingsWatcher(lambda: settings_from(shared), [shared["config"] or DEFAULT_CONFIG])
+
+
+def _work(
+    role: "Role", settings: "Settings", watcher: "SettingsWatcher", listen: str | None, stop: "Stop"
+) -> None:
     from newsift import web
     from newsift.stream.kafka.worker import run_worker
 
     with web.serve_metrics(settings, listen) if listen else nullcontext():
-        run_worker(role, settings.kafka, stop)
+        run_worker(role, settings.kafka, watcher, stop)

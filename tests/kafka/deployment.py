@@ -14,6 +14,7 @@ from kafka.errors import RetriableError
 
 from newsift import Article, NoveltyFilter
 from newsift.config import load_settings
+from newsift.config.watch import SettingsWatcher
 from newsift.records import Arrival
 from newsift.stream.kafka import clients, topics
 from newsift.stream.kafka.cluster import Cluster
@@ -136,10 +137,14 @@ class Deployment:
             committed = self.admin.list_group_offsets(group)[group]
         return sum(end - (committed[each].offset if each in committed else 0) for each, end in ends.items())
 
+    def drained(self):
+        """Does every article have its verdict?"""
+        for worker in self.workers:
+            assert (worker.poll() or 0) <= 0, worker.log.read_text()
+        return not (self.lag("relevance", topics.ARTICLES) or self.lag("novelty", topics.SCORED))
+
     def drain(self, seconds=60):
-        """Waits until every article has its verdict."""
-        stages = (("relevance", topics.ARTICLES), ("novelty", topics.SCORED))
-        wait_until(lambda: not any(self.lag(*stage) for stage in stages), seconds)
+        wait_until(self.drained, seconds)
 
     def members(self, worker):
         group = f"{self.prefix}newsift-{worker}"
@@ -156,9 +161,9 @@ class Deployment:
     @contextmanager
     def in_thread(self, role):
         """Runs a worker in this process, where a test can look at its memory afterwards."""
-        stop = Stop()
+        stop, watcher = Stop(), SettingsWatcher(lambda: load_settings(self.config), [self.config])
         with ThreadPoolExecutor(1) as pool:
-            running = pool.submit(run_worker, role, self.settings.kafka, stop)
+            running = pool.submit(run_worker, role, self.settings.kafka, watcher, stop)
             try:
                 yield running
             finally:

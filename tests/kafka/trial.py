@@ -144,10 +144,9 @@ class _Trial:
     def _settle(self):
         def settled():
             with suppress(KafkaError):
-                arrived = {each.get("url") for each in self._kafka.values(topics.ARTICLES)}
-                if arrived >= set(self._published):
-                    self._kafka.drain(_PATIENCE)
-                    return True
+                if self._kafka.drained():
+                    arrived = {each.get("url") for each in self._kafka.values(topics.ARTICLES)}
+                    return arrived >= set(self._published) and self._kafka.drained()
 
         wait_until(settled, _PATIENCE, pause=0.5)
 

@@ -1,4 +1,4 @@
-"""Two kinds of record that make kafka-python raise on every fetch, and so would block a partition for ever."""
+"""Two kinds of record that make kafka-python raise on every fetch, and would block a partition for ever."""
 
 from typing import Any
 

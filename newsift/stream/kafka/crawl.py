@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 import msgspec
 
+from newsift.config import Settings
 from newsift.config.feeds import FeedSettings
-from newsift.config.watch import SettingsWatcher
 from newsift.feeds.crawler import Crawler, Harvest
 from newsift.feeds.record import position_name
 from newsift.stream import polling
@@ -32,7 +32,10 @@ class Crawl:
 
     name, topic = "crawl", topics.FEED_STATUS
 
-    def __init__(self, settings: SettingsWatcher) -> None:
+    def __init__(self, settings: Settings) -> None:
+        self.configure(settings)
+
+    def configure(self, settings: Settings) -> None:
         self._settings = settings
 
     def work(self, cluster: Cluster, tenure: Tenure) -> Steps:
@@ -47,14 +50,14 @@ class Crawl:
                 stored |= read_positions(stretch.records)
                 tenure.keep()
                 yield
-        settings = self._settings.current
+        settings = self._settings
         feeds = [feed for feed in settings.feeds if _partition(feed, cluster) in tenure.partitions]
         homes = {position_name(feed.name): _partition(feed, cluster) for feed in feeds}
         _log.info("crawling", feeds=len(feeds), of=len(settings.feeds))
         with Crawler(settings.crawl, once=False) as crawler:
             crawler.follow(feeds, stored.get)
             stored.clear()
-            while not self._settings.refresh():
+            while self._settings is settings:
                 harvest = crawler.collect(timeout=_COLLECT_SECONDS)
                 for records in _transactions(_records(harvest, homes, cluster)):
                     tenure.commit(records)

@@ -5,7 +5,8 @@ from contextlib import closing
 import msgspec
 from kafka import TopicPartition
 
-from newsift.config import Settings
+from newsift.config.kafka import KafkaSettings
+from newsift.config.watch import SettingsWatcher
 from newsift.errors import StateError
 from newsift.feeds.record import POSITION_PREFIX
 from newsift.index.database import Database
@@ -26,8 +27,9 @@ _POSITION = "kafka/mirror/1"
 
 
 class Mirror:
-    def __init__(self, settings: Settings, database: Database) -> None:
-        self._settings = settings
+    def __init__(self, kafka: KafkaSettings, watcher: SettingsWatcher, database: Database) -> None:
+        self._kafka = kafka
+        self._watcher = watcher
         self._database = database
         self._log = VerdictLog(database)
         self._positions = Positions(database)
@@ -40,11 +42,11 @@ class Mirror:
             self._positions.put({_POSITION: b"{}"})
 
     def run(self, stop: Stop) -> None:
-        outlasting_outages(lambda: self._session(stop), self._settings.kafka, stop)
+        outlasting_outages(lambda: self._session(stop), self._kafka, stop)
 
     def _session(self, stop: Stop) -> None:
-        with clients.admin(self._settings.kafka) as admin:
-            cluster = Cluster(self._settings.kafka, admin, _TOPICS)
+        with clients.admin(self._kafka) as admin:
+            cluster = Cluster(self._kafka, admin, _TOPICS)
             names = {
                 partition: f"{cluster.shapes[topic].id}/{partition.partition}"
                 for topic in _TOPICS
@@ -58,7 +60,8 @@ class Mirror:
                         self._store(stretch, names, cluster.name(topics.VERDICTS))
                         offsets = stretch.reached
                         metrics.lag({topics.VERDICTS: _lag(cluster, offsets)})
-                    self._log.expire(self._settings.keep_verdicts_days)
+                    self._watcher.refresh()
+                    self._log.expire(self._watcher.current.keep_verdicts_days)
                     metrics.heartbeat()
                     if stop.requested:
                         return

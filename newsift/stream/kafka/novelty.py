@@ -6,6 +6,7 @@ from contextlib import closing
 
 from kafka.consumer.fetcher import ConsumerRecord
 
+from newsift.config import Settings
 from newsift.errors import InputError
 from newsift.filter import NoveltyFilter
 from newsift.filter.novelty_filter import BATCH_SIZE
@@ -26,11 +27,13 @@ _NUDGES_PER_LAG = 24
 
 
 class Novelty:
-    name = "novelty"
-    topic = topics.SCORED
+    name, topic = "novelty", topics.SCORED
 
     def __init__(self, novelty_filter: NoveltyFilter) -> None:
         self._filter = novelty_filter
+
+    def configure(self, settings: Settings) -> None:
+        self._filter.configure(settings)
 
     def work(self, cluster: Cluster, tenure: Tenure) -> Steps:
         return _Owner(self._filter, cluster, tenure).work()

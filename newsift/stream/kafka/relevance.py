@@ -23,10 +23,12 @@ _BATCH_RECORDS = 1000
 
 
 class Relevance:
-    name = "relevance"
-    topic = topics.ARTICLES
+    name, topic = "relevance", topics.ARTICLES
 
     def __init__(self, settings: Settings) -> None:
+        self.configure(settings)
+
+    def configure(self, settings: Settings) -> None:
         self._intake = Intake(settings)
         self._fan_out = max(len(settings.channels), 1)
 

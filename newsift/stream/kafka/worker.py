@@ -5,7 +5,10 @@ from collections.abc import Generator
 from contextlib import closing, suppress
 from typing import Protocol
 
+from newsift.config import Settings
 from newsift.config.kafka import KafkaSettings
+from newsift.config.watch import SettingsWatcher
+from newsift.errors import NewsiftError
 from newsift.stream import metrics
 from newsift.stream.kafka import clients, topics
 from newsift.stream.kafka.cluster import Cluster
@@ -31,8 +34,12 @@ class Role(Protocol):
         """Yields wherever it can safely be stopped. It may trust nothing left from an earlier tenure."""
         ...
 
+    def configure(self, settings: Settings) -> None:
+        """Takes changed feeds and channels, between two steps of `work`."""
+        ...
 
-def run_worker(role: Role, settings: KafkaSettings, stop: Stop) -> None:
+
+def run_worker(role: Role, settings: KafkaSettings, watcher: SettingsWatcher, stop: Stop) -> None:
     group = f"{settings.prefix}newsift-{role.name}"
     # One id for the life of the process, so that reconnecting ends whatever transaction it left open.
     transactional_id = f"{group}-{uuid.uuid4()}"
@@ -44,7 +51,7 @@ def run_worker(role: Role, settings: KafkaSettings, stop: Stop) -> None:
             with join(cluster, group, transactional_id, role.topic) as member:
                 while _goes_on(cluster, stop):
                     if tenure := member.try_to_own():
-                        _hold(role, cluster, tenure, stop)
+                        _hold(role, cluster, tenure, watcher, stop)
 
     outlasting_outages(session, settings, stop)
     _log.info("stopped", worker=role.name)
@@ -54,12 +61,21 @@ def report_lag(topic: str, tenure: Tenure) -> None:
     metrics.lag({topic: sum(lag or 0 for lag in tenure.lags().values())})
 
 
-def _hold(role: Role, cluster: Cluster, tenure: Tenure, stop: Stop) -> None:
+def _hold(role: Role, cluster: Cluster, tenure: Tenure, watcher: SettingsWatcher, stop: Stop) -> None:
     _log.info("partitions assigned", worker=role.name, partitions=tenure.partitions)
     with suppress(RebalancedError), closing(role.work(cluster, tenure)) as steps:
         for _ in steps:
             if not _goes_on(cluster, stop):
                 return
+            if watcher.refresh():
+                _reconfigure(role, watcher.current)
+
+
+def _reconfigure(role: Role, settings: Settings) -> None:
+    try:
+        role.configure(settings)
+    except NewsiftError as error:
+        _log.error("the new settings are wrong, so the old ones stay", error=str(error))
 
 
 def _goes_on(cluster: Cluster, stop: Stop) -> bool:

@@ -1,0 +1,29 @@
+from newsift import NoveltyFilter
+from newsift.stream.kafka import topics
+from newsift.stream.kafka.novelty import Novelty
+from newsift.stream.kafka.relevance import Relevance
+from tests.kafka.deployment import wait_until
+from tests.kafka.samples import FERRY, FERRY_COPY, ORCHARD
+
+
+def test_each_channel_has_its_own_topic_and_memory_and_can_be_added_while_running(deploy, caplog):
+    caplog.set_level("INFO", "newsift")
+    kafka = deploy('[channels.boats]\nkeywords = ["ferry"]').init()
+    with (
+        NoveltyFilter(config=kafka.settings) as judge,
+        kafka.in_thread(Relevance(kafka.settings)),
+        kafka.in_thread(Novelty(judge)),
+    ):
+        kafka.send(FERRY, ORCHARD)
+        kafka.drain()
+        kafka.config.write_text(kafka.config.read_text() + "[channels.everything]\n")
+        wait_until(lambda: caplog.text.count("settings reloaded") == 2)
+        kafka.send(FERRY_COPY)
+        kafka.drain()
+    found = [(each["channel"], each["article"]["id"], each["kind"]) for each in kafka.values(topics.VERDICTS)]
+    assert sorted(found) == [
+        ("boats", "ferry", "new"),
+        ("boats", "ferry-copy", "duplicate"),
+        ("boats", "orchard", "off_topic"),
+        ("everything", "ferry-copy", "new"),
+    ]
