@@ -16,13 +16,13 @@ _BROKERS_FORM = "must be HOST:PORT, or several joined by commas"
 class KafkaSettings(Section):
     brokers: str = "127.0.0.1:9092"
     """HOST:PORT, or several joined by commas."""
-    prefix: str = Field("", pattern=r"^[A-Za-z0-9._-]{0,100}$")
+    prefix: str = Field(default="", pattern=r"^[A-Za-z0-9._-]{0,100}$")
     """Put before the name of every topic, group and transactional id."""
-    partitions: int = Field(8, ge=1, le=1000)
-    replication: int | None = Field(None, ge=1)
+    partitions: int = Field(default=8, ge=1, le=1000)
+    replication: int | None = Field(default=None, ge=1)
     """None leaves it to the broker."""
-    retention_days: float = Field(7, gt=0)
-    session_timeout_seconds: float = Field(30, ge=1, le=900)
+    retention_days: float = Field(default=7, gt=0)
+    session_timeout_seconds: float = Field(default=30, ge=1, le=900)
     """How long a silent worker keeps its partitions, and how long a transaction may stay open."""
     security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
     sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
