@@ -11,12 +11,12 @@ from newsift.classifier.comparison import Comparison, Judgement
 from newsift.classifier.evidence import Overlap
 from newsift.classifier.fact_checker import FactChecker
 from newsift.classifier.facts import Reading, contradictions
-from newsift.classifier.model import STATIC, WEIGHTS, Manifest, RowBuilder
+from newsift.classifier.model import WEIGHTS, Manifest, RowBuilder, try_out
 from newsift.classifier.network import Network, open_network
 from newsift.classifier.stories import pair_features, same_event_logits
 from newsift.classifier.thesaurus import MODELS
 from newsift.config import Settings
-from newsift.encoder.registry import MINILM, open_encoder
+from newsift.encoder.registry import MINILM, open_encoder, open_identified, recorded
 from newsift.records import FactChange
 
 MAX_SENTENCES = 600
@@ -36,10 +36,11 @@ class Judge:
         folder: Path = settings.model or MODELS
         self._manifest = Manifest.read(folder)
         self._early_exit = self._manifest.early_exit if settings.early_exits else None
-        name = self._manifest.encoder
-        encoder = None if name == STATIC else open_encoder(name, settings.encoder_dir, torch_device)
-        self._rows = RowBuilder(self._manifest, encoder)
+        encoder = recorded(self._manifest.encoder, self._manifest.encoder_revision, folder)
+        self._rows = RowBuilder(self._manifest, open_identified(encoder, settings.encoder_dir, torch_device))
         self._network: Network = open_network(folder / WEIGHTS, torch_device)
+        if settings.model:
+            try_out(self._network, self._rows, folder)
         self._facts = FactChecker(open_encoder(MINILM, settings.encoder_dir, torch_device), torch_device)
         self._quiet_until = 0.0
 

@@ -7,17 +7,19 @@ import msgspec
 import numpy as np
 
 from newsift.classifier.evidence import Overlap
+from newsift.classifier.network import Network
 from newsift.classifier.rdv import VARIANTS, relative_document_vector, sentence_cosines
 from newsift.encoder.protocol import Encoder
+from newsift.encoder.registry import STATIC
 from newsift.encoder.static import static_vectors
 from newsift.errors import ModelError
+from newsift.records import Article
 from newsift.text.analysis import Analysis
 from newsift.text.terms import Floats
 
 MODEL_FORMAT = 1
 MANIFEST = "model.json"
 WEIGHTS = "novelty"
-STATIC = "static"
 
 _VECTOR_WIDTH = 32
 _VECTOR_SCALE = 0.3
@@ -37,6 +39,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     format: int = MODEL_FORMAT
     variant: str = "rdv-se"
     encoder: str = STATIC
+    encoder_revision: str = ""
+    """The encoder's commit on the model hub, or the checksum of the model's own copy of it."""
     evidence: bool = True
     calibration: Line = Line()
     """From the CNN's logit to a probability."""
@@ -89,3 +93,14 @@ class RowBuilder:
         if self._encoder is None:
             return static_vectors().of_sentences(analysis)
         return self._encoder.encode(analysis.sentences)
+
+
+def try_out(network: Network, rows: RowBuilder, folder: Path) -> None:
+    """A user's model that cannot work is refused at the start. Later, it would let every article through."""
+    sample = Analysis(Article(title="The harbour has reopened"))
+    try:
+        network.logits([rows(Overlap(sample, [sample]))])
+    except ModelError:
+        raise
+    except Exception as error:  # ONNX Runtime's errors share no base class
+        raise ModelError(f"the weights in {folder} do not fit its encoder and variant: {error}") from error

@@ -10,6 +10,7 @@ from newsift.errors import ConfigError, NewsiftError
 # Each is the module `newsift.cli.NAME`, which defines `command`.
 _COMMANDS = (
     "demo", "run", "filter", "feeds", "explain", "topic", "kafka", "train", "evaluate", "feedback", "replay",
+    "reproduce", "encoder",
 )  # fmt: skip
 
 

@@ -1,0 +1,95 @@
+"""Trains the BiLSTM to tell entailment, contradiction and neither apart (the paper's section 3.1)."""
+
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from newsift.encoder.bilstm import BiLstm, words_of
+from newsift.filter.novelty_filter import in_batches
+from newsift.training.nli_pairs import LABELS, Pair, Splits
+from newsift.training.word_vectors import word_vectors
+
+_BATCH_SIZE = 64
+_LEARNING_RATE = 2e-3
+_HIDDEN = 512
+_REPORT_EVERY = 200
+
+
+class Plan(NamedTuple):
+    width: int = 2048
+    epochs: int = 10
+    word_vectors: Path | None = None
+    seed: int = 0
+    device: str = "cpu"
+
+
+def pair_features(p: Tensor, h: Tensor) -> Tensor:
+    """Equation 1."""
+    return torch.cat([p, h, (p - h).abs(), p * h], 1)
+
+
+class _Classifier(nn.Module):
+    def __init__(self, encoder: BiLstm) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.head = nn.Sequential(
+            nn.Linear(4 * encoder.width, _HIDDEN), nn.ReLU(), nn.Dropout(0.1), nn.Linear(_HIDDEN, len(LABELS))
+        )
+
+    def forward(self, pairs: Sequence[Pair]) -> tuple[Tensor, Tensor]:
+        """Logits and labels."""
+        p, h = self.encoder([pair.premise for pair in pairs] + [pair.hypothesis for pair in pairs]).chunk(2)
+        return self.head(pair_features(p, h)), torch.tensor([pair.label for pair in pairs], device=p.device)
+
+    def score(self, pairs: Sequence[Pair]) -> dict[str, float]:
+        self.eval()
+        with torch.inference_mode():
+            answers = map(self, in_batches(pairs))
+            right = sum(int((logits.argmax(1) == labels).sum()) for logits, labels in answers)
+        return {"pairs": len(pairs), "accuracy": round(right / len(pairs), 4)}
+
+
+def train_bilstm(splits: Splits, plan: Plan, say: Callable[[str], None]) -> tuple[BiLstm, dict[str, Any]]:
+    """The encoder of the epoch that did best on the development pairs, and its figures."""
+    torch.manual_seed(plan.seed)
+    random = Random(plan.seed)
+    needed = {word for pair in splits.train for sentence in pair[:2] for word in words_of(sentence)}
+    vocabulary, vectors = word_vectors(needed, plan.word_vectors, plan.seed)
+    model = _Classifier(BiLstm(vocabulary, vectors, plan.width)).to(plan.device)
+    weights = [each for each in model.parameters() if each.requires_grad]
+    optimiser = torch.optim.Adam(weights, _LEARNING_RATE, fused=True)
+    steps = -(-len(splits.train) // _BATCH_SIZE)
+    annealing = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps * plan.epochs)
+    say(f"Training a {plan.width}-wide BiLSTM on {len(splits.train):,} pairs, on {plan.device}")
+    best_epoch, best_dev, best_state = 0, {"accuracy": -1.0}, {}
+    for epoch in range(1, plan.epochs + 1):
+        model.train()
+        for step, batch in enumerate(
+            in_batches(random.sample(splits.train, len(splits.train)), _BATCH_SIZE), 1
+        ):
+            optimiser.zero_grad()
+            torch.autograd.backward(nn.functional.cross_entropy(*model(batch)))
+            nn.utils.clip_grad_norm_(weights, 5)
+            optimiser.step()
+            annealing.step()
+            if step % _REPORT_EVERY == 0:
+                say(f"epoch {epoch} of {plan.epochs}: batch {step:,} of {steps:,}")
+        dev = model.score(splits.dev)
+        say(f"epoch {epoch} of {plan.epochs}: accuracy {dev['accuracy']:.3f} on the development pairs")
+        if dev["accuracy"] > best_dev["accuracy"]:
+            best_epoch, best_dev, best_state = epoch, dev, deepcopy(model.state_dict())
+    model.load_state_dict(best_state)
+    return model.encoder, {
+        "width": plan.width,
+        "parameters": sum(each.numel() for each in model.encoder.lstm.parameters()),
+        "words": len(vocabulary),
+        "pairs": len(splits.train),
+        "best_epoch": best_epoch,
+        "dev": best_dev,
+        "test": {name: model.score(pairs) for name, pairs in splits.test.items()},
+    }

@@ -1,0 +1,27 @@
+"""A case's label, in the spellings that people use."""
+
+import re
+
+from newsift.errors import InputError
+
+DELIVERY_WORDS = {"deliver": True, "hold": False}
+_WORDS = {
+    **dict.fromkeys(("true", "yes", "1", "1.0", "novel", "new"), True),
+    **dict.fromkeys(("false", "no", "0", "0.0", "nonnovel", "notnovel", "redundant", "duplicate"), False),
+    **DELIVERY_WORDS,
+}
+
+
+def spelling(label: object) -> str:
+    return re.sub(r"(?<=[a-z])[ _-]", "", str(label).strip().lower())
+
+
+def read_label(name: str, label: object) -> bool:
+    if label is None:
+        raise InputError(f"the label `{name}` is missing")
+    if spelling(label) not in _WORDS:
+        raise InputError(
+            f"unknown label {str(label)[:40]!r} in `{name}`; use true or false, novel or non-novel,"
+            " deliver or hold"
+        )
+    return _WORDS[spelling(label)]

@@ -1,0 +1,102 @@
+"""Trains a novelty CNN on a user's cases: one of the paper's, or the shipped kind."""
+
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile
+
+import torch
+from msgspec.structs import replace
+
+from newsift.classifier.cnn import Cnn
+from newsift.classifier.model import WEIGHTS, Line, Manifest, RowBuilder
+from newsift.config import Settings
+from newsift.encoder.cached import Cached
+from newsift.encoder.device import resolve_device
+from newsift.encoder.registry import Identity, identify, keep_copy, open_identified, recorded
+from newsift.errors import ModelError
+from newsift.training.cases import Case
+from newsift.training.fit import Schedule, fit
+from newsift.training.novelty_model import examples_of, save_model
+from newsift.training.paper import paper_examples
+
+_AFRESH = Schedule(epochs=30, learning_rate=1e-3, batch_size=16, weight_decay=2.0, anneal=True)
+_FURTHER = Schedule(epochs=10, batch_size=8, anneal=True)
+"""Small steps, so that a few corrections do not undo what the model knows."""
+_PROGRESS_LINES = 25
+
+
+class Recipe(NamedTuple):
+    manifest: Manifest
+    encoder: Identity
+    schedule: Schedule
+    start: Path | None = None
+    """The model to train further."""
+
+    def describe(self) -> str:
+        name = self.manifest.variant + " with evidence columns" * self.manifest.evidence
+        return f"{name} on {self.encoder.name}, {'further' if self.start else 'from scratch'}"
+
+
+def afresh(variant: str | None, encoder: str) -> Recipe:
+    """A model of the paper, or with no `variant`, the shipped kind."""
+    identity = identify(encoder)
+    manifest = Manifest(encoder=identity.name, encoder_revision=identity.revision)
+    if variant is None:
+        return Recipe(manifest, identity, _AFRESH)
+    return Recipe(replace(manifest, variant=variant, evidence=False), identity, Schedule())
+
+
+def further(start: Path, variant: str | None, encoder: str | None) -> Recipe:
+    """`variant` and `encoder`, if given, must be those of `start`."""
+    manifest = Manifest.read(start)
+    identity = recorded(manifest.encoder, manifest.encoder_revision, start)
+    if encoder and identify(encoder)[:2] != identity[:2]:
+        raise ModelError(
+            f"the starting model was trained with the encoder {identity.name}, and {encoder} is another;"
+            " leave out --from to train a new model"
+        )
+    if variant and (variant != manifest.variant or manifest.evidence):
+        raise ModelError(f"the starting model is not the paper's {variant}; leave out --variant or --from")
+    return Recipe(manifest, identity, _FURTHER, start)
+
+
+def train_into(
+    folder: Path,
+    recipe: Recipe,
+    cases: Sequence[Case],
+    settings: Settings,
+    seed: int,
+    say: Callable[[str], None],
+) -> None:
+    device, manifest, epochs = resolve_device(settings.device), recipe.manifest, recipe.schedule.epochs
+    encoder = open_identified(recipe.encoder, settings.encoder_dir, device if device == "cuda" else None)
+    rows = RowBuilder(manifest, encoder and Cached(encoder, math.inf))
+    say(f"Encoding {len(cases):,} cases")
+    examples = (examples_of if manifest.evidence else paper_examples)(cases, rows)
+    say(f"Training {recipe.describe()}, on {device}")
+
+    def report(epoch: int, loss: float) -> None:
+        if epoch == epochs or epoch % math.ceil(epochs / _PROGRESS_LINES) == 0:
+            say(f"epoch {epoch} of {epochs}: loss {loss:.4f}")
+
+    start = _calibrated(recipe.start, manifest.calibration) if recipe.start else None
+    network = fit(examples, recipe.schedule, seed, start=start, device=device, on_epoch=report)
+    keep_copy(recipe.encoder, folder)
+    save_model(network, replace(manifest, calibration=Line()), folder)
+
+
+def _calibrated(model: Path, line: Line) -> Cnn:
+    """Folds the calibration into the last layer, so that training starts from the model's real answers.
+
+    It is not fitted anew: corrections are mostly the model's mistakes, and would turn the curve upside down.
+    """
+    try:
+        network = Cnn.load(model / WEIGHTS)
+    except (OSError, EOFError, ValueError, KeyError, RuntimeError, BadZipFile) as error:
+        raise ModelError(f"the weights in {model} are damaged: {error}") from error
+    with torch.no_grad():
+        network.output.weight.mul_(line.slope)
+        network.output.bias.mul_(line.slope).add_(line.intercept)
+    return network
