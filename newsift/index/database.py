@@ -33,7 +33,7 @@ CREATE INDEX delivered_by_age ON delivered (channel, arrived);
 CREATE INDEX delivered_by_article ON delivered (channel, article_id);
 
 -- A cache: rows of another recipe, or missing rows, are made again from the text.
-CREATE TABLE sketches (seq INTEGER PRIMARY KEY, recipe INTEGER, sketch BLOB);
+CREATE TABLE outlines (seq INTEGER PRIMARY KEY, recipe INTEGER, outline BLOB);
 
 CREATE TABLE verdicts (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,26 +1,32 @@
 """One channel's memory as a batch sees it: what is stored, and what the batch has decided so far."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from newsift.index.changes import IDENTITY_LIFETIME, Change, Delivered, Fingerprint, Forgotten, Revision
-from newsift.index.memory import Known, Memory, sketches_of
-from newsift.index.sketch import SCALE, cosines
+from newsift.index.memory import Known, Memory
+from newsift.index.outline import mutual_cosines, outline_of
+from newsift.index.sketch import cosines
 from newsift.records import Arrival
 from newsift.text.analysis import Analysis
 
 MAX_SOURCES = 4
-_SEARCHED = 16
-_CHECKED = 6
 _OWN_REVISIONS = 2
-_ESTIMATE_FLOOR = 0.02
 _RELATED = 0.13
 _SUPPORTING = 0.08
 """Beside one related article, others count from this cosine."""
 _SHARE_OF_BEST = 0.3
+NEAR_COPY = 0.6
+"""The latest article this close is always a source: it tells how things stand, though others are closer."""
+_SLACK = 0.9
+"""An outline's cosine may fall short of the exact one by this factor."""
 _AFTER_ALL_STORED = 2**62
+
+Candidate = tuple[float, int]
+"""A cosine from outlines, and a `seq`."""
 
 
 class Match(NamedTuple):
@@ -43,7 +49,7 @@ class Draft:
         self._fingerprints: dict[str, Fingerprint] = {}
         self._delivered: dict[int, Known] = {}
         self._forgotten: set[str] = set()
-        self._stored_candidates: dict[int, list[tuple[float, int]]] = {}
+        self._stored_candidates: dict[int, list[Candidate]] = {}
         self._batch_candidates: dict[int, list[tuple[float, int]]] = {}
 
     def revision(self, at: int) -> Revision | None:
@@ -78,22 +84,25 @@ class Draft:
         """Finds candidates for these articles all at once, in the memory and among each other."""
         if not places:
             return
-        sketches = sketches_of([self._memory.analyse(self._arrivals[at].article) for at in places])
-        scores, seqs = self._memory.index(self._channel).search(sketches, _SEARCHED)
-        for at, row_scores, row_seqs in zip(places, scores.tolist(), seqs.tolist(), strict=True):
-            self._stored_candidates[at] = [
-                pair for pair in zip(row_scores, row_seqs, strict=True) if pair[0] >= _ESTIMATE_FLOOR
-            ]
-        vectors = sketches.astype(np.float32)
-        within = np.tril(vectors @ vectors.T, -1) / np.float32(SCALE**2)
-        # What ranks below the stored candidates could never be checked.
-        last = scores[:, -1:].clip(_ESTIMATE_FLOOR)
-        self._batch_candidates.update({at: [] for at in places})
-        later, earlier = np.nonzero(within >= last)
-        for row, column, score in zip(
-            later.tolist(), earlier.tolist(), within[later, earlier].tolist(), strict=True
-        ):
-            self._batch_candidates[places[row]].append((score, places[column]))
+        arrivals = [self._arrivals[at] for at in places]
+        outlines = [outline_of(self._memory.analyse(arrival.article)) for arrival in arrivals]
+        oldest = [arrival.arrived - self._window for arrival in arrivals]
+        found = self._memory.index(self._channel).search(outlines, oldest)
+        floors = np.zeros((len(places), 1), np.float32)
+        for row, (at, (seqs, scores)) in enumerate(zip(places, found, strict=True)):
+            close = scores >= _floor(float(scores.max(initial=0)))
+            ranked = sorted(zip(scores[close].tolist(), seqs[close].tolist(), strict=True), reverse=True)
+            self._stored_candidates[at], self._batch_candidates[at] = ranked, []
+            # What ranks below the stored sources could never become one.
+            last = ranked[MAX_SOURCES - 1][0] if len(ranked) >= MAX_SOURCES else 0
+            floors[row] = max(min(last, NEAR_COPY), _floor(ranked[0][0] if ranked else 0))
+        if len(places) > 1:
+            within = mutual_cosines(outlines)
+            later, earlier = np.nonzero(within >= floors)
+            for row, column, score in zip(
+                later.tolist(), earlier.tolist(), within[later, earlier].tolist(), strict=True
+            ):
+                self._batch_candidates[places[row]].append((score, places[column]))
 
     def may_depend_on(self, at: int, undecided: Container[int]) -> bool:
         """Could one of these earlier articles, if delivered, become a source?"""
@@ -121,20 +130,22 @@ class Draft:
         if at not in self._stored_candidates:
             self.search([at])
         staged = [(s, _AFTER_ALL_STORED + p) for s, p in self._batch_candidates[at] if p in self._delivered]
-        found: list[Known] = []
-        floor = _ESTIMATE_FLOOR
-        for score, seq in sorted(self._stored_candidates[at] + staged, reverse=True):
-            if score < floor or len(found) == _CHECKED:
-                break
-            known = (
-                self._memory.known(seq)
-                if seq < _AFTER_ALL_STORED
-                else self._delivered[seq - _AFTER_ALL_STORED]
-            )
+        ranked = sorted(self._stored_candidates[at] + staged, reverse=True)
+        if not ranked or ranked[0][0] < _SLACK * _RELATED:
+            return []
+        floor = _floor(ranked[0][0])
+        closest = (seq for score, seq in ranked if score >= floor)
+        latest = sorted((seq for score, seq in ranked if score >= NEAR_COPY), reverse=True)
+        found = [*islice(self._counting(latest, oldest), 1)]
+        others = (seq for seq in closest if not (found and seq == found[0].seq))
+        return [*found, *islice(self._counting(others, oldest), MAX_SOURCES - len(found))]
+
+    def _counting(self, seqs: Iterable[int], oldest: float) -> Iterator[Known]:
+        for seq in seqs:
+            stored = seq < _AFTER_ALL_STORED
+            known = self._memory.known(seq) if stored else self._delivered[seq - _AFTER_ALL_STORED]
             if self._counts(known, oldest):
-                found.append(known)
-                floor = max(floor, _SHARE_OF_BEST * score - 0.05)
-        return found
+                yield known
 
     def _own_revisions(self, at: int) -> list[Known]:
         article_id = self._arrivals[at].article.id
@@ -144,6 +155,10 @@ class Draft:
 
     def _counts(self, known: Known, oldest: float) -> bool:
         return known.delivered.arrived >= oldest and known.delivered.verdict_id not in self._forgotten
+
+
+def _floor(best: float) -> float:
+    return _SLACK * max(_SUPPORTING, _SHARE_OF_BEST * best)
 
 
 def _closeness(match: Match) -> tuple[float, int]:

@@ -57,7 +57,7 @@ class Eviction:
 
     def drop(self, channel: str) -> None:
         with self._memory.transaction():
-            query = "DELETE FROM sketches WHERE seq IN (SELECT seq FROM delivered WHERE channel = ?)"
+            query = "DELETE FROM outlines WHERE seq IN (SELECT seq FROM delivered WHERE channel = ?)"
             self._sql.execute(query, (channel,))
             for table in _TABLES:
                 self._sql.execute(f"DELETE FROM {table} WHERE channel = ?", (channel,))

@@ -1,24 +1,26 @@
 """What each channel has seen and been given. SQLite holds the truth; FAISS is rebuilt from it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
-import numpy as np
 from cachetools import LRUCache
 from msgspec.structs import astuple
 
 from newsift.index.changes import IDENTITY_LIFETIME, Change, Delivered, Fingerprint, Forgotten, Revision
 from newsift.index.database import Database
-from newsift.index.sketch import RECIPE, WIDTH, Sketches, sketch
-from newsift.index.vectors import VectorIndex
+from newsift.index.gpu import on_gpu
+from newsift.index.outline import RECIPE, Comparer, outline_of
+from newsift.index.vectors import Entry, VectorIndex
 from newsift.records import Article
-from newsift.text.analysis import Analyser, Analysis
+from newsift.text.analysis import Analyser
 
 _EXPIRED_AT_ONCE = 4000
-_LOADED_AT_ONCE = 20_000
+_LOADED_AT_ONCE = 4000
+_RECENT_BYTES = 24_000_000
 _decode_article = msgspec.json.Decoder(Article).decode
 
 
@@ -34,11 +36,10 @@ class Memory:
         self.analyse = analyse
         self._database = database
         self._sql = database.sql
-        self._device = device
+        self._gpu = on_gpu() if device == "cuda" else None
+        self._compare = Comparer()
         self._indexes: dict[str, VectorIndex] = {}
-        self._recent: LRUCache[int, Known] = LRUCache(
-            24_000_000, lambda known: min(len(known.delivered.article.text) + 600, 1_000_000)
-        )
+        self._recent: LRUCache[int, tuple[Known, int]] = LRUCache(_RECENT_BYTES, itemgetter(1))
 
     def revision(self, channel: str, article_id: str, now: float) -> Revision | None:
         query = "SELECT * FROM revisions WHERE channel = ? AND article_id = ? AND arrived >= ?"
@@ -52,12 +53,12 @@ class Memory:
 
     def known(self, seq: int) -> Known:
         try:
-            return self._recent[seq]
+            return self._recent[seq][0]
         except KeyError:
             query = "SELECT channel, verdict_id, article, story, arrived FROM delivered WHERE seq = ?"
             channel, verdict_id, article, story, arrived = self._sql.execute(query, (seq,)).fetchone()
             known = Known(seq, Delivered(channel, verdict_id, _decode_article(article), story, arrived))
-            self._recent[seq] = known
+            self._keep(known, article)
             return known
 
     def by_verdict(self, verdict_id: str) -> Known | None:
@@ -71,7 +72,7 @@ class Memory:
 
     def index(self, channel: str) -> VectorIndex:
         if channel not in self._indexes:
-            self._indexes[channel] = self._load(channel)
+            self._indexes[channel] = VectorIndex(self._compare, self._gpu, self._stored(channel))
         return self._indexes[channel]
 
     def unload(self, channel: str) -> None:
@@ -84,12 +85,7 @@ class Memory:
 
     def channels(self) -> list[str]:
         """Every channel with something stored."""
-        query = (
-            "WITH RECURSIVE each(name) AS (SELECT min(channel) FROM revisions UNION ALL"
-            " SELECT (SELECT min(channel) FROM revisions WHERE channel > name) FROM each WHERE name NOTNULL)"
-            " SELECT name FROM each WHERE name NOTNULL"
-        )
-        return [row[0] for row in self._sql.execute(query)]
+        return self._database.channels_in("revisions")
 
     def older_than(self, channel: str, moment: float) -> list[Forgotten]:
         """A bounded number, so that a long pause does not stall the stream."""
@@ -110,7 +106,7 @@ class Memory:
 
     def apply(self, changes: Iterable[Change]) -> None:
         revisions, fingerprints = [], []
-        added: dict[str, dict[int, Analysis]] = defaultdict(dict)
+        added: dict[str, dict[int, Delivered]] = defaultdict(dict)
         removed: dict[str, list[int]] = defaultdict(list)
         latest: dict[str, float] = {}
         with self.transaction():
@@ -122,37 +118,39 @@ class Memory:
                     fingerprints.append(astuple(change))
                 elif isinstance(change, Delivered):
                     if seq := self._insert(change):
-                        added[change.channel][seq] = self.analyse(change.article)
+                        added[change.channel][seq] = change
                 elif (seq := self._delete(change)) and not added[change.channel].pop(seq, None):
                     removed[change.channel].append(seq)
             self._sql.executemany("REPLACE INTO revisions VALUES (?, ?, ?, ?, ?, ?)", revisions)
             self._sql.executemany("REPLACE INTO fingerprints VALUES (?, ?, ?, ?, ?, ?, ?)", fingerprints)
             for channel, now in latest.items():
                 self._expire_identities(channel, now)
-            for channel, analyses in added.items():
-                if analyses:
-                    sketches = self._store_sketches(analyses)
-                    if channel in self._indexes:
-                        self._indexes[channel].add(np.array(list(analyses)), sketches)
+            for channel, delivered in added.items():
+                entries = self._store_outlines(delivered)
+                if entries and channel in self._indexes:
+                    self._indexes[channel].add(entries)
             for channel in removed.keys() & self._indexes.keys():
-                self._indexes[channel].remove(np.array(removed[channel]))
+                self._indexes[channel].remove(removed[channel])
 
     def _insert(self, change: Delivered) -> int | None:
-        article = change.article
+        encoded = msgspec.json.encode(change.article)
         cursor = self._sql.execute(
             "INSERT OR IGNORE INTO delivered VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            (change.channel, change.verdict_id, article.id, change.story, change.arrived,
-             msgspec.json.encode(article)),
-        )  # fmt: skip
+            (change.channel, change.verdict_id, change.article.id, change.story, change.arrived, encoded),
+        )
         if not (cursor.rowcount and cursor.lastrowid):
             return None
-        self._recent[cursor.lastrowid] = Known(cursor.lastrowid, change)
+        self._keep(Known(cursor.lastrowid, change), encoded)
         return cursor.lastrowid
+
+    def _keep(self, known: Known, encoded: bytes) -> None:
+        if (size := len(encoded) + 600) <= _RECENT_BYTES:
+            self._recent[known.seq] = known, size
 
     def _delete(self, change: Forgotten) -> int | None:
         query = "DELETE FROM delivered WHERE verdict_id = ? RETURNING seq"
         for (seq,) in self._sql.execute(query, (change.verdict_id,)).fetchall():
-            self._sql.execute("DELETE FROM sketches WHERE seq = ?", (seq,))
+            self._sql.execute("DELETE FROM outlines WHERE seq = ?", (seq,))
             self._recent.pop(seq, None)
             return int(seq)
         return None
@@ -165,34 +163,26 @@ class Memory:
                 (channel, now - IDENTITY_LIFETIME, _EXPIRED_AT_ONCE),
             )
 
-    def _store_sketches(self, analyses: dict[int, Analysis]) -> Sketches:
-        sketches = sketches_of(list(analyses.values()))
-        rows = [(seq, RECIPE, row.tobytes()) for seq, row in zip(analyses, sketches, strict=True)]
+    def _store_outlines(self, delivered: dict[int, Delivered]) -> list[Entry]:
+        entries = [
+            Entry(seq, each.arrived, outline_of(self.analyse(each.article)))
+            for seq, each in delivered.items()
+        ]
         with self._database.transaction():
-            self._sql.executemany("REPLACE INTO sketches VALUES (?, ?, ?)", rows)
-        return sketches
+            rows = [(seq, RECIPE, outline) for seq, _, outline in entries]
+            self._sql.executemany("REPLACE INTO outlines VALUES (?, ?, ?)", rows)
+        return entries
 
-    def _load(self, channel: str) -> VectorIndex:
-        index = VectorIndex(self._device)
-        rows = self._sql.execute(
-            "SELECT d.seq, s.sketch FROM delivered d INDEXED BY delivered_by_age"
-            " LEFT JOIN sketches s ON s.seq = d.seq AND s.recipe = ? WHERE d.channel = ?",
-            (RECIPE, channel),
+    def _stored(self, channel: str) -> Iterator[list[Entry]]:
+        """In order. It reads no text, unless an outline is missing or of another recipe."""
+        query = (
+            "SELECT seq, arrived FROM delivered INDEXED BY delivered_by_age WHERE channel = ? ORDER BY seq"
         )
-        while chunk := rows.fetchmany(_LOADED_AT_ONCE):
-            if stored := {seq: blob for seq, blob in chunk if blob}:
-                sketches = np.frombuffer(b"".join(stored.values()), np.int8).reshape(-1, WIDTH)
-                index.add(np.array(list(stored)), sketches)
-            if stale := {
-                seq: self.analyse(self.known(seq).delivered.article) for seq, blob in chunk if not blob
-            }:
-                index.add(np.array(list(stale)), self._store_sketches(stale))
-        return index
-
-
-def sketches_of(analyses: Sequence[Analysis]) -> Sketches:
-    """Each text is sketched once, whether for a search or for storing."""
-    if missing := [analysis for analysis in analyses if "sketch" not in analysis.derived]:
-        for analysis, row in zip(missing, sketch([each.bag for each in missing]), strict=True):
-            analysis.derived["sketch"] = row.tobytes()
-    return np.frombuffer(b"".join([each.derived["sketch"] for each in analyses]), np.int8).reshape(-1, WIDTH)
+        rows = self._sql.execute(query, (channel,))
+        while arrivals := dict(rows.fetchmany(_LOADED_AT_ONCE)):
+            query = "SELECT seq, outline FROM outlines WHERE seq IN (SELECT value FROM json_each(?))"
+                " AND recipe = ?"
+            outlines = dict(self._sql.execute(query, (str(list(arrivals)), RECIPE)))
+            if stale := {seq: self.known(seq).delivered for seq in arrivals if seq not in outlines}:
+                outlines.update({seq: outline for seq, _, outline in self._store_outlines(stale)})
+            yield [Entry(seq, arrived, outlines[seq]) for seq, arrived in arrivals.items()]

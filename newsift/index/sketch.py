@@ -3,18 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from newsift.index.outline import KEY_BITS, KEY_MASK, Outline, unpack
 from newsift.text.analysis import Bag
 from newsift.text.terms import Floats
 
-RECIPE = 1
-"""Changes whenever the same text would get another sketch, so that stored ones are made again."""
 WIDTH = 384
 SCALE = 320.0
-"""A stored sketch is the unit vector times this, in whole numbers, so that inner products are exact."""
-
-Sketches = NDArray[np.int8]
+"""A sketch is the unit vector times this, in whole numbers that fit a byte, so that every device agrees."""
 
 # A sparse random projection: each term adds to one signed cell in each of eight blocks.
 _BLOCKS = 8
@@ -22,23 +18,23 @@ _BLOCK_WIDTH = WIDTH // _BLOCKS
 _MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, 2 * n + 1, 2**64) for n in range(_BLOCKS)], np.uint64)
 
 
-def sketch(bags: Sequence[Bag]) -> Sketches:
-    terms = np.concatenate([bag.terms for bag in bags]).astype(np.uint64)
-    weights = np.concatenate([bag.weights for bag in bags])
-    first_cell = np.repeat(np.arange(len(bags)) * WIDTH, [len(bag.terms) for bag in bags])
-    cells = np.zeros(len(bags) * WIDTH)
+def sketch(outlines: Sequence[Outline]) -> Floats:
+    entries, lengths = unpack(outlines)
+    keys, weights = (entries & KEY_MASK).astype(np.uint64), (entries >> KEY_BITS).astype(np.float64)
+    first_cell = np.repeat(np.arange(len(outlines)) * WIDTH, lengths)
+    cells = np.zeros(len(outlines) * WIDTH)
     for block, multiplier in enumerate(_MULTIPLIERS):
-        bits = ((terms * multiplier) >> np.uint64(40)).view(np.int64)
+        bits = ((keys * multiplier) >> np.uint64(40)).view(np.int64)
         cell = first_cell + block * _BLOCK_WIDTH + (bits * _BLOCK_WIDTH >> 24)
         cells += np.bincount(cell, weights * ((bits & 1) * 2 - 1), len(cells))
-    vectors = cells.reshape(len(bags), WIDTH)
+    vectors = cells.reshape(len(outlines), WIDTH)
     vectors *= SCALE / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
-    sketches: Sketches = vectors.round().clip(-127, 127).astype(np.int8)
+    sketches: Floats = vectors.round().clip(-127, 127).astype(np.float32)
     return sketches
 
 
 def cosines(bag: Bag, others: Sequence[Bag]) -> list[float]:
-    """The exact values that sketches estimate."""
+    """The exact values that outlines come close to and sketches estimate."""
     if not len(bag.terms) or not others:
         return [0.0] * len(others)
     terms = np.concatenate([other.terms for other in others])

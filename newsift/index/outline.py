@@ -1,0 +1,90 @@
+"""Outlines: bags of terms at four bytes a term, small enough to hold for every article in a window."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsift.index.threads import one_thread
+from newsift.text.analysis import Analysis, Bag
+from newsift.text.terms import Floats
+
+RECIPE = 2
+"""Changes whenever the same text would get another outline, so that stored ones are made again."""
+MAX_TERMS = 512
+UNIT = 4000
+"""Weights are whole numbers out of this. Their products add up exactly in float32, in any order."""
+KEY_BITS = 20
+KEY_MASK = 2**KEY_BITS - 1
+
+Outline = bytes
+"""Entries of 32 bits, heaviest first, at least one: a term's weight, then `KEY_BITS` of its hash."""
+Entries = NDArray[np.uint32]
+
+_ENTRY = np.dtype("<u4")
+_COLUMNS_AT_ONCE = 1024
+
+
+def outline(bag: Bag) -> Outline:
+    terms, weights = bag
+    if len(terms) > MAX_TERMS:
+        heaviest = np.lexsort((terms, -weights))[:MAX_TERMS]
+        terms, weights = terms[heaviest], weights[heaviest] / np.linalg.norm(weights[heaviest])
+    entries = (weights * UNIT + 0.5).astype(np.int64) << KEY_BITS | terms >> 8 & KEY_MASK
+    entries.sort()
+    return entries[::-1].astype(_ENTRY).tobytes() or bytes(_ENTRY.itemsize)
+
+
+def outline_of(analysis: Analysis) -> Outline:
+    """Each text is outlined once, whether for a search or for storing."""
+    found: Outline | None = analysis.derived.get("outline")
+    if found is None:
+        found = analysis.derived["outline"] = outline(analysis.bag)
+    return found
+
+
+def unpack(outlines: Sequence[Outline], most: int | None = None) -> tuple[Entries, NDArray[np.intp]]:
+    """The entries of all, or the heaviest `most` of each, and how many belong to each."""
+    if most:
+        outlines = [each[: most * _ENTRY.itemsize] for each in outlines]
+    lengths = np.fromiter(map(len, outlines), np.intp, len(outlines)) // _ENTRY.itemsize
+    return np.frombuffer(b"".join(outlines), _ENTRY), lengths
+
+
+class Comparer:
+    """Cosines of one outline with many. They are exact but for rounding, shared keys and `MAX_TERMS`."""
+
+    def __init__(self) -> None:
+        self._weights = np.zeros(2**KEY_BITS, np.uint16)
+
+    def __call__(self, query: Outline, others: Sequence[Outline]) -> Floats:
+        own = np.frombuffer(query, _ENTRY)
+        keys = (own & KEY_MASK).astype(np.intp)
+        entries, lengths = unpack(others)
+        self._weights[keys] = own >> KEY_BITS
+        products = self._weights.take(entries & KEY_MASK, mode="wrap") * (entries >> KEY_BITS)
+        self._weights[keys] = 0
+        return _cosines(np.add.reduceat(products, lengths.cumsum() - lengths, dtype=np.uint32))
+
+
+def mutual_cosines(outlines: Sequence[Outline]) -> Floats:
+    """Of each outline with each before it, as `Comparer` would give them; zero from the diagonal on."""
+    entries, lengths = unpack(outlines)
+    keys = entries & KEY_MASK
+    order = keys.argsort()
+    same = np.diff(keys[order]) == 0
+    order = order[np.append(same, False) | np.append(False, same)]  # a term used once adds nothing
+    columns = (np.diff(keys[order], prepend=keys[order[:1]]) != 0).cumsum()
+    owners, weights = np.arange(len(outlines)).repeat(lengths)[order], entries[order] >> KEY_BITS
+    totals = np.zeros((len(outlines), len(outlines)), np.float32)
+    with one_thread():
+        for first in range(0, columns[-1] + 1 if len(columns) else 0, _COLUMNS_AT_ONCE):
+            part = slice(*columns.searchsorted([first, first + _COLUMNS_AT_ONCE]))
+            block = np.zeros((len(outlines), _COLUMNS_AT_ONCE), np.float32)
+            block[owners[part], columns[part] - first] = weights[part]
+            totals += block @ block.T
+    return _cosines(np.tril(totals, -1))
+
+
+def _cosines(totals: NDArray[np.uint32] | Floats) -> Floats:
+    return totals.astype(np.float32) / np.float32(UNIT**2)
