@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,7 @@ class Cells(NamedTuple):
         return sums(self.rows, self.values * weights[self.columns], height)
 
 
-def sums(groups: Places, values: Numbers | Flags, size: int) -> Numbers:
+def sums(groups: Places, values: NDArray[Any], size: int) -> Numbers:
     return np.bincount(groups, values, size).astype(np.float64, copy=False)
 
 
@@ -93,7 +93,8 @@ class Batch:
         """Each article's distinct terms, as columns, with weights of unit length."""
         keys, places = np.unique(self.article[self.sentence] << _TERM_BITS | self.terms, return_inverse=True)
         articles, terms = keys >> _TERM_BITS, keys & ((1 << _TERM_BITS) - 1)
-        values = np.log1p(sums(places, self.emphasis[self.sentence], len(keys))) * weights_of(terms)
+        values = np.log1p(sums(places, self.emphasis[self.sentence], len(keys)))
+        values *= weights_of(terms)
         return Cells(articles, terms, _unit_length(articles, values, self.size))
 
 

@@ -42,7 +42,7 @@ def labelled_by(keywords: Keywords, analyses: Sequence[Analysis]) -> tuple[list[
     rank = order.argsort()
     _need_both(rank < near, rank >= far, "are clearly on the topic")
     sure = np.flatnonzero((rank < near) | (rank >= far))
-    return [analyses[at] for at in sure], rank[sure] < near
+    return [analyses[at] for at in sure.tolist()], rank[sure] < near
 
 
 def _need_both(inside: Flags, outside: Flags, what: str) -> None:

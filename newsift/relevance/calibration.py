@@ -8,7 +8,7 @@ from newsift.relevance.levels import Boundaries
 from newsift.relevance.model import probability
 
 # What the opinions weigh, per standard deviation, until enough examples say otherwise.
-_USUAL_WEIGHTS = (1.5, 1.0, 0.5)
+_USUAL_WEIGHTS = (0.7, 0.8, 1.0, 0.5)
 _PRIOR_STRENGTH = 1.0
 # In log odds. Blurring the count keeps a single example from deciding the boundary.
 _BLUR = 0.4
@@ -31,7 +31,7 @@ def combine(opinions: Numbers, brevity: Numbers, labels: Flags, importance: Numb
         value = importance @ (np.logaddexp(0, odds) - labels * odds) + _PRIOR_STRENGTH * away @ away / 2
         return value, (importance * (probability(odds) - labels)) @ inputs + _PRIOR_STRENGTH * away
 
-    bounds = [(0.1, None)] * len(_USUAL_WEIGHTS) + [(None, None)] * 2
+    bounds = [(0.05, None)] * len(_USUAL_WEIGHTS) + [(None, None)] * 2
     best = minimize(loss, usual, jac=True, method="L-BFGS-B", bounds=bounds).x
     weights = best[:-1] / spread
     return np.array([*weights, best[-1] - weights @ centre])

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from newsift.records import Relevance
 from newsift.relevance.batch import Batch
 from newsift.relevance.kept import Kept
@@ -35,13 +37,19 @@ class Contents(NamedTuple):
             for start in range(0, len(places), _BATCH_SIZE):
                 own = places[start : start + _BATCH_SIZE]
                 batch = Batch([analyses[at] for at in own], positions=not model or model.method.positions)
-                scored = (
-                    model.assess(batch, self.keywords.sentences_in(batch) if self.keywords else None)
-                    if model
-                    else self.keywords.assess(batch)
-                )
+                scored = self._by_model(model, batch) if model else self.keywords.assess(batch)
                 found.update(zip(own, scored, strict=True))
         return [found[at] for at in range(len(analyses))]
+
+    def _by_model(self, model: Model, batch: Batch) -> list[Relevance]:
+        if not self.keywords:
+            return model.assess(batch)
+        sentences, keywords = self.keywords.mentions(batch)
+        found = model.assess(batch, np.bincount(sentences, minlength=batch.sentence_count) > 0)
+        for article, keyword in zip(batch.article[sentences].tolist(), keywords.tolist(), strict=True):
+            if found[article].relevant and self.keywords.written[keyword] not in found[article].words:
+                found[article].words.append(self.keywords.written[keyword])
+        return found
 
     def _is_for_model(self, language: str) -> bool:
         """Keywords in a language that the model has not learned are still matched."""

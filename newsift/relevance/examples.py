@@ -8,7 +8,7 @@ import numpy as np
 from newsift.relevance.batch import Batch, Flags, Places, sums
 from newsift.relevance.lexicon import TAGS, TRAINED, Lexicon
 from newsift.relevance.method import Method
-from newsift.relevance.tagging import tag_of
+from newsift.relevance.tagging import tag_of, usual_form
 from newsift.relevance.zscore import z_score
 from newsift.text.terms import term_of_stem
 from newsift.text.words import split_words, stem
@@ -60,7 +60,7 @@ class Examples:
         for row, term in zip(rows.tolist(), vocabulary.terms[rows].tolist(), strict=True):
             if term not in self._written:
                 self._read(split_words(self.batch.text_of(self._first_sentences[row])))
-            if word := self._written.get(term):
+            if word := usual_form(self._written.get(term, "")):
                 vocabulary.words[row], vocabulary.tags[row] = word, TAGS.index(tag_of(word))
 
     def _read(self, words: Sequence[str]) -> None:

@@ -98,7 +98,7 @@ def blend(old: Model, new: Model, step: float) -> Model:
     """The model that lies `step` of the way from `old` to `new`."""
 
     def between(start: Numbers | tuple[float, ...], end: Numbers | tuple[float, ...]) -> Numbers:
-        return (1 - step) * np.asarray(start) + step * np.asarray(end)
+        return np.asarray(np.average([start, end], 0, [1 - step, step]))
 
     pairs = Pairs.of(
         np.concatenate([old.pairs.first, new.pairs.first]),

@@ -43,9 +43,8 @@ def _line(written: bytes, offset: int) -> int:
 def _contents(saved: SavedTopic) -> Contents:
     if not (saved.keywords or saved.model):
         raise ValueError("it has neither keywords nor a model")
-    return Contents(
-        Keywords(saved.keywords), saved.model and _model(saved.model), tuple(saved.examples), saved.version
-    )
+    model = _model(saved.model) if saved.model else None
+    return Contents(Keywords(saved.keywords), model, tuple(saved.examples), saved.version)
 
 
 def _model(saved: SavedModel) -> Model:

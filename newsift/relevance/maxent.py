@@ -15,11 +15,13 @@ from newsift.relevance.model import Model, Offsets, Pairs
 from newsift.relevance.zscore import strength
 
 MOST_PAIRS = 5000
+WORD_OPINIONS = 3
 _LEAST_PAIR_COUNT = 3
 # The inverse of the strength of the Gaussian prior.
 _SENTENCE_FREEDOM = 20.0
-_ARTICLE_FREEDOM = 100.0
-_SMOOTHING = 0.03
+_STRENGTH_FREEDOM = 50.0
+_RARITY_FREEDOM = 1000.0
+_SMOOTHING = 0.01
 
 
 class Fitted(NamedTuple):
@@ -28,8 +30,8 @@ class Fitted(NamedTuple):
     model: Model
     sentence_odds: Numbers
     """For every sentence of the examples, fitted on or not."""
-    log_ratios: Numbers
-    """How much likelier each word is in the topic: a second opinion, steadier than the fitted weights."""
+    article_weights: Numbers
+    """Rows of weights for the lexicon's words in whole articles, which calibration mixes into one."""
 
 
 def fit(examples: Examples, articles: Flags, method: Method) -> Fitted:
@@ -60,22 +62,34 @@ def fit(examples: Examples, articles: Flags, method: Method) -> Fitted:
     of_words, of_pairs, of_patterns = np.split(weights, ends[:2])
     lexicon = replace(lexicon, sentence_weights=of_words)
 
-    ratios = np.zeros(len(lexicon))
+    opinions = np.zeros((WORD_OPINIONS, len(lexicon)))
     if method.reinforcement and len(lexicon):
-        bags = known(batch.bags, lexicon.terms)
-        of_words, _ = _weights(bags, scale, examples.labels, articles * 1.0, _ARTICLE_FREEDOM)
-        lexicon = replace(lexicon, article_weights=of_words)
-        for sign, side in ((1, examples.labels), (-1, ~examples.labels)):
-            mass = _SMOOTHING + sums(bags.columns, bags.values * (articles & side)[bags.rows], len(lexicon))
-            ratios += sign * np.log(mass / mass.sum())
+        opinions = _article_weights(known(batch.bags, lexicon.terms), scale, examples.labels, articles)
 
     first, second = (terms[used[firsts[common]]] for terms in features.pair_terms)
     model = Model(method, lexicon, Pairs(first, second, of_pairs), of_patterns, Offsets(offset))
-    return Fitted(model, model.sentence_odds(features, batch.sentence_count), ratios)
+    return Fitted(model, model.sentence_odds(features, batch.sentence_count), opinions)
+
+
+def _article_weights(bags: Cells, strengths: Numbers, labels: Flags, articles: Flags) -> Numbers:
+    """Three ways to weigh the words. One suits topics that hang on a few words, the others broad ones."""
+    size, importance = len(strengths), articles.astype(float)
+    rarity = np.log((1 + articles.sum()) / sums(bags.columns, articles[bags.rows], size).clip(1))
+    inside, outside = (
+        _SMOOTHING + sums(bags.columns, bags.values * (articles & side)[bags.rows], size)
+        for side in (labels, ~labels)
+    )
+    return np.array(
+        [
+            _weights(bags, strengths, labels, importance, _STRENGTH_FREEDOM)[0],
+            _weights(bags, np.sqrt(rarity) / 2, labels, importance, _RARITY_FREEDOM, tolerance=0.001)[0],
+            np.log(inside / inside.sum() * outside.sum() / outside),
+        ]
+    )
 
 
 def _weights(
-    cells: Cells, scales: Numbers, labels: Flags, importance: Numbers, freedom: float
+    cells: Cells, scales: Numbers, labels: Flags, importance: Numbers, freedom: float, tolerance: float = 0.01
 ) -> tuple[Numbers, float]:
     """Logistic regression is the maximum-entropy model of two classes. Here they weigh the same.
 
@@ -88,5 +102,5 @@ def _weights(
     matrix = csr_matrix((cells.values * scales[cells.columns], (cells.rows, cells.columns)), shape)[rows]
     totals = sums(labels.astype(np.intp), importance[rows], 2)
     balanced = importance[rows] * totals.mean() / totals[labels.astype(np.intp)]
-    solver = LogisticRegression(C=freedom, solver="liblinear", tol=0.01).fit(matrix, labels, balanced)
+    solver = LogisticRegression(C=freedom, solver="liblinear", tol=tolerance).fit(matrix, labels, balanced)
     return solver.coef_[0] * scales, float(solver.intercept_[0])

@@ -19,7 +19,7 @@ _SPREAD_OUT = {"", "model", "related", "unrelated", "pairs", "patterns", "exampl
 
 def save(contents: Contents, path: Path) -> None:
     """In one step, so that a running worker never reads half a file."""
-    model = contents.model and _saved(contents.model)
+    model = _saved(contents.model) if contents.model else None
     saved = SavedTopic(FORMAT, contents.version, list(contents.keywords.written), model, list(contents.kept))
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}")

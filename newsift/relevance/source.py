@@ -38,7 +38,7 @@ class TopicSource:
 
     def _look(self) -> tuple[int, ...] | None:
         try:
-            found = self._path and self._path.stat()
+            found = self._path.stat() if self._path else None
         except OSError:
             return None
-        return found and (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+        return (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns) if found else None

@@ -5,7 +5,7 @@ from typing import Any
 
 from newsift.relevance.lexicon import Tag
 from newsift.text.memo import Memo
-from newsift.text.words import HAN
+from newsift.text.words import HAN, stem
 
 # A tag's longest listed beginning decides. Penn Treebank tags are upper case, and Chinese ones lower.
 _COARSE: dict[str, Tag] = {
@@ -20,13 +20,24 @@ _UNKNOWN_ENGLISH = [
 
 
 @cache
-def _english_tagger() -> Any:
+def _english_tags() -> dict[str, str]:
     # nltk's trained taggers need a download; textblob ships Brill's lexicon.
-    from nltk.tag import RegexpTagger, UnigramTagger
     from textblob.en import lexicon
 
-    lexicon.load()
-    return UnigramTagger(model=dict(lexicon.items()), backoff=RegexpTagger(_UNKNOWN_ENGLISH))
+    return dict(lexicon.items())
+
+
+@cache
+def _english_tagger() -> Any:
+    from nltk.tag import RegexpTagger, UnigramTagger
+
+    return UnigramTagger(model=_english_tags(), backoff=RegexpTagger(_UNKNOWN_ENGLISH))
+
+
+def usual_form(word: str) -> str:
+    """Without the capitals that an ordinary word gets in a headline or at the start of a sentence."""
+    lower = word.lower()
+    return lower if lower != word and lower in _english_tags() and stem(lower) == stem(word) else word
 
 
 def _tag(word: str) -> Tag:

@@ -9,7 +9,7 @@ from newsift.relevance.batch import Batch, Flags, Numbers, Places
 from newsift.relevance.calibration import boundaries_for, combine
 from newsift.relevance.examples import Examples
 from newsift.relevance.features import features_of, known
-from newsift.relevance.maxent import Fitted, fit
+from newsift.relevance.maxent import WORD_OPINIONS, Fitted, fit
 from newsift.relevance.method import Method
 from newsift.relevance.model import Model, Offsets, probability, reinforced, rel_score
 
@@ -27,7 +27,7 @@ def train(examples: Examples, method: Method) -> Model:
     final = fit(examples, np.ones(whole.size, bool), method)
 
     # What each example gets from a model that never saw it. Fitted scores would be far too sure.
-    opinions = np.zeros((len(views), whole.size, 3))
+    opinions = np.zeros((len(views), whole.size, WORD_OPINIONS + 1))
     odds = np.zeros(whole.sentence_count)
     folds = folds_for(labels)
     for fold in range(folds.max() + 1):
@@ -44,10 +44,10 @@ def train(examples: Examples, method: Method) -> Model:
         *of_words, of_sentences, of_brevity, offset = combine(
             np.concatenate(list(opinions)), brevity, np.tile(labels, len(views)), importance
         ).tolist()
-        weights = np.c_[model.lexicon.article_weights, final.log_ratios] @ of_words
+        weights = np.array(of_words) @ final.article_weights
         offsets = Offsets(model.offsets.sentence, offset, of_brevity, of_sentences)
         model = replace(model, lexicon=replace(model.lexicon, article_weights=weights), offsets=offsets)
-        odds = reinforced(whole, odds, opinions[0, :, :2] @ of_words, offsets)
+        odds = reinforced(whole, odds, opinions[0, :, :WORD_OPINIONS] @ of_words, offsets)
     boundaries = boundaries_for(rel_score(whole, probability(odds), method), labels)
     return replace(
         model.rounded(), boundaries=boundaries, languages=_languages(examples), evidence=float(whole.size)
@@ -57,22 +57,22 @@ def train(examples: Examples, method: Method) -> Model:
 def folds_for(labels: Flags) -> Places:
     """A fold for each example, with both classes in every fold. A lone example leaves a single fold."""
     count = min(labels.sum(), (~labels).sum(), 5 if len(labels) <= 3000 else 3)
-    return np.where(labels, labels.cumsum(), (~labels).cumsum()) % count  # type: ignore[no-any-return]
+    return np.where(labels, labels.cumsum(), (~labels).cumsum()) % count
 
 
 def _opinions(fitted: Fitted, batch: Batch, odds: Numbers | None) -> Numbers:
-    """Three for each article: by its fitted word weights, by its words' ratios and by its sentences."""
+    """For each article: one by each row of word weights, and one by its sentences."""
     model = fitted.model
     if odds is None:
         odds = model.sentence_odds(features_of(batch, model.lexicon, model.method), batch.sentence_count)
     bags = known(batch.bags, model.lexicon.terms)
-    by_words = [bags.times(each, batch.size) for each in (model.lexicon.article_weights, fitted.log_ratios)]
+    by_words = [bags.times(each, batch.size) for each in fitted.article_weights]
     return np.column_stack([*by_words, batch.mean(odds)])
 
 
 def _languages(examples: Examples) -> tuple[str, ...]:
     """Those of the relevant examples, less the odd stray."""
     analyses = examples.batch.analyses
-    counts = Counter(analyses[at].language for at in np.flatnonzero(examples.labels))
+    counts = Counter(analyses[at].language for at in np.flatnonzero(examples.labels).tolist())
     least = min(_ENOUGH_FOR_A_LANGUAGE, _LEAST_LANGUAGE_SHARE * counts.total())
     return tuple(sorted(language for language, count in counts.items() if count >= least))
