@@ -103,7 +103,7 @@ def crawl(count: int, sites: int) -> None:
                         served |= good
                         last_good = time.perf_counter() - started
             print(
-                f"round {number}: {time.perf_counter() - started:.1f} s (last good feed at {last_good:.1f} s),"
+                f"round {number}: {time.perf_counter() - started:.1f} s (last success at {last_good:.1f} s),"
                 f" {articles:,} articles, {len(readable - served)} good feeds starved"
             )
         own, parser = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import tomlkit
-from filelock import SoftFileLock, Timeout
+from filelock import FileLock
 from tomlkit.items import AoT, Comment, Table
 
 from newsift.config.feeds import FeedSettings
@@ -74,7 +74,7 @@ def editing_feeds(path: Path) -> Iterator[FeedList]:
     """The file is replaced in one step, and only by valid settings, so a running newsift never sees half."""
     file = path.resolve()
     try:
-        with SoftFileLock(file.with_name(f".{file.name}.lock"), timeout=30):
+        with FileLock(file.with_name(f".{file.name}.lock")):
             original = read_text(path) if file.exists() else ""
             settings_in(original, path)
             plain = original.replace("\r\n", "\n")
@@ -87,10 +87,6 @@ def editing_feeds(path: Path) -> Iterator[FeedList]:
                     raise ConfigError(f"{path}: cannot edit the feeds in this layout; edit the file by hand")
                 settings_in(text, path)
                 _replace(file, text.replace("\n", "\r\n") if "\r\n" in original else text)
-    except Timeout as error:
-        raise ConfigError(
-            f"another command is editing {path}; if none is, delete {error.lock_file}"
-        ) from error
     except OSError as error:
         raise ConfigError(f"cannot write {path}: {error.strerror}") from error
 

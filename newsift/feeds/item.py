@@ -44,8 +44,6 @@ class Feed:
 
     def add(self, item: Item) -> None:
         self._added += 1
-        if self._added > MAX_PARSED_ITEMS:
-            raise InputError(f"it has over {MAX_PARSED_ITEMS:,} items")
         place = f"item {self._added}"
         if not (item.title or item.text):
             if item.link or item.guid or item.enclosures:  # with none of these either, nothing is lost
@@ -54,6 +52,11 @@ class Feed:
             self.problems.append(f"{place} holds over 1 MB of text")
         else:
             self.items.append(item)
+
+
+def check_item_count(count: int) -> None:
+    if count > MAX_PARSED_ITEMS:
+        raise InputError(f"it has over {MAX_PARSED_ITEMS:,} items")
 
 
 def enclosure(url: object, kind: object, length: object, base: str) -> dict[str, Any] | None:

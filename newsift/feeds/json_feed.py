@@ -3,7 +3,7 @@
 from typing import Any
 
 from newsift.errors import InputError
-from newsift.feeds.item import Feed, Item, enclosure, feed_date
+from newsift.feeds.item import Feed, Item, check_item_count, enclosure, feed_date
 from newsift.feeds.links import web_link
 from newsift.feeds.markup import headline, html_to_text, one_line, paragraphs
 
@@ -11,6 +11,7 @@ from newsift.feeds.markup import headline, html_to_text, one_line, paragraphs
 def json_feed(document: Any, base: str) -> Feed:
     if not (isinstance(document, dict) and isinstance(document.get("items"), list)):
         raise InputError("it is JSON, but not a JSON Feed")
+    check_item_count(len(document["items"]))
     feed = Feed(one_line(document.get("title"), 300), web_link(document.get("feed_url"), base))
     base = base or feed.address
     for entry in document["items"]:

@@ -1,17 +1,18 @@
 """Lists of feeds, with their folders, as OPML."""
 
 import re
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from xml.etree import ElementTree
-
-import listparser
 
 from newsift.config.feeds import FeedSettings, without_credentials
 from newsift.errors import InputError
 from newsift.feeds.files.source import OnError, open_bytes
 from newsift.feeds.limits import MAX_DOCUMENT_BYTES
-from newsift.feeds.markup import decode, one_line
+from newsift.feeds.markup import decode, one_line, scan_html
+
+_DEEPEST_FOLDER = 10
 
 
 def read_opml(path: str | Path, on_error: OnError) -> list[FeedSettings]:
@@ -19,28 +20,48 @@ def read_opml(path: str | Path, on_error: OnError) -> list[FeedSettings]:
     try:
         with open_bytes(path) as stream:
             text = decode(stream.read(MAX_DOCUMENT_BYTES + 1))
-    except (OSError, EOFError, InputError) as error:
+    except (OSError, EOFError, zlib.error, InputError) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
-    root = re.search(r"<opml[\s>]", text, re.IGNORECASE)
-    if root is None:
+    if not re.search(r"<opml[\s>]", text, re.IGNORECASE):
         raise InputError(f"{path}: it is not an OPML file")
-    # In ASCII, because listparser takes bytes for Latin-1; and from the root, which leaves out any DTD.
-    listed = listparser.parse(text[root.start() :].encode("ascii", "xmlcharrefreplace"))
-    feeds = []
-    for number, entry in enumerate(listed["feeds"], 1):
-        title = one_line(entry["title"], 300)
-        folders = entry.get("categories") or [[]]
+    # Read as HTML, which forgives the bare ampersands of many exports and knows no DTD.
+    body, outlines = re.search(r"<body[\s>]", text, re.IGNORECASE), _Outlines()
+    scan_html(text[body.start() if body else 0 :], outlines)
+    feeds: dict[str, FeedSettings] = {}
+    for number, (url, title, folder) in enumerate(outlines.found, 1):
         try:
-            feed = FeedSettings(
-                url=entry["url"],
-                title="" if title == entry["url"] else title,
-                folder="/".join(filter(None, map(one_line, folders[-1]))),
-                imported=True,
-            )
-            feeds.append(feed)
+            feed = FeedSettings(url=url, title="" if title == url else title, folder=folder, imported=True)
+            feeds.setdefault(feed.url, feed)
         except ValueError:
             on_error(InputError(f"{path}: feed {number} has no http:// or https:// address"))
-    return feeds
+    if not re.search(r"</(body|opml)\s*>", text, re.IGNORECASE) and outlines.found:
+        on_error(InputError(f"{path}: the list is cut short"))
+    return list(feeds.values())
+
+
+class _Outlines:
+    def __init__(self) -> None:
+        self.found: list[tuple[str, str, str]] = []
+        """Each feed's address, title and folder."""
+        self._open: list[str] = []
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if tag != "outline":
+            return
+        title = one_line(attributes.get("text") or attributes.get("title"), 300)
+        url = attributes.get("xmlurl", "").strip()
+        if url:
+            # A flat list may name the folder in `category`, as "/World/Ports,/Other".
+            names = self._open[:_DEEPEST_FOLDER] or attributes.get("category", "").split(",")[0].split("/")
+            self.found.append((url, title, "/".join(filter(None, map(one_line, names)))))
+        self._open.append("" if url else title)
+
+    def end(self, tag: str) -> None:
+        if tag == "outline":
+            self._open.pop()
+
+    def close(self) -> None:
+        pass
 
 
 def write_opml(feeds: Iterable[FeedSettings], *, with_credentials: bool = False) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import feedparser
 
 from newsift.errors import InputError
-from newsift.feeds.item import Feed, Item, enclosure, feed_date
+from newsift.feeds.item import Feed, Item, check_item_count, enclosure, feed_date
 from newsift.feeds.json_feed import json_feed
 from newsift.feeds.links import web_link
 from newsift.feeds.markup import decode, headline, html_to_text, one_line, paragraphs
@@ -36,6 +36,7 @@ def parse_feed(body: bytes, base: str = "", content_type: str = "") -> Feed:
         )
     if root is None or kind not in ("rss", "feed", "rdf"):
         raise NotAFeed("it is not an RSS, Atom or JSON feed" if text else "it is empty")
+    check_item_count(len(re.findall(r"<(?:\w{1,20}:)?(?:item|entry)[\s/>]", text, re.IGNORECASE)))
     try:
         # Starting at the root leaves out the DTD, so no entity is ever expanded or fetched.
         parsed = feedparser.parse(

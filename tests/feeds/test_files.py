@@ -170,14 +170,16 @@ def test_inputs_past_the_limits_are_refused_under_a_memory_cap(tmp_path):
     for name, start in starts.items():
         (tmp_path / name).write_bytes(gzip.compress(start) + filler)
     (tmp_path / "e.xml").write_bytes(b"<rss>" + b"<a/>" * 500_000)
+    (tmp_path / "f.xml").write_bytes(b"<rss>" + b"<item/>" * 50_001)
     script = """import resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (250 << 20, 250 << 20))
 from newsift.feeds.files import read_articles
 for name in sys.argv[1:]: assert not list(read_articles(name, print))"""
-    command = [sys.executable, "-c", script, *starts, "e.xml"]
+    command = [sys.executable, "-c", script, *starts, "e.xml", "f.xml"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert ["15 MB" in line for line in result.stdout.splitlines()] == [True] * 4 + [False]
+    assert ["15 MB" in line for line in result.stdout.splitlines()] == [True] * 4 + [False] * 2
     assert "500,000 tags" in result.stdout
+    assert "50,000 items" in result.stdout
 
 
 SEEDS = {
@@ -189,12 +191,13 @@ SEEDS = {
     b'<updated>2024-03-05T14:30:00Z</updated><content type="xhtml"><div>B</div></content></entry></feed>',
     "json feed": b'{"version": "https://jsonfeed.org/version/1", "items": [{"id": 1, "url": "http://a.example",'
     b' "content_html": "<p>A", "date_published": "2024-03-05", "attachments": [{"url": "http://a.example"}]}]}',
-    "opml": b'<opml><body><outline text="F"><outline text="A" xmlUrl="http://a.example/f"/></outline>',
+    "opml": b'<opml><body><outline text="F"><outline text="A" xmlUrl="http://a.example/f"/></body>',
     "toml": b'state = "s"\n[[feeds]]\nurl = "http://a.example/f"\n[channels.a]\ntopic = "t"\n',
 }
 SHARDS = [
     *(bytes([byte]) for byte in b"\0\xff\n\r\"'<>&[]{},:/=~"),
-    *b"\\ud800 &#xd800; &#99999999999; <![CDATA[ <!-- </item> null 1e999 99999999999999999999 \\u0000 [::".split(),
+    *b"\\ud800 &#xd800; &#99999999999; <![CDATA[ <!-- </item>".split(),
+    *b"null 1e999 99999999999999999999 \\u0000 [::".split(),
 ]
 
 

@@ -13,7 +13,7 @@ from tests.support import json_lines
 
 GARBLED = re.compile(r"\ufffd|[\x80-\x9f]|Ã[\xa0-\xbf]|â€|&#\d+;|\]\]>")
 OPML = """<?xml version="1.0" encoding="{}"?>
-<opml version="2.0"><body><outline text="Été"><outline title="Sport & more">
+<opml version="2.0"><head><title/></head><body><outline text="Été"><outline title="Sport & more">
 <outline text="Café" XMLURL=" feed://a.example/f?a=1&copy=2 "/></outline>
 <outline text="Bad" xmlUrl="file:///feed.xml"/></outline><outline text="B" xmlUrl="https://b.example/f"/>
 </body></opml>"""

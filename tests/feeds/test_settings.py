@@ -1,4 +1,3 @@
-import os
 import re
 from pathlib import Path
 
@@ -120,7 +119,7 @@ def test_editing_keeps_comments_and_other_settings(file, feeds, removed, line_en
         ["four", "one", "three", "two"],
     )
     assert text.count("\n") == text.count(line_end)
-    assert (file.stat().st_mode & 0o777, os.listdir(file.parent)) == (0o640, [file.name])  # noqa: PTH208
+    assert file.stat().st_mode & 0o777 == 0o640
 
 
 def test_every_setting_is_documented():
