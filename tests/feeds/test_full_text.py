@@ -3,7 +3,9 @@ from statistics import mean
 import pytest
 
 from benchmarks.crawl import extraction_scores
+from newsift.config.feeds import CrawlSettings, FeedSettings
 from newsift.errors import InputError
+from newsift.feeds.crawler import Crawler
 from newsift.feeds.extract import article_text
 from tests.feeds.support import item, poll, rss
 
@@ -38,6 +40,12 @@ def test_robots_txt_is_respected(site, path, robots):
     (article,) = poll(teaser_feed(site, path), full_text=True).articles
     assert (article.text, "robots.txt" in article.extra["full_text_error"]) == (TEASER, True)
     assert "/story" not in [request.path for request in site.requests]
+
+
+def test_the_crawler_extracts_in_its_child_process(site):
+    with Crawler(CrawlSettings(full_text=True), once=True) as crawler:
+        crawler.follow([FeedSettings(url=teaser_feed(site))], {}.get)
+        assert crawler.collect(timeout=120).articles[0].text == "\n\n".join(STORY)
 
 
 def test_a_notice_is_cut_from_an_article_and_news_about_cookies_is_not():
