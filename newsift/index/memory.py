@@ -180,8 +180,10 @@ class Memory:
         )
         rows = self._sql.execute(query, (channel,))
         while arrivals := dict(rows.fetchmany(_LOADED_AT_ONCE)):
-            query = "SELECT seq, outline FROM outlines WHERE seq IN (SELECT value FROM json_each(?))"
+            query = (
+                "SELECT seq, outline FROM outlines WHERE seq IN (SELECT value FROM json_each(?))"
                 " AND recipe = ?"
+            )
             outlines = dict(self._sql.execute(query, (str(list(arrivals)), RECIPE)))
             if stale := {seq: self.known(seq).delivered for seq in arrivals if seq not in outlines}:
                 outlines.update({seq: outline for seq, _, outline in self._store_outlines(stale)})
