@@ -16,6 +16,9 @@ _LEVEL_2_RECALL = 0.99
 # A few other articles do not show how varied the rest of the news is, so level 3 then starts higher.
 _CAUTION = 1.0
 _FEW_OTHERS = 50
+# With fewer relevant examples the best cut is mostly luck, and is pulled towards the usual one.
+_ENOUGH_RELEVANT = 30
+_USUAL_CUT = 0.2
 
 
 def combine(opinions: Numbers, brevity: Numbers, labels: Flags, importance: Numbers) -> Numbers:
@@ -44,9 +47,11 @@ def boundaries_for(scores: Numbers, labels: Flags) -> Boundaries:
     cuts = np.linspace(-2.5, 1.5, 81)
     passing = (probability((odds - cut) / _BLUR) for cut in cuts)
     best = cuts[np.argmax([each @ labels / (each.sum() + labels.sum()) for each in passing])]
-    others = int((~labels).sum())
-    caution = _CAUTION * _FEW_OTHERS / (_FEW_OTHERS + others) if min(others, labels.sum()) > 1 else 0
-    third = float(probability(best + caution))
+    relevant, others = int(labels.sum()), int((~labels).sum())
+    best += _CAUTION * _FEW_OTHERS / (_FEW_OTHERS + others)
+    trust = min(1, relevant / _ENOUGH_RELEVANT)
+    # A lone example cannot be held out, so its score says nothing about where the boundary lies.
+    third = float(probability(trust * best + (1 - trust) * _USUAL_CUT)) if min(relevant, others) > 1 else 0.5
     second = float(np.clip(np.quantile(scores[labels], 1 - _LEVEL_2_RECALL), third / 5, third / 2))
     # As parts of the way from level 3 to a score of 1.
     above = np.append((scores[labels & (scores >= third)] - third) / (1 - third), 0.5)
