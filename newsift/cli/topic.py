@@ -89,14 +89,16 @@ def _examples(read: _Reader, given: dict[str, Any]) -> tuple[list["Article"], li
 @click.option("--keyword", "-k", "keywords", multiple=True, help="A word or phrase, in place of examples.")
 @click.option("--out", "-o", required=True, type=_TOPIC, help="The topic file to write.")
 @click.pass_obj
-def train(read: _Reader, keywords: tuple[str, ...], out: Path, **given: Any) -> None:
+def train(read: _Reader, /, keywords: tuple[str, ...], out: Path, **given: Any) -> None:
     """Make a topic from labelled articles, or from keywords.
 
     Articles are JSON Lines, JSON, CSV or saved feeds. --relevant, --other and --keyword can be repeated.
     """
     from newsift.relevance import Topic
 
-    sentences = {side: _lines(given[side]) for side in ("relevant_sentences", "other_sentences")}
+    sentences: dict[str, Any] = {
+        side: _lines(given[side]) for side in ("relevant_sentences", "other_sentences")
+    }
     relevant, other = _examples(read, given)
     if keywords and (relevant or other or any(sentences.values())):
         raise click.UsageError("give either --keyword or examples, not both")
@@ -168,7 +170,7 @@ def score(read: _Reader, path: Path, files: tuple[str, ...], split: str | None) 
 @click.argument("path", metavar="TOPIC", type=_TOPIC)
 @_labelled_input
 @click.pass_obj
-def evaluate(read: _Reader, path: Path, **given: Any) -> None:
+def evaluate(read: _Reader, /, path: Path, **given: Any) -> None:
     """Measure TOPIC on labelled articles that it was not trained on."""
     from newsift.relevance import Topic
     from newsift.training.topics import evaluate_topic
