@@ -4,7 +4,7 @@ import msgspec
 
 
 class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """The defaults are what measures best; the switches exist so that each part can be measured."""
+    """The switches exist so that each part can be measured; docs/topics.md has the results."""
 
     combinations: bool = True
     """Word pairs, POS n-grams, counts and major POS, beside single words."""
