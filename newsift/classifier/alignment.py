@@ -1,5 +1,6 @@
 """Sets a sentence word by word against the source sentences that say most nearly the same."""
 
+import math
 from collections.abc import Container, Sequence
 from difflib import SequenceMatcher
 from itertools import chain, pairwise
@@ -9,6 +10,7 @@ import numpy as np
 
 from newsift.classifier.statement import MAX_TOKENS, Role, Token
 from newsift.classifier.thesaurus import Thesaurus
+from newsift.classifier.turning_points import advances, undoes
 from newsift.encoder.static import static_vectors
 from newsift.text.terms import Floats
 
@@ -16,8 +18,8 @@ Statement = Sequence[Token]
 
 WORD_VECTOR_WIDTH = 24
 _WHOLE_COLUMNS = 11
-_WORD_COLUMNS = 32
-_TOTALLED = slice(5, 24)
+_WORD_COLUMNS = 43
+_TOTALLED = slice(5, 35)
 _TOTALS = 2 * (_TOTALLED.stop - _TOTALLED.start)
 ROW_WIDTH = _WHOLE_COLUMNS + _WORD_COLUMNS + WORD_VECTOR_WIDTH + _TOTALS
 _RARE_FROM = 3.5
@@ -43,10 +45,18 @@ class Support:
     def lacks(self, token: Token) -> bool:
         return not (self.has(token) or self.has_synonym(token))
 
+    def held(self, statement: Statement) -> list[float]:
+        """Each word's weight, as far as it is found here."""
+        forms, foreign = self.forms, self.senses.isdisjoint
+        return [
+            t.weight
+            * (self.has(t) if t.figure else 1 if t.form in forms else 0 if foreign(t.senses) else 0.7)
+            for t in statement
+        ]
+
     def share_of(self, statement: Statement) -> float:
-        total = sum(token.weight for token in statement)
-        found = sum(t.weight * (1 if self.has(t) else 0.7 * self.has_synonym(t)) for t in statement)
-        return found / total if total else 1.0
+        total = sum([token.weight for token in statement])
+        return sum(self.held(statement)) / total if total else 1.0
 
 
 class Alignment(NamedTuple):
@@ -58,21 +68,25 @@ class Alignment(NamedTuple):
     likeness: float
     context: Support
     """Every candidate."""
+    backing: list[float]
+    """For each word, the most that a candidate which has it holds of the rest of the sentence."""
 
 
 def align(sentence: Statement, candidates: Sequence[Statement]) -> Alignment:
-    own = Support([sentence])
-    scores = []
+    own, own_pairs = Support([sentence]), _pairs(sentence)
+    total = sum(token.weight for token in sentence) or 1.0
+    scores, backing = [], [0.0] * len(sentence)
     for candidate in candidates:
-        forward, backward = Support([candidate]).share_of(sentence), own.share_of(candidate)
+        held = Support([candidate]).held(sentence)
+        forward = sum(held) / total
         # A sentence may be drawn from a longer one, so its own share counts for more.
-        scores.append((0.7 * forward + 0.3 * backward, _same_order(sentence, candidate)))
+        scores.append((0.7 * forward + 0.3 * own.share_of(candidate), len(own_pairs & _pairs(candidate))))
+        backing = [
+            max(best, forward - part / total) if part else best
+            for best, part in zip(backing, held, strict=True)
+        ]
     place = scores.index(max(scores))
-    return Alignment(sentence, candidates[place], place, scores[place][0], Support(candidates))
-
-
-def _same_order(one: Statement, other: Statement) -> int:
-    return len(_pairs(one) & _pairs(other))
+    return Alignment(sentence, candidates[place], place, scores[place][0], Support(candidates), backing)
 
 
 def _pairs(statement: Statement) -> set[tuple[str, str]]:
@@ -89,8 +103,9 @@ def word_rows(alignment: Alignment, anywhere: Container[int], *, headline: bool)
         _focus(alignment.nearest, alignment.sentence),
     )
     own, theirs = Support([sentence]), Support([nearest])
-    ours = _side(sentence, nearest, theirs, alignment.context, anywhere)
-    others = _side(nearest, sentence, own, own, ())
+    backing = dict(zip((token.form for token in alignment.sentence), alignment.backing, strict=True))
+    ours = _side(sentence, nearest, theirs, alignment.context, anywhere, backing)
+    others = _side(nearest, sentence, own, own, (), {})
     whole = [
         headline, theirs.share_of(sentence), own.share_of(nearest), alignment.context.share_of(sentence),
         np.log(len(sentence) + 1) - 2.5, np.log(len(nearest) + 1) - 2.5,
@@ -119,7 +134,12 @@ def _focus(statement: Statement, other: Statement) -> Statement:
 
 
 def _side(
-    words: Statement, other: Statement, near: Support, wide: Support, anywhere: Container[int]
+    words: Statement,
+    other: Statement,
+    near: Support,
+    wide: Support,
+    anywhere: Container[int],
+    backing: dict[str, float],
 ) -> Floats:
     width = _WORD_COLUMNS + WORD_VECTOR_WIDTH
     if not words:
@@ -128,10 +148,11 @@ def _side(
     dropped = [token for token in other if not own.has(token)]
     unanswered = [token for token in dropped if not own.has_synonym(token)]
     near_lines, wide_lines = _lines(dropped), _lines([token for token in wide.tokens if own.lacks(token)])
-    firm_lines = _lines(unanswered)
+    replaced = Support([dropped])
+    firm_lines, all_lines = _lines(unanswered), _lines(other)
     vectors = _vectors(words)
     near_cosines, wide_cosines = _best_cosines(vectors, dropped), _best_cosines(vectors, wide.tokens)
-    pairs = _pairs(other)
+    pairs, wide_pairs = _pairs(other), _pairs(wide.tokens)
     forms = ["", *(token.form for token in words), ""]
     shifts = _shifts(words, other)
     rows = []
@@ -144,6 +165,8 @@ def _side(
         new = absent and not (known or wide.has_synonym(token))
         lines = () if exact else [Thesaurus.line(sense) for sense in token.senses]
         role = token.role
+        # A word found only in a sentence about something else is found by chance.
+        stray = absent and role is Role.CONTENT and max(0.0, 1 - 3 * backing.get(token.form, 0))
         rows.append((
             token.weight / 3, role is Role.FUNCTION, role is Role.NAME, role is Role.FIGURE,
             not exact, absent, not known, new, absent * token.weight / 3, new * token.weight / 3,
@@ -152,6 +175,12 @@ def _side(
             not exact and role is Role.NEGATION, not exact and role is Role.MODAL,
             not firm_lines.isdisjoint(lines), absent and not near_lines.isdisjoint(lines),
             new and not wide_lines.isdisjoint(lines),
+            new and not all_lines.isdisjoint(lines), absent * max(0.0, near_cosines[at] - 0.5) * 3,
+            stray, stray * token.weight / 3, absent and not (token.form in wide.forms and (forms[at], token.form) in wide_pairs),
+            absent and undoes(token), new and undoes(token), new and advances(token),
+            # A synonym is weak support if its partner is still there, or if either word has many senses.
+            synonym and not exact and not replaced.has_synonym(token),
+            not exact and synonym and _vagueness(token, dropped), (not absent and not exact) * (0.6 - near_cosines[at]),
             absent * near_cosines[at], new * (0.7 - wide_cosines[at]), new * bool(token.senses),
             new and _spelled_alike(token, dropped),
             (forms[at], token.form) not in pairs, (token.form, forms[at + 2]) not in pairs,
@@ -176,6 +205,16 @@ def _best_cosines(vectors: Floats, tokens: Statement) -> list[float]:
 
 def _lines(tokens: Statement) -> set[int]:
     return {Thesaurus.line(sense) for token in tokens for sense in token.senses}
+
+
+def _vagueness(token: Token, partners: Statement) -> float:
+    own = set(token.senses)
+    sizes = [
+        len(own.union(each.senses)) / shared
+        for each in partners
+        if (shared := len(own.intersection(each.senses)))
+    ]
+    return math.log(min(sizes, default=1)) / 2
 
 
 def _negated(statement: Statement) -> int:

@@ -1,11 +1,11 @@
 """Plain conflicts between two sentences that say nearly the same. No model may overrule these."""
 
 from collections.abc import Callable
-from functools import cache
 
 from newsift.classifier.alignment import Statement, Support, keeps_company, swapped
-from newsift.classifier.statement import Role, Token, read_statement
+from newsift.classifier.statement import Role, Token
 from newsift.classifier.thesaurus import Thesaurus
+from newsift.classifier.turning_points import advances, undoes
 
 _WEIGHTLESS = frozenset(
     "a an the that is are was were has have had been said says say also mr mrs ms dr 的 了 表示 称 说".split()  # noqa: SIM905
@@ -29,15 +29,25 @@ class Difference:
         gained, lost = _of(self._gained, Role.CONTENT), _of(self._lost, Role.CONTENT)
         negation_differs = len(_of(self._now, Role.NEGATION)) != len(_of(self._was, Role.NEGATION))
         sole = not (gained or lost) and len(self._gained) <= 2 and len(self._lost) <= 2
-        for role in (Role.FIGURE, Role.DATE, Role.NAME):
+        # A rewrite calls people and places by other names, so a name counts only where little else differs.
+        for role in (Role.FIGURE, Role.DATE, Role.NAME)[: 3 if len(gained) + len(lost) <= 1 else 2]:
             if _of(self._lost, role) and any(sole or not known(token) for token in _of(self._gained, role)):
                 return True
         if _opposed(self._gained, self._lost):  # with a negation, they agree: "not approved" is "rejected"
             return not negation_differs and len(gained) <= 2 and len(lost) <= 2
         if negation_differs:
-            return not lost and len(gained) <= 1
+            return not lost and len(gained) <= 1 and not _of(self._gained, Role.NAME) and len(self._lost) <= 3
         same_words = sorted(token.form for token in self._now) == sorted(token.form for token in self._was)
         return same_words and swapped(self._now, self._was)
+
+    def is_turning_point(self, context: Support) -> bool:
+        """A word such as "denies" or "arrested" that replaces nothing like it, and that the sources lack."""
+        turning = [
+            t
+            for t in self._gained
+            if (undoes(t) or advances(t)) and context.lacks(t) and t.role is Role.CONTENT
+        ]
+        return bool(turning) and not _of(self._lost, Role.CONTENT) and not _of(self._lost, Role.NEGATION)
 
     def is_change_of_state(self) -> bool:
         """Looser, for a headline or lead: one word for another, or a new state beside a mention of the old."""
@@ -46,9 +56,7 @@ class Difference:
             token.figure and token in self._gained and keeps_company(self._now, at, self._was, any_value=True)
             for at, token in enumerate(self._now)
         )
-        turned = any(
-            not _turns().isdisjoint(token.senses) or token.form in ("again", "back") for token in self._gained
-        )
+        turned = any(undoes(token) or token.form in ("again", "back") for token in self._gained)
         replaced = 0 < len(gained) <= 2 and 0 < len(lost) <= 2
         return recounted or turned or replaced or _opposed(self._gained, self._was)
 
@@ -61,19 +69,11 @@ class Difference:
         )
 
 
-@cache
-def _turns() -> frozenset[int]:
-    """The senses of words that end or undo an earlier state."""
-    words = {
-        "en": "resume reopen restore cancel suspend end collapse deny withdraw reverse retract postpone lapse",
-        "zh": "恢复 解除 取消 暂停 结束 破裂 否认 撤回 推迟",
-    }
-    return frozenset(
-        sense
-        for language, text in words.items()
-        for token in read_statement(text, language)
-        for sense in token.senses
-    )
+def reverses(headline: Statement, earlier: Support) -> bool:
+    """Does a headline have a turning point whose opposite, and nothing like it, is in the earlier headlines?"""
+    own = Support([headline])
+    turning = [token for token in headline if (undoes(token) or advances(token)) and earlier.lacks(token)]
+    return not _of(headline, Role.NEGATION) and _opposed(turning, [t for t in earlier.tokens if own.lacks(t)])
 
 
 def _of(tokens: Statement, role: Role) -> list[Token]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,20 +55,48 @@ class Overlap:
     @cached_property
     def likeness(self) -> Floats:
         """For each target sentence and source sentence, Dice's coefficient on their weighted words."""
-        ours, theirs = self.target.layout, [source.layout for source in self.sources]
-        firsts = np.add.accumulate([0, *(len(source.sentences) for source in self.sources)])
-        terms = np.concatenate([each.terms for each in theirs])
-        owner = np.concatenate([each.sentence + first for each, first in zip(theirs, firsts, strict=False)])
-        vocabulary = self.target.bag.terms
-        weights = np.zeros((len(self.target.sentences), len(vocabulary) + 1), np.float32)
-        np.add.at(weights, (ours.sentence, vocabulary.searchsorted(ours.terms)), ours.weights)
+        present, their_weights = self._source_rows
+        shared = np.minimum(self._target_rows @ present, their_weights)
+        alike: Floats = 2 * shared / np.maximum(self.sentence_weights[:, None] + their_weights, 1e-6)
+        return alike
+
+    def context(self, at: int, closest: int, extra: int) -> list[str]:
+        """The source sentences most like this one, then those that hold most of its remaining words."""
+        sentences, present = self.source_sentences, self._source_rows[0]
+        chosen: dict[str, int] = {}
+        for place in (-self.likeness[at]).argsort(kind="stable")[: 4 * closest].tolist():
+            if len(chosen) < closest:
+                chosen.setdefault(sentences[place], place)
+        own = self._target_rows[at].nonzero()[0]
+        present, weights = present[own], self._target_rows[at, own]
+        for _ in range(extra):
+            gains = (weights * (1 - present[:, list(chosen.values())].max(1))) @ present
+            if not gains.any():
+                break
+            place = int((gains + self.likeness[at]).argmax())
+            chosen.setdefault(sentences[place], place)
+        return list(chosen)
+
+    @cached_property
+    def _target_rows(self) -> Floats:
+        """The weight of each of the target's distinct terms in each of its sentences."""
+        layout, vocabulary = self.target.layout, self.target.bag.terms
+        width = len(vocabulary) + 1
+        cells = layout.sentence * width + vocabulary.searchsorted(layout.terms)
+        rows = np.bincount(cells, layout.weights, len(self.target.sentences) * width)
+        return rows.astype(np.float32).reshape(-1, width)
+
+    @cached_property
+    def _source_rows(self) -> tuple[Floats, Floats]:
+        """Which of those terms each source sentence has, and each source sentence's whole weight."""
+        layouts, vocabulary = [source.layout for source in self.sources], self.target.bag.terms
+        firsts = list(accumulate((len(source.sentences) for source in self.sources), initial=0))
+        terms = np.concatenate([each.terms for each in layouts])
+        owner = np.concatenate([each.sentence + first for each, first in zip(layouts, firsts, strict=False)])
         found = contains(vocabulary, terms)
         present = np.zeros((len(vocabulary) + 1, firsts[-1]), np.float32)
         present[vocabulary.searchsorted(terms[found]), owner[found]] = 1
-        their_weights = np.bincount(owner, weights_of(terms), firsts[-1]).astype(np.float32)
-        shared = np.minimum(weights @ present, their_weights)
-        alike: Floats = 2 * shared / np.maximum(self.sentence_weights[:, None] + their_weights, 1e-6)
-        return alike
+        return present, np.bincount(owner, weights_of(terms), firsts[-1]).astype(np.float32)
 
     def columns(self, cosines: Floats) -> Floats:
         """One row for each sentence, centred on zero and of a size near one."""

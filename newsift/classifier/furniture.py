@@ -7,11 +7,12 @@ from itertools import pairwise
 import msgspec
 
 from newsift.classifier.thesaurus import MODELS, form
+from newsift.classifier.turning_points import is_correction
 from newsift.text.names import shows_case
 from newsift.text.words import split_words
 
 FILE = MODELS / "furniture.json"
-SURE = 0.7
+SURE = 0.65
 """Taking news for furniture would hide it, so an even chance is not enough."""
 _LONGEST = 260
 
@@ -38,7 +39,7 @@ def _weights() -> dict[str, float]:
 
 @lru_cache(20_000)
 def is_furniture(sentence: str) -> bool:
-    if len(sentence) > _LONGEST:
+    if len(sentence) > _LONGEST or is_correction(sentence):
         return False
     weights = _weights()
     return math.fsum(weights.get(each, 0.0) for each in features(sentence)) >= math.log(SURE / (1 - SURE))

@@ -48,14 +48,22 @@ _ALSO_VERBS = ("may", "march", "mar", "wed")
 _BEFORE_A_MONTH = frozenset(
     ["in", "on", "of", "since", "until", "by", "last", "next", "from", "early", "late"]
 )
-_CONTRACTIONS = {"won't": "will not", "can't": "can not", "cannot": "can not", "'ll": " will", "n't": " not"}
-_CONTRACTION = re.compile("|".join(_CONTRACTIONS).replace("'", "['’]"), re.IGNORECASE)
+_PLAIN_FORMS = {
+    "won't": "will not", "can't": "can not", "cannot": "can not", "'ll": " will", "n't": " not",
+    " is to ": " will ", " are to ": " will ", " owing to ": " because of ", " due to the ": " because of the ",
+}  # fmt: skip
+_OTHER_FORM = re.compile("|".join(_PLAIN_FORMS).replace("'", "['’]"), re.IGNORECASE)
 # What outlets put round a sentence: a dateline, a wire slug, a label, their own name.
 _WRAPPING = re.compile(
     r"^(?:[A-Z][A-Z .'’]{2,30}(?:, [\w .]{2,20}){0,2}(?: ?\([\w .]{2,30}\))?|[\w .,]{0,50}\([\w .]{2,30}\)) ?(?:[—–]|--?) "
     r"|^(?:UPDATE|WRAPUP|RPT|REFILE) ?\d*-|^[【\[][^】\]]{1,12}[】\]]|^[\w]{2,20}(?:日电|讯)\s?(?:[（(][^）)]{2,20}[）)])?"
     r"|^(?i:breaking|breaking news|just in|exclusive|watch|video|live|alert|urgent|快讯|突发|独家|视频) ?[:：|]"
 )
+_OUTLET = re.compile(
+    r" (?:\|(?: [A-Z][\w.&']*){1,4}|[-–—] (?:The )?(?:[A-Z][\w']+ ){0,3}(?:News|Times|Post|Herald|Journal|Tribune|Daily|Wire|Gazette|Courier|Reuters|AP|AFP|BBC|CNN|\w+\.com))$"
+)
+_TICKER = re.compile(r"[<\[][A-Z]{1,6}(?:\.[A-Z]{1,2})?[>\]]|\((?:NYSE|NASDAQ|Nasdaq): ?[A-Z.]{1,6}\)")
+_CURRENCIES = ("dollar", "euro", "pound", "yen")
 _HEDGING = frozenset(
     [
         *(form(word) for word in HEDGES if not stem(word) or word.endswith(("ly", "st"))),
@@ -68,12 +76,12 @@ MAX_TOKENS = 120
 
 
 def unwrap(sentence: str) -> str:
-    return _WRAPPING.sub("", sentence, count=1).strip() or sentence
+    return _TICKER.sub(" ", _OUTLET.sub("", _WRAPPING.sub("", sentence, count=1))).strip() or sentence
 
 
 @lru_cache(20_000)
 def read_statement(sentence: str, language: str) -> tuple[Token, ...]:
-    text = _CONTRACTION.sub(lambda found: _CONTRACTIONS[found[0].lower().replace("’", "'")], unwrap(sentence))
+    text = _OTHER_FORM.sub(lambda found: _PLAIN_FORMS[found[0].lower().replace("’", "'")], unwrap(sentence))
     words = split_words(spell_out(text)) + (["may"] if text.endswith(("?", "？")) else [])
     lower = [word.lower() for word in words]
     senses, cased = thesaurus(language).senses, shows_case(text)
@@ -83,9 +91,11 @@ def read_statement(sentence: str, language: str) -> tuple[Token, ...]:
         if found := read_figure(lower, at):
             figure, at = found
             written = f"{abs(figure.value):.12g}"
+            currency = [tokens.pop()] if tokens and tokens[-1].form in _CURRENCIES else []
             while tokens and figure.hedge is not None and tokens[-1].form in _HEDGING:
                 tokens.pop()
             tokens.append(Token(written, term_of_stem(written), 3.0, Role.FIGURE, (), figure))
+            tokens += currency
             continue
         token = _token((words[at], language))
         if token.role is Role.DATE and lower[at] in _ALSO_VERBS and not _is_month(words, lower, at):

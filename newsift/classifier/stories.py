@@ -23,6 +23,8 @@ class Marks(NamedTuple):
     terms: frozenset[int]
     subject: tuple[int, ...]
     """Names in the headline and the first words."""
+    head: tuple[int, ...]
+    """The first words, which name the subject even where capitals do not show it."""
     names: tuple[int, ...]
     lead: tuple[int, ...]
     figures: tuple[int, ...]
@@ -41,6 +43,7 @@ def _marks(analysis: Analysis) -> Marks:
         marks = analysis.derived["marks"] = Marks(
             frozenset(terms),
             tuple(names.intersection(lead_terms[: max(len(headline), 8)])),
+            tuple(set(lead_terms[:2])),
             tuple(names),
             tuple(set(lead_terms)),
             tuple([term for term in terms if term & 1]),
@@ -67,6 +70,7 @@ def pair_features(target: Analysis, source: Analysis, similarity: float) -> list
             )
     # One article may name more than the other. When each has names that the other lacks, they differ.
     features.append(min(_heaviest(short.subject, long.terms), _heaviest(long.subject, short.terms)) / 2)
+    features.append(min(_heaviest(short.head, long.terms), _heaviest(long.head, short.terms)) / 2)
     return features
 
 

@@ -43,6 +43,9 @@ class Thesaurus:
         ]
         self._terms, self._senses = np.array(sorted(pairs)).T.copy()
 
+    def senses_of(self, entry: str) -> list[int]:
+        return [sense for key in _keys(entry) for sense in self.senses.get(key, ())]
+
     def have_synonyms(self, terms: Terms, others: Terms) -> NDArray[np.bool_]:
         """For each of `terms`, whether one of the sorted `others` shares a sense with it."""
         present = set(self._senses[contains(others, self._terms)].tolist())

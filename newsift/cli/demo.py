@@ -20,19 +20,22 @@ def command(listen: str | None, **shared: Any) -> None:
     from msgspec.structs import replace
 
     from newsift.cli.output import Printer
+    from newsift.config.feeds import FeedSettings
     from newsift.feeds.files import read_articles
     from newsift.filter import NoveltyFilter
     from newsift.stream import metrics
     from newsift.stream.embedded import Pipeline
 
     own = settings_from(shared)
-    # Invented news must reach neither the user's state nor their webhooks.
-    settings = own.replace(feeds=[], channels={}, web=own.web.model_copy(update={"webhooks": {}}))
-    articles = [
-        replace(article, feed=f"https://{path.stem}.example/feed")
+    feeds = {
+        path: FeedSettings(url=f"https://{path.stem}.example/feed", title=path.stem.replace("-", " ").title())
         for path in sorted(SAMPLES.glob("*.xml"))
-        for article in read_articles(path)
-    ]
+    }
+    # Invented news must reach neither the user's state nor their webhooks.
+    settings = own.replace(
+        feeds=list(feeds.values()), channels={}, web=own.web.model_copy(update={"webhooks": {}})
+    )
+    articles = [replace(each, feed=feed.name) for path, feed in feeds.items() for each in read_articles(path)]
     with TemporaryDirectory() as state, NoveltyFilter(state, config=settings) as novelty_filter:
         pipeline = Pipeline(novelty_filter, Printer(show_all=True, readable=True))
         verdicts = pipeline.process(sorted(articles, key=lambda article: str(article.published)))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from newsift.classifier.comparison import Judgement
 from newsift.index.changes import Fingerprint, Revision
 from newsift.index.draft import Match
-from newsift.records import Article, FactChange, Kind, Source
+from newsift.records import FactChange, Kind, Source
 from newsift.text.analysis import Analysis
 from newsift.text.language import MEASURED, UNKNOWN
 
@@ -29,9 +29,10 @@ def seen(revision: Revision) -> Outcome:
     return Outcome("seen", 0.0, "This revision of the article has already been judged", revision.story)
 
 
-def duplicate(fingerprint: Fingerprint, original: Article | None) -> Outcome:
+def duplicate(fingerprint: Fingerprint, title: str, url: str | None) -> Outcome:
     reason = "It has the same title and text as an article already delivered"
-    return Outcome("duplicate", 0.0, reason, fingerprint.story, [_copied(fingerprint, original)])
+    source = Source(fingerprint.article_id, title, url, 1.0, fingerprint.verdict_id)
+    return Outcome("duplicate", 0.0, reason, fingerprint.story, [source])
 
 
 def off_topic(level: int, wanted: int) -> Outcome:
@@ -50,11 +51,12 @@ def unmeasured(language: str) -> str:
     return f"its language{named} is neither English nor Chinese, so only exact copies are held back"
 
 
-def returned(story: str, matches: Sequence[Match], changes: Sequence[FactChange]) -> Outcome:
+def returned(
+    analysis: Analysis, story: str, matches: Sequence[Match], changes: Sequence[FactChange]
+) -> Outcome:
     reason = "It returns to an earlier state, and is dated later than the article that changed it"
-    return Outcome(
-        "update", 0.0, reason, story, _sources(matches), [change.now for change in changes], changes
-    )
+    shown = [change.now for change in changes] or analysis.sentences[:_OPENING_SENTENCES]
+    return Outcome("update", 0.0, reason, story, _sources(matches), shown, changes)
 
 
 def judged(analysis: Analysis, matches: Sequence[Match], judgement: Judgement, threshold: float) -> Outcome:
@@ -78,11 +80,6 @@ def judged(analysis: Analysis, matches: Sequence[Match], judgement: Judgement, t
     if story is None:
         return Outcome("new", novelty, reason, None, sources, new_sentences)
     return Outcome("update", novelty, reason, story, sources, new_sentences, changes)
-
-
-def _copied(fingerprint: Fingerprint, original: Article | None) -> Source:
-    title, url = (original.title, original.url) if original else ("", None)
-    return Source(fingerprint.article_id, title, url, 1.0, fingerprint.verdict_id)
 
 
 def _sources(matches: Sequence[Match]) -> list[Source]:

@@ -95,17 +95,19 @@ class Procedure:
         later = bool(superseded and article.published and article.published.timestamp() > superseded)
         if same_revision and not later:
             return outcome.seen(same_revision)
-        original = self._draft.original(fingerprint)
+        original = self._draft.original(fingerprint, self._arrivals[at].arrived)
         if article.published and (original is None or original.article.published != article.published):
             matches = self._draft.sources(at, edited=self._previous[at] is not None)
             successors = [match for match in matches if match.delivered.verdict_id != fingerprint.verdict_id]
             if found := self._return(article, matches, fingerprint.story):
                 return found
             if later and not any(match.delivered.story == fingerprint.story for match in successors):
-                return outcome.returned(fingerprint.story, matches, [])  # the story has left the window
+                return outcome.returned(
+                    self._analyse(article), fingerprint.story, matches, []
+                )  # the story has left the window
         if same_revision:
             return outcome.seen(same_revision)
-        return outcome.duplicate(fingerprint, original.article if original else None)
+        return outcome.duplicate(fingerprint, article.title, original.article.url if original else None)
 
     def _return(self, article: Article, matches: Sequence[Match], story: str) -> Outcome | None:
         """Does a repeat of the closest source overturn a later article in its story, and postdate that one?"""
@@ -119,7 +121,7 @@ class Procedure:
             if changes:
                 dated = later.published or matches[0].delivered.article.published
                 newer = dated is None or article.published > dated
-                return outcome.returned(story, matches, changes) if newer else None
+                return outcome.returned(self._analyse(article), story, matches, changes) if newer else None
             if match is matches[0]:
                 break
         return None

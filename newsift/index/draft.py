@@ -63,11 +63,11 @@ class Draft:
             return staged if staged.arrived >= now - IDENTITY_LIFETIME else None
         return self._memory.fingerprint(self._channel, digest, now)
 
-    def original(self, fingerprint: Fingerprint) -> Delivered | None:
-        """The delivered article behind a fingerprint, while its text is kept."""
+    def original(self, fingerprint: Fingerprint, now: float) -> Delivered | None:
+        """The delivered article behind a fingerprint, while it is within the window."""
         staged = (k for k in self._delivered.values() if k.delivered.verdict_id == fingerprint.verdict_id)
         known = self._memory.by_verdict(fingerprint.verdict_id) or next(staged, None)
-        return known.delivered if known else None
+        return known.delivered if known and self._counts(known, now - self._window) else None
 
     def stage(self, at: int, change: Change) -> None:
         self.changes.append(change)

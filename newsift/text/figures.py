@@ -2,12 +2,11 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from newsift.text.words import HAN, NUMBER_WORDS
+from newsift.text.words import HAN, NUMBER_WORDS, normalised
 
 
 def _each(table: dict[str, float]) -> dict[str, float]:
@@ -51,6 +50,7 @@ _SYMBOLS = {"%": " percent ", "$": " dollar ", "€": " euro ", "£": " pound ",
 _SYMBOL = re.compile(r"[%$€£¥&]")
 _PER_CENT = re.compile(r"\b(?:per[ -]cent|pct)\b", re.IGNORECASE)
 _MINUS = re.compile(r"(?<![^\s(])[-−](?=\d)")
+_MIXED_NUMBER = re.compile(r"\b(\d{1,4})[- ](\d\d?)/(2|4|8|16|32)\b")
 _SUFFIX = re.compile(r"(?<=\d)(?:st|nd|rd|th|:00)\b", re.IGNORECASE)
 _MONEY_SCALE = re.compile(r"([$€£¥]\s?[\d.,]+)\s?([mb])\b|(\d)(m)\b", re.IGNORECASE)
 _CHINESE_NUMBER = re.compile(
@@ -95,9 +95,10 @@ class Figure(NamedTuple):
 def spell_out(text: str) -> str:
     """Rewrites signs and numerals so that splitting into words keeps their meaning."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
+        text = normalised(text)
         if HAN.search(text):
             text = _CHINESE_NUMBER.sub(_in_digits, text)
+    text = _MIXED_NUMBER.sub(lambda found: f"{int(found[1]) + int(found[2]) / int(found[3]):g}", text)
     text = _MONEY_SCALE.sub(lambda found: f"{found[1] or found[3]} {(found[2] or found[4]).lower()}n", text)
     text = _MINUS.sub("minus ", _SUFFIX.sub("", _PER_CENT.sub("percent", text)))
     return _SYMBOL.sub(lambda found: _SYMBOLS[found[0]], text)

@@ -1,6 +1,7 @@
 """Names of people, companies and places, told by their capitals and their rarity."""
 
 import re
+from functools import cache
 
 from newsift.text.terms import term_of_stem, terms_of, weight_of
 from newsift.text.words import HAN, stem
@@ -9,6 +10,10 @@ _RARE_FROM = 3.6
 _LOWER_CASE_WORD = re.compile(r"(?<![\w'’])[a-z]{4}")
 _CAPITALISED = re.compile(r"[A-Z][\w.&'’-]*")
 _CAPITALISED_INSIDE = re.compile(r"(?<=[\w,][ \n])[A-Z][\w.&'’-]*")
+_CALENDAR = (
+    "Monday Tuesday Wednesday Thursday Friday Saturday Sunday January February March April June July August "
+    "September October November December Jan Feb Aug Sept Oct Nov Dec"
+)
 _PROPER_TAGS = ("nr", "ns", "nt", "nz")
 
 
@@ -30,7 +35,12 @@ def names_in(text: str) -> set[int]:
     names = {term for term in terms_of(" ".join(_CAPITALISED.findall(text))) if weight_of(term) >= _RARE_FROM}
     if shows_case(text):
         names.update(terms_of(" ".join(_CAPITALISED_INSIDE.findall(text))))
-    return names
+    return names - _calendar_terms()
+
+
+@cache
+def _calendar_terms() -> set[int]:
+    return set(terms_of(_CALENDAR))
 
 
 def _chinese_names(text: str) -> set[int]:

@@ -34,14 +34,26 @@ NUMBER_WORDS = {
     for word, value in zip(words.split(), values, strict=True)
 }
 
+_WIRE_SPELLINGS = {
+    "mln": "million", "bln": "billion", "bn": "billion", "dlr": "dollar", "dlrs": "dollar", "cts": "cent",
+    "pct": "percent", "qtr": "quarter", "qtly": "quarter", "mths": "month", "yr": "year", "shr": "share",
+    "shrs": "share", "revs": "revenue", "avg": "average", "oper": "operating", "div": "dividend",
+    "stg": "sterling", "govt": "government", "inc": "company", "corp": "company", "ltd": "company", "plc": "company",
+}  # fmt: skip
+
 _stemmer = Stemmer.Stemmer("english", 0)
+
+
+def normalised(text: str) -> str:
+    # An accent typed for an apostrophe would otherwise become a space.
+    return unicodedata.normalize("NFKC", text.replace("´", "'"))
 
 
 def split_words(text: str) -> list[str]:
     """The words and numbers of English or Chinese text, as written."""
     if text.isascii():
         return _WORD.findall(text)
-    text = unicodedata.normalize("NFKC", text)
+    text = normalised(text)
     if not HAN.search(text):
         return _WORD.findall(text)
     return [word for piece in segment_chinese(text) for word in _WORD.findall(piece)]
@@ -66,6 +78,7 @@ def _stem(word: str) -> str:
     base = word.partition("'")[0].replace(".", "")
     if base in FUNCTION_WORDS or word.endswith("n't") or word == "cannot":
         return ""
+    base = _WIRE_SPELLINGS.get(base, base)
     if len(base) > 2 and base[-1] in "省市县区镇村乡州":
         return base[:-1]  # a place is named with and without its rank
     return str(_stemmer.stemWord(base)) if len(base) <= _LONGEST_STEMMED else base

@@ -46,10 +46,13 @@ class Corpora:
     def lines(self, name: str) -> list[str]:
         return [line for line in (self._written / name).read_text("utf-8").splitlines() if line.strip()]
 
+    def blocks(self, name: str) -> list[str]:
+        return (self._written / name).read_text("utf-8").strip().split("\n\n")
+
     def written(self) -> list[Written]:
         events = []
         for path in sorted(self._written.glob("statements-*.txt")):
-            for number, block in enumerate(path.read_text("utf-8").strip().split("\n\n")):
+            for number, block in enumerate(self.blocks(path.name)):
                 tagged = defaultdict(list)
                 for line in block.strip().splitlines():
                     tagged[line[:2]].append(line[3:].strip())

@@ -1,5 +1,6 @@
 """Examples for the changed-fact model, and its recipe."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from random import Random
 
@@ -8,14 +9,16 @@ from newsift.classifier.evidence import Overlap
 from newsift.classifier.facts import Claim, Reading, Scrutiny
 from newsift.records import Article
 from newsift.text.analysis import Analysis
+from newsift.text.terms import terms_of
+from newsift.text.words import split_words
 from newsift.training.corpora import Corpora, Written
 from newsift.training.edits import Editor
 from newsift.training.fit import Example, Schedule, fit
 
-SCHEDULE = Schedule(epochs=5, learning_rate=3e-3, filters=40, batch_size=64, weight_decay=0.3, anneal=True)
+SCHEDULE = Schedule(epochs=4, learning_rate=3e-3, filters=40, batch_size=64, weight_decay=0.3, anneal=True)
 _EDIT_WEIGHT = 0.3
 _NLI_SETS = ("nli_wiki_google", "nli_wiki_nyu", "snli_revised", "propsegment")
-_NLI_PAIRS = 4000
+_NLI_PAIRS = 2000
 
 
 def claim_of(sentence: str, source: Analysis, *, headline: bool) -> tuple[Reading, Claim] | None:
@@ -34,7 +37,13 @@ def examples_of(
     return [Example(found[0].rows(found[1]), label, event, weight)] if found else []
 
 
-def written_examples(events: Sequence[Written]) -> Iterator[Example]:
+def written_examples(events: Sequence[Written], seed: int) -> Iterator[Example]:
+    random = Random(seed)
+    pool = defaultdict(list)
+    for event, article, statements in events:
+        for sentence in (*Analysis(article).sentences, *statements["S+"]):
+            for term in dict.fromkeys(terms_of(sentence)):
+                pool[term].append((event, sentence))
     for event, article, statements in events:
         whole, title = Analysis(article), Analysis(Article(title=article.title))
         for tag in ("H=", "H+", "Hx", "S=", "S+"):
@@ -42,6 +51,28 @@ def written_examples(events: Sequence[Written]) -> Iterator[Example]:
                 # A headline's development was labelled against the headline alone, but is seldom in the body.
                 source = title if tag[0] == "H" and number % 3 != 1 else whole
                 yield from examples_of(sentence, source, tag[1] != "=", event, headline=tag[0] == "H")
+                if random.random() < 0.5:
+                    source = _crowded(whole, sentence, event, pool, random)
+                    yield from examples_of(sentence, source, tag[1] != "=", event, headline=tag[0] == "H")
+
+
+def _crowded(
+    source: Analysis, sentence: str, event: str, pool: dict[int, list[tuple[str, str]]], random: Random
+) -> Analysis:
+    """The source, with other events' sentences that happen to hold the new words, as long sources do."""
+    known = set(source.bag.terms.tolist())
+    subject = [word for word in split_words(source.title) if set(terms_of(word)) & set(terms_of(sentence))][
+        :2
+    ]
+    strays = []
+    for term in dict.fromkeys(terms_of(sentence)):
+        if (
+            term not in known
+            and not term & 1
+            and (others := [s for owner, s in pool[term] if owner != event])
+        ):
+            strays.append(" ".join([*subject[: random.randrange(3)], random.choice(others)]))
+    return Analysis(Article(title=source.title, text="\n\n".join([source.text, *strays])))
 
 
 def edited_examples(events: Sequence[Written], seed: int) -> Iterator[Example]:

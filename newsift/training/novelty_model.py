@@ -11,6 +11,7 @@ from newsift.classifier.cnn import Cnn
 from newsift.classifier.evidence import Overlap
 from newsift.classifier.facts import Reading
 from newsift.classifier.model import WEIGHTS, Line, Manifest, RowBuilder
+from newsift.classifier.network import Network
 from newsift.text.analysis import Analyser
 from newsift.training.cases import Case
 from newsift.training.fit import Example
@@ -36,6 +37,15 @@ def fit_line(values: Sequence[float], examples: Sequence[Example]) -> Line:
         np.c_[values], [each.label >= 0.5 for each in examples], weights / weights.mean()
     )
     return Line(round(float(model.coef_[0, 0]), 4), round(float(model.intercept_[0]), 4))
+
+
+def calibrated(network: Network, cases: Sequence[Case], examples: Sequence[Example]) -> Manifest:
+    """People's labels set what a probability means. They are too few to train the CNN on."""
+    analyse = Analyser()
+    return Manifest(
+        calibration=fit_line(network.logits([each.rows for each in examples]).tolist(), examples),
+        early_exit=fit_line([overlap_of(case, analyse).coverage for case in cases], examples),
+    )
 
 
 def save_model(network: Cnn, manifest: Manifest, folder: Path) -> None:

@@ -9,16 +9,14 @@ from newsift.classifier import fact_checker
 from newsift.classifier.cnn import Cnn
 from newsift.classifier.model import Manifest, RowBuilder
 from newsift.classifier.thesaurus import MODELS
-from newsift.text.analysis import Analyser
 from newsift.training import fact_model
 from newsift.training.case_files import read_cases
-from newsift.training.cases import Case
 from newsift.training.constructed import constructed_cases
 from newsift.training.corpora import Corpora
 from newsift.training.distil import distil_static_vectors
 from newsift.training.fit import Example, Schedule, fit
 from newsift.training.furniture_model import train_furniture
-from newsift.training.novelty_model import examples_of, fit_line, overlap_of, save_model
+from newsift.training.novelty_model import calibrated, examples_of, save_model
 from newsift.training.story_model import train_stories
 
 SEED = 0
@@ -32,15 +30,6 @@ def fit_novelty(constructed: Sequence[Example], seed: int = SEED) -> Cnn:
     return fit(smoothed, _SCHEDULE, seed)
 
 
-def calibrated(network: Cnn, cases: Sequence[Case], examples: Sequence[Example]) -> Manifest:
-    """People's labels set what a probability means. They are too few to train the CNN on."""
-    analyse = Analyser()
-    return Manifest(
-        calibration=fit_line(network.logits([each.rows for each in examples]).tolist(), examples),
-        early_exit=fit_line([overlap_of(case, analyse).coverage for case in cases], examples),
-    )
-
-
 def _novelty(corpora: Corpora) -> None:
     rows = RowBuilder(Manifest())
     network = fit_novelty(examples_of(constructed_cases(corpora, SEED), rows))
@@ -51,7 +40,7 @@ def _novelty(corpora: Corpora) -> None:
 def _facts(corpora: Corpora) -> None:
     written = corpora.written()
     network = fact_model.fit_facts(
-        list(fact_model.written_examples(written)),
+        list(fact_model.written_examples(written, SEED)),
         list(fact_model.edited_examples(written, SEED)),
         list(fact_model.nli_examples(corpora, SEED)),
         SEED,

@@ -16,8 +16,10 @@ from newsift.text.names import names_in
 from newsift.text.terms import terms_of
 from newsift.training.corpora import Corpora, Record, Written, article_of
 from newsift.training.edits import Editor
+from newsift.training.templates import Filler, Slots, is_subject
 
 Pair = tuple[list[float], bool]
+_FILLINGS = 120
 _NETWORKS = 4
 _NEIGHBOURS = 4
 
@@ -43,7 +45,37 @@ def story_pairs(corpora: Corpora, seed: int) -> list[Pair]:
     pairs = [pair for stream in streams for pair in _recalled(stream, random)]
     for each in written:
         pairs += _written_pairs(each, random, editor)
+    filler = Filler(random, editor)
+    asides = [each.statements["S+"][-1] for each in written if each.article.title.isascii()]
+    for template in corpora.blocks("templates.txt"):
+        pairs += (
+            pair for _ in range(_FILLINGS) for pair in _template_pairs(template, filler, asides, random)
+        )
     return pairs
+
+
+def _template_pairs(template: str, filler: Filler, asides: Sequence[str], random: Random) -> Iterator[Pair]:
+    """Recall picks the most alike of many, so another event shares far more slots than chance would give."""
+    slots: Slots = {}
+    style = random.randrange(3)
+
+    def varied(article: Article) -> Article:
+        """Real reports are not the template alone."""
+        if not article.title.isascii() or random.random() < 0.4:
+            return article
+        return Article(
+            title=article.title, text=" ".join([article.text, *random.sample(asides, random.randint(1, 5))])
+        )
+
+    first = varied(filler.fill(template, slots, style))
+    for same, share in ((False, 0.3), (False, 0.7), (True, random.choice([0.7, 0.9]))):
+        kept = {
+            name: value
+            for name, value in slots.items()
+            if (same if is_subject(name) else random.random() < share)
+        }
+        second = varied(filler.fill(template, kept, style))
+        yield _pair(second if random.random() < 0.75 else Article(title=second.title), first, same)
 
 
 def _recalled(stream: list[tuple[str, Analysis]], random: Random) -> Iterator[Pair]:
@@ -85,6 +117,8 @@ def _written_pairs(written: Written, random: Random, editor: Editor) -> Iterator
         title=random.choice([source.title, *said["H+"]]), text=f"{original.text} {said['S+'][-1]}"
     )
     yield _pair(_refigured(revised, random, 0.3), original, True)
+    if other := _renamed(_retold(written, random), (), editor):
+        yield _pair(_refigured(other, random, 1), random.choice([teaser, source]), False)
     if other := _renamed(original, said.get("Hx", ()), editor):
         yield _pair(_refigured(other, random, random.choice([0, 0.8, 1])), original, False)
 

@@ -12,7 +12,7 @@ from newsift.training.fact_model import examples_of
 from newsift.training.fit import Example
 
 TEACHER = "cross-encoder/nli-MiniLM2-L6-H768"
-_PAIRS = 2000
+_PAIRS = 1000
 
 
 def taught_examples(corpora: Corpora, seed: int) -> list[Example]:

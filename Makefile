@@ -1,0 +1,51 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint install-check models gpu
+
+demo: .venv/base.stamp
+	$(BIN)/newsift demo
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/dev.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The demo must run outside the checkout and without torch, from a wheel and from a git URL.
+install-check: .venv/dev.stamp
+	set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; \
+	$(BIN)/python -m build --wheel --outdir "$$work" . >/dev/null; \
+	$(PYTHON) -m venv "$$work/env"; cd "$$work"; \
+	for source in *.whl "git+file://$(CURDIR)"; do \
+		env/bin/pip install --quiet "$$source"; \
+		test ! -e env/bin/torchrun; \
+		env/bin/newsift demo 2>errors | grep "said something new"; \
+		if grep failed errors; then exit 1; fi; \
+		env/bin/pip uninstall --quiet --yes newsift; \
+	done
+
+models: .venv/dev.stamp
+	$(BIN)/python -m newsift.training.rebuild
+
+# An environment of its own, because the two FAISS wheels overwrite each other.
+gpu:
+	$(PYTHON) -m venv .venv-gpu
+	.venv-gpu/bin/pip install --quiet --editable ".[gpu]"
+	.venv-gpu/bin/pip uninstall --quiet --yes faiss-cpu faiss-gpu
+	.venv-gpu/bin/pip install --quiet faiss-gpu
+	.venv-gpu/bin/newsift demo --device cuda
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base.stamp: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/dev.stamp: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@ .venv/base.stamp

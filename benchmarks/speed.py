@@ -1,0 +1,178 @@
+"""newsift beside what its users would build instead: `python -m benchmarks.speed`.
+
+Every figure is a whole process, start-up included, with state on disk and default settings. The slices
+lie apart from those that newsift was tuned on (the first 5,000 Reuters and 1,000 Timeline17 articles).
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks import peers
+from benchmarks.judgement import DATA, ROOT, cross_validated, peer_scores
+from newsift import NoveltyFilter
+from newsift.encoder.minilm import OnnxMiniLM
+from newsift.feeds.files import read_articles
+from newsift.training.case_files import read_cases
+from newsift.training.scores import measure
+
+SLICES = {
+    "reuters21578": (10_000, 8000),
+    "timeline17": (2000, 1500),
+    "agnews_test": (0, 7600),
+    "sogou_zh": (0, 1000),
+}
+NEWSIFT = [sys.executable, "-m", "newsift"]
+CONTENDER = [sys.executable, "-m", "benchmarks.contenders"]
+REFERENCE = [sys.executable, DATA.parent / "reference_pipeline.py"]
+TUNED = "tuned baseline"
+
+
+def seconds(*command):
+    start = time.perf_counter()
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, cwd=ROOT)
+    if done.returncode:
+        raise RuntimeError(done.stderr.strip().splitlines()[-1][:200])
+    return time.perf_counter() - start
+
+
+def written(articles, path):
+    rows = (json.dumps({"id": each.id, "title": each.title, "text": each.text}) + "\n" for each in articles)
+    path.write_text("".join(rows))
+    return path
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+def through_run(articles, folder):
+    """As JSON feeds of 100 items on loopback."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        feeds = []
+        for start in range(0, len(articles), 100):
+            items = [
+                {"id": a.id, "title": a.title, "content_text": a.text} for a in articles[start : start + 100]
+            ]
+            feed = {"version": "https://jsonfeed.org/version/1.1", "title": "Feed", "items": items}
+            (folder / f"{start}.json").write_text(json.dumps(feed))
+            feeds += ["--feed", f"http://127.0.0.1:{server.server_port}/{start}.json"]
+        try:
+            return seconds(
+                *NEWSIFT, "run", "--once", "--first-poll", "all", "--state", folder / "run", *feeds
+            )
+        finally:
+            server.shutdown()
+
+
+def race(articles, folder, options):
+    """Articles a second. Slow contenders get the first part of the slice."""
+
+    def command(*words, share=1.0, last=()):
+        part = articles[: int(len(articles) * share)]
+        return lambda: len(part) / seconds(*words, written(part, folder / "articles.jsonl"), *last)
+
+    entries = {
+        "newsift filter": command(*NEWSIFT, "filter", "--state", folder / "state"),
+        TUNED: command(*REFERENCE, share=0.5),
+        "plain baseline": command(*REFERENCE, share=1 if options.device == "cuda" else 0.1, last=["--plain"]),
+        "Python, in bulk": command(*CONTENDER, "bulk"),
+        "Python, one at a time": command(*CONTENDER, "singly", share=0.5),
+        "newsift run": lambda: len(articles) / through_run(articles, folder),
+        "MinHash": command(*CONTENDER, "minhash"),
+        "SemHash": command(*CONTENDER, "semhash"),
+    }
+    rates = {}
+    for name, entry in list(entries.items())[: 2 if options.quick else None]:
+        try:
+            rates[name] = entry()
+        except RuntimeError as error:
+            print(f"  {name}: did not run: {error}")
+    for name, rate in rates.items():
+        print(f"  {name:<24}{rate:8.0f} a second {rate / rates[TUNED]:6.1f}x", flush=True)
+    return rates
+
+
+def latency(articles, folder):
+    with NoveltyFilter(folder / "warm") as novelty_filter:
+        novelty_filter.sift(articles[:-500])
+        times = []
+        for article in articles[-500:]:
+            start = time.perf_counter()
+            novelty_filter.sift([article])
+            times.append(1000 * (time.perf_counter() - start))
+    print(
+        "  one article, warm memory: median {:.1f} ms, p99 {:.1f} ms".format(*np.percentile(times, [50, 99]))
+    )
+
+
+def plot(rates, path):
+    from matplotlib import pyplot
+
+    cases, encoder = read_cases([DATA / "tap-dlnd.jsonl.gz"]), OnnxMiniLM()
+
+    def baseline_score(target, sources):
+        theirs = encoder.encode([sentence for source in sources for sentence in source.sentences])
+        return float((encoder.encode(target.sentences) @ theirs.T).max(1).mean())
+
+    baseline = peers.cross_validated(peer_scores(baseline_score, cases), cases)
+    answers = {"newsift filter": cross_validated(cases), TUNED: baseline, "plain baseline": baseline}
+    answers["MinHash"] = peers.cross_validated(peer_scores(peers.minhash, cases), cases)
+    if "SemHash" in rates:
+        answers["SemHash"] = peers.cross_validated(peer_scores(_semhash_score(), cases), cases)
+    figure, axes = pyplot.subplots(figsize=(6, 3.6), layout="constrained")
+    for name in sorted(answers.keys() & rates.keys()):
+        point = rates[name], measure(answers[name])["macro_f1"]
+        print(f"  {name}: macro F1 {point[1]:.3f}")
+        axes.scatter(*point, color="#b4451f" if name.startswith("newsift") else "#555")
+        axes.annotate(name, point, xytext=(0, 7), textcoords="offset points", ha="center")
+    axes.set(xscale="log", xlabel="Reuters articles a second", ylabel="macro F1 on the TAP-DLND sample")
+    axes.margins(0.15)
+    figure.savefig(path, dpi=130)
+
+
+def _semhash_score():
+    from model2vec import StaticModel
+
+    encode = StaticModel.from_pretrained("minishlab/potion-base-8M").encode
+    return lambda target, sources: float(
+        (encode([each.text for each in sources]) @ encode([target.text])[0]).max()
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="*", default=list(SLICES))
+    parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
+    parser.add_argument("--quick", action="store_true", help="only the command and the tuned baseline")
+    parser.add_argument("--plot", type=Path, help="where to draw speed against macro F1")
+    options = parser.parse_args()
+    os.environ["NEWSIFT_DEVICE"] = options.device
+    print(f"newsift --help: {min(seconds(*NEWSIFT, '--help') for _ in range(3)):.2f} s")
+    print(f"newsift demo, start to last verdict: {min(seconds(*NEWSIFT, 'demo') for _ in range(3)):.2f} s")
+    for name in options.corpora:
+        start, count = SLICES[name]
+        articles = list(read_articles(DATA / f"{name}.jsonl.gz", lambda error: None))[start : start + count]
+        print(f"{name}: {len(articles)} articles")
+        with TemporaryDirectory() as folder:
+            rates = race(articles, Path(folder), options)
+            if not options.quick:
+                latency(articles, Path(folder))
+        if options.plot and name == "reuters21578":
+            plot(rates, options.plot)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,203 @@
+"""What must get through, and what must not."""
+
+import pytest
+from msgspec.structs import replace
+
+from newsift import Article, NoveltyFilter
+from newsift.intake import PublishedClock
+from tests.core.samples import FIRE, OTTER, day, edited
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Sixty", "Ninety"),
+        ("four people", "eleven people"),
+        ("Monday", "Friday"),
+        ("$2.5 million", "$2.5 billion"),
+        ("has approved", "has not approved"),
+        ("has approved", "hasn't approved"),
+        ("approved", "rejected"),
+        ("Hollin Timber is suing Brack Storage", "Brack Storage is suing Hollin Timber"),
+        ("injured four", "killed four"),
+        ("Four injured in", "Owner arrested as four injured in"),
+    ],
+)
+def test_a_changed_fact_is_an_update_that_shows_the_change(after, old, new):
+    verdict = after([FIRE], edited(FIRE, old, new))
+    assert verdict.kind == "update"
+    assert any(old in change.was and new in change.now for change in verdict.changes)
+    assert any(new in sentence for sentence in verdict.new_sentences)
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        "Police have arrested the owner.",
+        "One of them died in hospital overnight.",
+        "Correction: an earlier version of this report named the wrong insurer.",
+        "Residents should keep their windows shut.",
+    ],
+)
+def test_one_added_sentence_of_news_is_an_update(after, added):
+    verdict = after([FIRE], replace(FIRE, id="b", text=f"{FIRE.text} {added}"))
+    assert (verdict.kind, verdict.new_sentences) == ("update", [added])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Sixty", "60"),
+        ("$2.5 million", "$2.5m"),
+        ("$2.5 million", "$2,500,000"),
+        ("$2.5 million", "more than $2 million"),
+        ("service said", "service says"),
+        ("A fire at", "DUNMARROW (Elm Wire) - A fire at"),
+        ("A fire at", "By Ines Halloran\n\nA fire at"),
+        ("Four injured", "BREAKING: Four injured"),
+        ("investigated.", "investigated. Subscribe to our newsletter. Copyright 2026 Elm Post."),
+        ("worked through", "worked\nthrough"),
+    ],
+)
+def test_spelling_and_furniture_are_not_news(after, old, new):
+    assert after([FIRE], edited(FIRE, old, new)).kind in ("redundant", "duplicate")
+
+
+def test_a_long_article_with_one_new_figure_gets_through(after):
+    text = " ".join(f"Ward {n} of the hospital treated {n * 7} patients for smoke." for n in range(2, 90))
+    long = replace(FIRE, text=f"{FIRE.text} {text}")
+    assert after([long], edited(long, "treated 350", "treated 9000")).kind == "update"
+
+
+def test_an_older_figure_is_a_repeat_and_a_dated_return_to_it_is_not(after):
+    first = replace(FIRE, published=day(1))
+    second = replace(edited(edited(FIRE, "four", "nine"), "Four", "Nine"), published=day(2))
+    for repeat in (replace(FIRE, id="c"), edited(FIRE, "Sixty", "60", id="c")):
+        kinds = [
+            after([first, second], replace(repeat, published=at)).deliver for at in (None, day(1.5), day(3))
+        ]
+        assert kinds == [False, False, True]
+
+
+def test_a_late_copy_is_no_return_when_the_update_only_added_a_fact(after):
+    added = replace(FIRE, id="b", text=f"{FIRE.text} Police have arrested the owner.", published=day(2))
+    assert (
+        after([replace(FIRE, published=day(1)), added], replace(FIRE, id="c", published=day(3))).kind
+        == "duplicate"
+    )
+
+
+@pytest.mark.parametrize("same_id", [False, True])
+@pytest.mark.parametrize("days_apart", [0.1, 5])
+def test_every_turn_of_an_alert_gets_through(same_id, days_apart):
+    titles = ["Tram line 4 suspended", "Tram line 4 running again"] * 6
+    alerts = [
+        Article(id="x" if same_id else str(n), title=title, published=day(n * days_apart))
+        for n, title in enumerate(titles)
+    ]
+    with NoveltyFilter(clock=PublishedClock()) as f:
+        verdicts = f.sift(alerts)
+        assert all(verdict.deliver for verdict in verdicts)
+        assert len({verdict.id for verdict in verdicts}) == len(alerts)
+        assert f.sift([replace(alerts[-1], id="copy", published=day(12 * days_apart))])[0].kind == "duplicate"
+
+
+def test_a_look_alike_starts_its_own_story():
+    template = "{0} reported a quarterly profit of ${1} million on Monday. The company kept its forecast."
+    articles = [
+        Article(title=f"{name} quarterly profit rises", text=template.format(name, profit))
+        for name, profit in (("Pellworth Mills", 38), ("Castleby Glass", 9), ("Castleby Glass", 11))
+    ]
+    with NoveltyFilter() as f:
+        first, other, corrected = f.sift(articles)
+    assert (other.kind, corrected.kind) == ("new", "update")
+    assert first.story != other.story == corrected.story
+
+
+def test_a_look_alikes_figure_does_not_hide_a_correction(after):
+    rate = "{} raises its deposit rate to {} pct"
+    sources = [
+        Article(title=rate.format("Fjordvik Bank", "three")),
+        Article(title=rate.format("Tarvos Savings", "3-1/4")),
+    ]
+    assert after(sources, Article(title=rate.format("Fjordvik Bank", "3-1/4"))).deliver
+
+
+def test_words_scattered_over_other_stories_do_not_hide_an_article(after):
+    target = Article(
+        title="Dock workers reject wage offer",
+        text="Dock workers broke off talks with employers and rejected a wage offer, union sources said.",
+    )
+    others = [
+        Article(
+            title="Dock extension opens", text="Workers finished the new dock in May, port sources said."
+        ),
+        Article(
+            title="Employers fear wage inflation",
+            text="A bank survey of employers says talks broke no records.",
+        ),
+        Article(title="Union Steel rejects takeover offer", text="The board rejected the offer as too low."),
+    ]
+    assert after(others, target).deliver
+
+
+def test_a_bare_headline_is_judged(after):
+    source = Article(title="Ilver port shuts as gale approaches")
+    assert after([source], Article(title="Ilver port closes as gale nears")).kind == "redundant"
+    assert after([source], Article(title="Ilver port reopens after gale")).kind == "update"
+    assert after([FIRE, OTTER], Article(title=FIRE.title)).kind == "redundant"
+
+
+def test_chinese_is_judged(after):
+    source = Article(
+        id="a",
+        title="澜江仓库起火 4人受伤",
+        text="消防部门表示，澜江一家具仓库周一起火，造成4人受伤。起火原因正在调查。",
+    )
+    assert after([source], edited(source, "4人", "四人")).kind == "redundant"
+    assert after([source], edited(source, "4人", "十一人")).kind == "update"
+    assert after([source], edited(source, "受伤", "死亡")).kind == "update"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Der Bürgermeister hat am Montag seinen Rücktritt erklärt. Die Wahl findet im Mai statt.",
+        "El alcalde anunció su dimisión el lunes. Las elecciones serán en mayo.",
+        "Мэр города объявил об отставке в понедельник. Выборы пройдут в мае.",
+        "市長は月曜日に辞任を表明しました。選挙は五月に行われます。",
+    ],
+)
+def test_in_other_languages_only_copies_are_held_back(after, text):
+    source = Article(id="a", text=text, language="en")
+    assert after([source], replace(source, id="b")).kind == "duplicate"
+    verdict = after([source], Article(text=text[:-8]))
+    assert verdict.deliver and "language" in verdict.reason
+
+
+def test_an_article_too_long_to_judge_is_delivered(after):
+    long = replace(FIRE, text=" ".join(f"Stall {n} sold {n + 3} chairs." for n in range(3000)))
+    verdict = after([long], replace(long, id="b", text=long.text + " Stall 1 sold 4 chairs."))
+    assert verdict.deliver and "too long" in verdict.reason
+
+
+@pytest.mark.parametrize("broken", ["triage", "FactChecker.new_facts"])
+def test_an_article_that_a_model_fails_on_is_delivered(monkeypatch, broken):
+    with NoveltyFilter() as f:
+        f.remember([FIRE])
+        monkeypatch.setattr(f"newsift.classifier.judge.{broken}", lambda *_: 1 / 0)
+        (verdict,) = f.sift([edited(FIRE, "Sixty", "60")])
+    assert verdict.deliver and "a model failed" in verdict.reason
+
+
+@pytest.mark.parametrize(
+    "text", ["?!", "the of and", "🔥🔥", "1" * 5000, "9.9.9 ² ½ ٣ 1e999", "a" * 100_000, "\x00 x"]
+)
+def test_odd_text_is_judged_without_failure(after, text):
+    odd = replace(FIRE, id="b", text=f"{FIRE.text} {text}")
+    for sources, article in (
+        ([FIRE], odd),
+        ([odd], FIRE),
+        ([Article(id="a", title=text)], Article(id="a", text=text)),
+    ):
+        assert "failed" not in after(sources, article).reason
