@@ -157,7 +157,7 @@ class _Trial:
         lines = "".join(json.dumps(article) + "\n" for article in scored)
         reference = newsift("filter", "-", "--all", "--config", kafka.config, input=lines)
         assert reference.returncode == 0, reference.stderr
-        expected = {each["id"]: _essence(each) for each in json_lines(reference.stdout)}
+        expected = {each["id"]: each for each in json_lines(reference.stdout)}
         published = Counter(self._published)
         judged = Counter(each["article"]["url"] for each in verdicts)
         delivered = sorted(each["id"] for each in verdicts if each["deliver"])
@@ -169,11 +169,16 @@ class _Trial:
             "scored twice": len(scored) - published.total(),
             "novel-documents complete": sorted(each["id"] for each in kafka.values(topics.NOVEL))
             == delivered,
-            "same as filter": sum(expected.get(each["id"]) == _essence(each) for each in verdicts)
-            / len(expected),
+            "same as filter": _agreement(verdicts, expected, ("kind", "deliver", "story")),
+            "same sources too": _agreement(verdicts, expected, ("kind", "deliver", "story", "sources")),
             "kinds": Counter(each["kind"] for each in verdicts),
         }
 
 
-def _essence(verdict):
-    return verdict["kind"], verdict["story"], [source["verdict"] for source in verdict["sources"]]
+def _agreement(verdicts, expected, fields):
+    def essence(verdict):
+        named = verdict | {"sources": [source["verdict"] for source in verdict["sources"]]}
+        return [named[field] for field in fields]
+
+    known = [each for each in verdicts if each["id"] in expected]
+    return sum(essence(each) == essence(expected[each["id"]]) for each in known) / len(expected)
