@@ -36,7 +36,7 @@ class BiLstm(nn.Module):
         super().__init__()
         self.width = width
         self._rows = {word: row for row, word in enumerate(vocabulary)}
-        self.words = nn.Embedding(*vectors.shape, _weight=torch.from_numpy(vectors), _freeze=True)
+        self.words = nn.Embedding.from_pretrained(torch.from_numpy(vectors))  # type: ignore[no-untyped-call]
         self.lstm = nn.LSTM(vectors.shape[1], width // 2, bidirectional=True)
 
     def forward(self, sentences: Sequence[str]) -> Tensor:

@@ -1,6 +1,7 @@
 """The paper's four baselines: measures on counts of stemmed words, each for a logistic regression."""
 
 from collections.abc import Callable, Sequence
+from typing import SupportsFloat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,7 @@ def set_difference(target: Counts, sources: Counts) -> list[float]:
 def geometric_distance(target: Counts, sources: Counts) -> list[float]:
     """The cosine distance between word counts."""
     length = np.linalg.norm
-    return _nearest_and_joined(sources, lambda s: 1 - target @ s / max(length(target) * length(s), 1))
+    return _nearest_and_joined(sources, lambda s: 1 - target @ s / max(float(length(target) * length(s)), 1))
 
 
 def language_model(target: Counts, sources: Counts) -> list[float]:
@@ -66,6 +67,6 @@ def regression_logits(features: Counts, labels: Sequence[bool], unseen: Counts) 
     return logits
 
 
-def _nearest_and_joined(sources: Counts, distance: Callable[[Counts], np.number]) -> list[float]:
+def _nearest_and_joined(sources: Counts, distance: Callable[[Counts], SupportsFloat]) -> list[float]:
     """To the nearest source, and to all of them as one text."""
     return [min(float(distance(source)) for source in sources), float(distance(sources.sum(0)))]

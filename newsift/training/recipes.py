@@ -22,7 +22,7 @@ from newsift.training.novelty_model import examples_of, save_model
 from newsift.training.paper import paper_examples
 
 _AFRESH = Schedule(epochs=30, learning_rate=1e-3, batch_size=16, weight_decay=2.0, anneal=True)
-_FURTHER = Schedule(epochs=10, batch_size=8, anneal=True)
+_FURTHER = Schedule(epochs=10, learning_rate=6e-4, batch_size=8, anneal=True)
 """Small steps, so that a few corrections do not undo what the model knows."""
 _PROGRESS_LINES = 25
 

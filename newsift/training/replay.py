@@ -33,7 +33,9 @@ class Replay:
         self._met: set[str] = set()
         self._waiting: list[tuple[Verdict, Arrival]] = []
         self._now = 0.0
-        changes = {"topic": None, "keywords": []} | ({} if threshold is None else {"threshold": threshold})
+        changes: dict[str, object] = {"topic": None, "keywords": []}
+        if threshold is not None:
+            changes["threshold"] = threshold
         channels = {
             name: settings.channel(name).model_copy(update=changes)
             for name in database.channels_in("verdicts")
