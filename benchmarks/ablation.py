@@ -16,7 +16,7 @@ from newsift.training.constructed import constructed_cases
 from newsift.training.corpora import Corpora, fold_of
 from newsift.training.fit import Schedule, fit
 from newsift.training.novelty_model import examples_of, fit_line, overlap_of
-from newsift.training.rebuild import SEED, fit_novelty
+from newsift.training.rebuild import SEED, fit_novelty, softened
 from newsift.training.scores import Answer, measure
 
 CORPORA = Corpora(DATA, ROOT / "corpus")
@@ -39,13 +39,19 @@ def novelty():
     """The CNN alone, on each TAP-DLND case's three sources."""
     cases, rows = read_cases([DATA / "tap-dlnd.jsonl.gz"]), RowBuilder(Manifest())
     constructed = constructed_cases(CORPORA, SEED)[::2]
-    training, labelled = examples_of(constructed, rows), examples_of(cases, rows)
+    training, labelled = softened(constructed, rows), examples_of(cases, rows)
     groups = np.array([group for group, names in COLUMNS.items() for _ in names])
     groups = np.append(groups, ["RDV-SE vectors"] * (labelled[0].rows.shape[1] - len(groups)))
     kept = {"as shipped": groups != ""} | {f"no {group}": groups != group for group in dict.fromkeys(groups)}
     for name, mask in (kept | {"RDV-SE vectors alone": groups == "RDV-SE vectors"}).items():
         network = fit_novelty([each._replace(rows=each.rows[:, mask]) for each in training])
         show(name, calibrated_by_event(network.logits([each.rows[:, mask] for each in labelled]), labelled))
+
+    network = fit_novelty([each._replace(weight=1.0) for each in examples_of(constructed, rows)])
+    show(
+        "labels as constructed",
+        calibrated_by_event(network.logits([each.rows for each in labelled]), labelled),
+    )
 
     def with_best_sentence(case, analyse=Analyser()):  # noqa: B008
         overlap = overlap_of(case, analyse)
@@ -103,7 +109,7 @@ def facts():
 
 
 def _with_minilm(network, events):
-    from newsift.classifier.fact_checker import second_opinion
+    from newsift.classifier.facts.checker import second_opinion
 
     encoder, analyse = OnnxMiniLM(), Analyser()
     for _, article, statements in events:

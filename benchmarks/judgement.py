@@ -147,9 +147,7 @@ def wire():
         verdicts = novelty_filter.sift(articles)
     firsts, by_id = first_reports(articles), {each.id: each for each in articles}
     print(f"  held back: {sum(not each.deliver for each in verdicts)} of {len(verdicts)}")
-    print(
-        f"  newsift: {sum(not verdicts[at].deliver for at in firsts)} of {len(firsts)} first reports held back"
-    )
+    print(f"  newsift: {sum(not verdicts[at].deliver for at in firsts)} of {len(firsts)} first reports held")
     # The peers get the sources that newsift recalled, and thresholds tuned on TAP-DLND.
     cases = read_cases([DATA / "tap-dlnd.jsonl.gz"])
     for name, score in peers.PEERS.items():

@@ -30,15 +30,23 @@ class Overlap:
     def __init__(self, target: Analysis, sources: Sequence[Analysis]) -> None:
         self.target = target
         self.sources = sources
-        self.source_terms: Terms = np.concatenate([source.bag.terms for source in sources])
-        self.source_terms.sort()
+
+    @cached_property
+    def source_terms(self) -> Terms:
+        """Sorted."""
+        if len(self.sources) == 1:
+            return self.sources[0].bag.terms
+        return np.sort(np.concatenate([source.bag.terms for source in self.sources]), kind="stable")
 
     @cached_property
     def coverage(self) -> float:
         """The weighted share of the target's distinct words that the sources contain."""
-        terms = self.target.bag.terms
-        weights = weights_of(terms)
-        return float(weights.dot(contains(self.source_terms, terms)) / max(weights.sum(), 1e-6))
+        weights = weights_of(self.target.bag.terms)
+        return float(weights.dot(self._known) / max(weights.sum(), 1e-6))
+
+    @property
+    def new_figures(self) -> int:
+        return int((self.target.bag.terms[~self._known] & 1).sum())
 
     @cached_property
     def sentence_weights(self) -> Floats:
@@ -116,6 +124,10 @@ class Overlap:
         return np.array(columns, np.float32).T
 
     @cached_property
+    def _known(self) -> NDArray[np.bool_]:
+        return contains(self.source_terms, self.target.bag.terms)
+
+    @cached_property
     def _covered(self) -> NDArray[np.bool_]:
         return contains(self.source_terms, self.target.layout.terms)
 
@@ -125,7 +137,7 @@ class Overlap:
         missing = self.target.layout.terms[~self._covered]
         if len(missing) and len(self.source_terms):
             vectors = static_vectors()
-            nearest = (vectors.of_terms(missing) @ vectors.of_terms(self.source_terms).T).max(1)
+            nearest = (vectors.of_terms(missing) @ vectors.of_terms(np.unique(self.source_terms)).T).max(1)
             alike = ((nearest - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)).clip(0)
             synonym = thesaurus(self.target.language).have_synonyms(missing, self.source_terms)
             cover[~self._covered] = np.maximum(alike, 0.7 * synonym)
@@ -139,4 +151,5 @@ class Overlap:
 
     def _share(self, per_word: Floats | NDArray[np.bool_]) -> Floats:
         """A sentence without content words counts as covered."""
-        return 1 - (self.sentence_weights - self._sum(per_word)) / np.maximum(self.sentence_weights, 1e-6)
+        missing: Floats = self.sentence_weights - self._sum(per_word)
+        return (1 - missing / np.maximum(self.sentence_weights, 1e-6)).astype(np.float32)

@@ -2,28 +2,30 @@
 
 import math
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import msgspec
 
+from newsift.classifier.facts.turning_points import is_correction
 from newsift.classifier.thesaurus import MODELS, form
-from newsift.classifier.turning_points import is_correction
+from newsift.text.memo import Memo
 from newsift.text.names import shows_case
 from newsift.text.words import split_words
 
 FILE = MODELS / "furniture.json"
 SURE = 0.65
 """Taking news for furniture would hide it, so an even chance is not enough."""
-_LONGEST = 260
+_LONGEST = 220
+_form = Memo[str, str](lambda word: "0" if word[0].isdigit() else form(word), 100_000).__getitem__
 
 
 def features(sentence: str) -> set[str]:
     words = split_words(sentence)
-    forms = ["0" if word[0].isdigit() else form(word) for word in words]
-    capitals = sum(word[0].isupper() for word in words) / max(len(words), 1)
+    forms = list(map(_form, words))
+    capitals = sum([word[0].isupper() for word in words]) / max(len(words), 1)
     return {
         *forms,
-        *(" ".join(pair) for pair in pairwise(["^", *forms, "$"])),
+        *map(" ".join, pairwise(["^", *forms, "$"])),
         *(f"mark {mark}" for mark in "©|/@:!?()：（》→»" if mark in sentence),
         f"length {min(len(words) // 3, 8)}",
         f"capitals {round(capitals * 4)}",
@@ -39,7 +41,7 @@ def _weights() -> dict[str, float]:
 
 @lru_cache(20_000)
 def is_furniture(sentence: str) -> bool:
-    if len(sentence) > _LONGEST or is_correction(sentence):
+    if len(sentence) > _LONGEST:
         return False
-    weights = _weights()
-    return math.fsum(weights.get(each, 0.0) for each in features(sentence)) >= math.log(SURE / (1 - SURE))
+    logit = math.fsum(map(_weights().get, features(sentence), repeat(0.0)))
+    return logit >= math.log(SURE / (1 - SURE)) and not is_correction(sentence)

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from newsift.classifier.comparison import Comparison, Judgement
-from newsift.classifier.fact_checker import FactChecker
-from newsift.classifier.facts import Reading, contradictions
+from newsift.classifier.facts.checker import FactChecker
+from newsift.classifier.facts.contradictions import contradictions
+from newsift.classifier.facts.reading import Reading
 from newsift.classifier.model import WEIGHTS, Manifest, RowBuilder, try_out
 from newsift.classifier.network import Network, open_network
 from newsift.classifier.thesaurus import MODELS
@@ -15,6 +16,7 @@ from newsift.classifier.triage import plain_novelty, too_long, triage
 from newsift.config import Settings
 from newsift.encoder.registry import MINILM, open_encoder, open_identified, recorded
 
+_MAY_SHARE_SENTENCES = 0.6
 _SAME_STORY_UNJUDGED = 0.5
 _NO_CLOSE_SOURCE = "no delivered article is close enough to have told it"
 
@@ -78,7 +80,11 @@ class Judge:
         for at, (reading, (event, *_)) in enumerate(zip(readings, found, strict=True)):
             changes = facts.get(at, [])
             worth_showing = event is not None and (changes or at not in facts)
-            if worth_showing and at in read:
+            if (
+                worth_showing
+                and at not in doubts
+                and (changes or comparisons[at].similarities[0] >= _MAY_SHARE_SENTENCES)
+            ):
                 changes = reading.with_evident(changes)
             shown = reading.new_sentences(changes) if worth_showing else []
             judgements.append(Judgement(novelties[at], event, shown, changes, doubts.get(at, "")))

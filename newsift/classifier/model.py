@@ -80,7 +80,7 @@ class RowBuilder:
         cosines = sentence_cosines(target, sources)
         if not self._evidence:
             return relative_document_vector(target, sources, self._variant, cosines)
-        # Whole vectors let the CNN memorise events. Cut short, normalised and faint, they inform the evidence.
+        # Whole vectors let the CNN memorise events. Cut short and faint, they leave the evidence in charge.
         rdv = relative_document_vector(
             target[:, :_VECTOR_WIDTH],
             [source[:, :_VECTOR_WIDTH] for source in sources],

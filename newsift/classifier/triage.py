@@ -15,7 +15,8 @@ MAX_SENTENCES = 600
 _MAX_SENTENCE_PAIRS = MAX_SENTENCES * 4000
 
 _SHORT = 30
-"""Distinct terms. Below this, a few other words or some furniture make a repeat look new."""
+_LONG = 50
+"""In distinct terms. Below this, a few other words or some furniture make a repeat look new."""
 _CLOSE = 0.3
 """Long articles hold most common words between them, so distant sources can cover any text by chance."""
 _MAY_BE_SAME_EVENT = -1.0
@@ -69,8 +70,14 @@ def plain_novelty(comparison: Comparison, found: Triage, by_coverage: Line) -> f
     if not found.supported:
         same_event = 1 / (1 + math.exp(min(-found.likelihood, 30)))
         return 1 - (1 - by_coverage(coverage)) * min(1.0, 2 * same_event)
-    careful = len(comparison.target.bag.terms) < 1.5 * _SHORT or comparison.similarities[0] > 0.6
-    if coverage < (0.2 if careful else 0.5) and (novelty := by_coverage(coverage)) >= comparison.threshold:
+    size = len(comparison.target.bag.terms)
+    if found.overlap.new_figures >= (4 if size >= _LONG else 3):
+        limit = 0.7
+    elif size >= _LONG:
+        limit = 0.45 if comparison.similarities[0] > 0.6 else 0.61
+    else:
+        limit = 0.3
+    if coverage < limit and (novelty := by_coverage(coverage)) >= comparison.threshold:
         return novelty
     return None
 

@@ -1,5 +1,6 @@
 """The `newsift` command. Each module here only wires things up, and imports what it needs late."""
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -39,3 +40,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="newsift")
 def main() -> None:
     """Pass on only the news that tells you something new."""
+    # The caches hold millions of small objects and no cycles; collecting as often as usual costs a tenth.
+    gc.set_threshold(50_000, 20, 20)

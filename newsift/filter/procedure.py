@@ -110,7 +110,7 @@ class Procedure:
         return outcome.duplicate(fingerprint, article.title, original.article.url if original else None)
 
     def _return(self, article: Article, matches: Sequence[Match], story: str) -> Outcome | None:
-        """Does a repeat of the closest source overturn a later article in its story, and postdate that one?"""
+        """Does a repeat of an earlier source overturn a later article in its story, and postdate it?"""
         if not (article.published and matches):
             return None
         for match in sorted(matches, key=lambda match: -match.seq):

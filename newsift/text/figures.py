@@ -29,16 +29,21 @@ _QUANTITIES = {
         "month months 个月": 730, "year years": 8760, "decade decades": 87_600,
     },
     "length": {
-        "mm millimetres millimeters 毫米": 1e-3, "cm centimetres centimeters 厘米": 0.01, "inch inches": 0.0254,
+        "mm millimetres millimeters 毫米": 1e-3, "cm centimetres centimeters 厘米": 0.01,
+        "inch inches": 0.0254,
         "foot feet ft": 0.3048, "metre metres meter meters 米": 1, "mile miles mph": 1609.3,
         "km kph kmh kilometre kilometres kilometer kilometers 公里 千米": 1000,
     },
-    "mass": {"grams 克": 1e-3, "lb lbs": 0.4536, "kg kilos kilograms 公斤 千克": 1, "ton tons tonne tonnes 吨": 1000},
+    "mass": {
+        "grams 克": 1e-3, "lb lbs": 0.4536, "kg kilos kilograms 公斤 千克": 1,
+        "ton tons tonne tonnes 吨": 1000,
+    },
     "area": {"acre acres": 0.4047, "hectare hectares 公顷": 1},
     "share": {"percent percentage 百分点 个百分点": 1, "basis bps 基点 个基点": 0.01, "成": 10},
     "heat": {"c celsius centigrade 摄氏度": 1, "f fahrenheit": 5 / 9},
 }  # fmt: skip
 _UNITS = {word: (kind, size) for kind, units in _QUANTITIES.items() for word, size in _each(units).items()}
+_STARTS_A_NUMBER = {*NUMBER_WORDS, *_ORDINALS, *_FRACTIONS, *_SCALES}
 _BEFORE_A_UNIT = ("of", "a", "an", "degrees", "个")
 HEDGES = _each({
     "about around some roughly approximately estimated 约 大约 左右 约为 约有": 0,
@@ -47,6 +52,7 @@ HEDGES = _each({
 })  # fmt: skip
 
 _SYMBOLS = {"%": " percent ", "$": " dollar ", "€": " euro ", "£": " pound ", "¥": " yen ", "&": " and "}
+_NEEDS_SPELLING_OUT = re.compile(r"[\d%$€£¥&]|(?i:p[ec][rt])")
 _SYMBOL = re.compile(r"[%$€£¥&]")
 _PER_CENT = re.compile(r"\b(?:per[ -]cent|pct)\b", re.IGNORECASE)
 _MINUS = re.compile(r"(?<![^\s(])[-−](?=\d)")
@@ -73,6 +79,8 @@ class Figure(NamedTuple):
 
     def restates(self, known: "Figure") -> bool:
         """Is this the known figure again, perhaps in other units or rounded?"""
+        if (self.hedge or 0) * (known.hedge or 0) < 0:
+            return False
         if self.kind and known.kind:
             if self.kind != known.kind:
                 return False
@@ -98,6 +106,8 @@ def spell_out(text: str) -> str:
         text = normalised(text)
         if HAN.search(text):
             text = _CHINESE_NUMBER.sub(_in_digits, text)
+    if not _NEEDS_SPELLING_OUT.search(text):
+        return text
     text = _MIXED_NUMBER.sub(lambda found: f"{int(found[1]) + int(found[2]) / int(found[3]):g}", text)
     text = _MONEY_SCALE.sub(lambda found: f"{found[1] or found[3]} {(found[2] or found[4]).lower()}n", text)
     text = _MINUS.sub("minus ", _SUFFIX.sub("", _PER_CENT.sub("percent", text)))
@@ -119,6 +129,8 @@ def _in_digits(found: re.Match[str]) -> str:
 
 def read_figure(words: Sequence[str], at: int) -> tuple[Figure, int] | None:
     """The figure that starts at this place among lower-case words, and the place after it and its unit."""
+    if not (words[at] in _STARTS_A_NUMBER or words[at][0].isdecimal()):
+        return None
     if not (number := _read_number(words, at)):
         return None
     value, end, fraction = number

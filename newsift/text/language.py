@@ -6,7 +6,7 @@ from functools import cache
 import wordfreq
 
 from newsift.text.memo import Memo
-from newsift.text.words import HAN
+from newsift.text.words import HAN, WIRE_SPELLINGS
 
 MEASURED = ("en", "zh")
 UNKNOWN = "und"
@@ -16,9 +16,9 @@ _LETTERS = re.compile(r"[^\W\d_]{2,}")
 _KANA_OR_HANGUL = re.compile(r"[\u3040-\u30ff\uac00-\ud7af]")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\u0000-\u024f\u1e00-\u1eff\u4e00-\u9fff]")
 _ONLY_ENGLISH = frozenset(
-    ["the", "and", "with", "that", "said", "from", "have", "were", "which", "after", "its", "their", "been"]
+    "the and with that said says from have has were which after its their been this would they".split()
 )
-_LATIN_SCRIPT = "en de fr es it pt nl sv da nb fi pl cs sk sl sh ro hu tr id ca lt lv vi fil is".split()  # noqa: SIM905
+_LATIN_SCRIPT = "en de fr es it pt nl sv da nb fi pl cs sk sl sh ro hu tr id ca lt lv vi fil is".split()
 # Word scores are in hundredths of a power of ten, above a frequency of one in 300,000.
 _RAREST_BAND = 550
 _MARGIN = 150
@@ -46,7 +46,7 @@ def language_of(text: str, declared: str | None = None) -> str:
 def _likeliest(words: list[str]) -> str:
     """General-purpose detectors guess wildly on headlines and tables, so this one leans to English."""
     english = _common_words("en")
-    if sum(word in english for word in words) >= 0.85 * len(words):
+    if sum([word in english or word in WIRE_SPELLINGS for word in words]) >= 0.85 * len(words):
         return "en"
     scores = [sum(column) for column in zip(*map(_scores, set(words)), strict=True)]
     scores[0] += _MARGIN

@@ -15,14 +15,16 @@ FUNCTION_WORDS = frozenset(
     """a an the this that these those some any each such another other both either
     i me my we us our you your he him his she her it its they them their itself himself herself themselves
     who whom whose which what when where why how there here
-    am is are was were be been being have has had having do does did will would shall should can could may might
-    must of in on at to for from by with as into onto about over under after before between through during
+    am is are was were be been being have has had having do does did will would shall should can could
+    may might must of in on at to for from by with as into onto about over under after before between
+    through during
     against among amid around across within upon since until while toward towards per via near
     and or but if so than then because though although whether also too very just yet however not no nor
     mr mrs ms dr s t said says say saying according
-    的 了 着 过 是 在 和 与 及 以及 或 也 都 就 而 并 且 但 但是 被 把 将 对 从 向 于 为 以 由 至 到 之 其 该 此
-    这 那 这个 那个 这些 一个 等 中 上 下 后 时 已 已经 有 个 名 位 他 她 它 他们 我 我们 你 所 还 又 则 因 因为 由于
-    表示 称 说 据 据悉 进行 目前 其中 不 未 没有 吗 呢 啊 地 得 内 约 达 日 月 年""".split()  # noqa: SIM905
+    的 了 着 过 是 在 和 与 及 以及 或 也 都 就 而 并 且 但 但是 被 把 将 对 从 向 于 为 以 由 至
+    到 之 其 该 此 这 那 这个 那个 这些 一个 等 中 上 下 后 时 已 已经 有 个 名 位
+    他 她 它 他们 我 我们 你 所 还 又 则 因 因为 由于
+    表示 称 说 据 据悉 进行 目前 其中 不 未 没有 吗 呢 啊 地 得 内 约 达 日 月 年""".split()
 )
 NUMBER_WORDS = {
     word: value
@@ -34,11 +36,12 @@ NUMBER_WORDS = {
     for word, value in zip(words.split(), values, strict=True)
 }
 
-_WIRE_SPELLINGS = {
+WIRE_SPELLINGS = {
     "mln": "million", "bln": "billion", "bn": "billion", "dlr": "dollar", "dlrs": "dollar", "cts": "cent",
     "pct": "percent", "qtr": "quarter", "qtly": "quarter", "mths": "month", "yr": "year", "shr": "share",
     "shrs": "share", "revs": "revenue", "avg": "average", "oper": "operating", "div": "dividend",
-    "stg": "sterling", "govt": "government", "inc": "company", "corp": "company", "ltd": "company", "plc": "company",
+    "stg": "sterling", "govt": "government", "inc": "company", "corp": "company",
+    "ltd": "company", "plc": "company",
 }  # fmt: skip
 
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -78,7 +81,7 @@ def _stem(word: str) -> str:
     base = word.partition("'")[0].replace(".", "")
     if base in FUNCTION_WORDS or word.endswith("n't") or word == "cannot":
         return ""
-    base = _WIRE_SPELLINGS.get(base, base)
+    base = WIRE_SPELLINGS.get(base, base)
     if len(base) > 2 and base[-1] in "省市县区镇村乡州":
         return base[:-1]  # a place is named with and without its rank
     return str(_stemmer.stemWord(base)) if len(base) <= _LONGEST_STEMMED else base

@@ -13,5 +13,5 @@ class Case(NamedTuple):
     novel: bool
     """Whether the article should be delivered."""
     whole: bool = True
-    """True if the label is about the article as a whole (`novel`); False if one fact may decide (`deliver`)."""
+    """True for a `novel` label, on the article as a whole; False for `deliver`, which one fact decides."""
     kind: str = ""

@@ -68,6 +68,10 @@ class _Builder:
             whole = _joined(record["title"], sentences)
             yield _case("excerpt", event, [whole], _joined(record["title"], excerpt), False)
             yield _case("teaser-then-full", event, [_joined(record["title"], sentences[:1])], whole, True)
+            first, last = sorted(self._random.sample(range(2, 14), 2))
+            if event.startswith("basil") and others and len(sentences) > last:
+                rest = [_joined("", sentences[:first] + sentences[last:]), _joined("", _sentences(others[0]))]
+                yield _case("withheld", event, rest, _joined("", sentences[first:last]), True)
 
     def coreferent(self, event: str, records: Sequence[Record]) -> Iterator[Case]:
         """Another outlet's own sentences, on happenings that people marked as in the sources or not."""

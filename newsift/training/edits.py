@@ -17,9 +17,11 @@ _OPPOSED_FUNCTION_WORDS = {
     "will": "may", "could": "will", "may": "will", "against": "for", "将": "已", "已": "将",
 }  # fmt: skip
 _INTERCHANGEABLE = {
-    "in": "at", "at": "in", "on": "", "its": "the", "their": "the", "his": "the", "her": "the", "will": "is to",
+    "in": "at", "at": "in", "on": "", "its": "the", "their": "the", "his": "the", "her": "the",
+    "will": "is to",
     "because": "as", "about": "around", "but": "though", "when": "as", "which": "that", "who": "that",
-    "near": "close to", "said": "stated", "and": "as well as", "在": "于", "和": "与", "将": "将会", "已": "已经",
+    "near": "close to", "said": "stated", "and": "as well as",
+    "在": "于", "和": "与", "将": "将会", "已": "已经",
 }  # fmt: skip
 _ATTRIBUTED = re.compile(r"(.+), ([^,]+) said(?: on \w+)?\.")
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -44,7 +46,8 @@ _SYLLABLES = (
 @cache
 def _relatives() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
     """By stem: the words that mean the same, and those that exclude it."""
-    same, opposed = defaultdict(list), defaultdict(list)
+    same: dict[str, list[str]] = defaultdict(list)
+    opposed: dict[str, list[str]] = defaultdict(list)
     for path in sorted(MODELS.glob("thesaurus-*.txt")):
         for line in path.read_text("utf-8").splitlines():
             sides = (

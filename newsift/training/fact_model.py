@@ -6,7 +6,7 @@ from random import Random
 
 from newsift.classifier.cnn import Cnn
 from newsift.classifier.evidence import Overlap
-from newsift.classifier.facts import Claim, Reading, Scrutiny
+from newsift.classifier.facts.reading import Claim, Reading, Scrutiny
 from newsift.records import Article
 from newsift.text.analysis import Analysis
 from newsift.text.terms import terms_of

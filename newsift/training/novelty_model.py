@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from newsift.classifier.cnn import Cnn
 from newsift.classifier.evidence import Overlap
-from newsift.classifier.facts import Reading
+from newsift.classifier.facts.reading import Reading
 from newsift.classifier.model import WEIGHTS, Line, Manifest, RowBuilder
 from newsift.classifier.network import Network
 from newsift.text.analysis import Analyser
@@ -34,7 +34,7 @@ def overlap_of(case: Case, analyse: Analyser) -> Overlap:
 def fit_line(values: Sequence[float], examples: Sequence[Example]) -> Line:
     weights = np.array([each.weight for each in examples])
     model = LogisticRegression(C=1e3).fit(
-        np.c_[values], [each.label >= 0.5 for each in examples], weights / weights.mean()
+        np.reshape(values, (-1, 1)), [each.label >= 0.5 for each in examples], weights / weights.mean()
     )
     return Line(round(float(model.coef_[0, 0]), 4), round(float(model.intercept_[0]), 4))
 

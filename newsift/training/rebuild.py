@@ -5,34 +5,48 @@ from pathlib import Path
 
 import click
 
-from newsift.classifier import fact_checker
 from newsift.classifier.cnn import Cnn
-from newsift.classifier.model import Manifest, RowBuilder
+from newsift.classifier.facts import checker
+from newsift.classifier.model import Line, Manifest, RowBuilder
 from newsift.classifier.thesaurus import MODELS
+from newsift.text.analysis import Analyser
 from newsift.training import fact_model
 from newsift.training.case_files import read_cases
+from newsift.training.cases import Case
 from newsift.training.constructed import constructed_cases
 from newsift.training.corpora import Corpora
 from newsift.training.distil import distil_static_vectors
 from newsift.training.fit import Example, Schedule, fit
 from newsift.training.furniture_model import train_furniture
-from newsift.training.novelty_model import calibrated, examples_of, save_model
+from newsift.training.novelty_model import calibrated, examples_of, overlap_of, save_model
 from newsift.training.story_model import train_stories
 
 SEED = 0
 _SCHEDULE = Schedule(epochs=2, learning_rate=1e-3, batch_size=64, weight_decay=2.0, anneal=True)
 _LABEL_NOISE = 0.1
+_TRUST_IN_COVERAGE = 0.7
+_BY_COVERAGE = Line(-12, 12 * 0.68)
 
 
-def fit_novelty(constructed: Sequence[Example], seed: int = SEED) -> Cnn:
-    """Constructed labels are right only as a rule, so they are smoothed."""
-    smoothed = [each._replace(label=abs(each.label - _LABEL_NOISE / 2), weight=1.0) for each in constructed]
-    return fit(smoothed, _SCHEDULE, seed)
+def softened(cases: Sequence[Case], rows: RowBuilder) -> list[Example]:
+    """Constructed labels are right only as a rule. On real text, word coverage says how far to trust one."""
+    analyse, examples = Analyser(), []
+    for case, example in zip(cases, examples_of(cases, rows), strict=True):
+        label = example.label
+        if not case.event.startswith("statements"):
+            coverage = float(overlap_of(case, analyse).sentence_coverage.mean())
+            label += _TRUST_IN_COVERAGE * (_BY_COVERAGE(coverage) - label)
+        examples.append(example._replace(label=label + _LABEL_NOISE * (0.5 - label), weight=1.0))
+    return examples
+
+
+def fit_novelty(examples: Sequence[Example]) -> Cnn:
+    return fit(examples, _SCHEDULE, SEED)
 
 
 def _novelty(corpora: Corpora) -> None:
     rows = RowBuilder(Manifest())
-    network = fit_novelty(examples_of(constructed_cases(corpora, SEED), rows))
+    network = fit_novelty(softened(constructed_cases(corpora, SEED), rows))
     labelled = read_cases([corpora.data / "tap-dlnd.jsonl.gz"])
     save_model(network, calibrated(network, labelled, examples_of(labelled, rows)), MODELS)
 
@@ -45,7 +59,7 @@ def _facts(corpora: Corpora) -> None:
         list(fact_model.nli_examples(corpora, SEED)),
         SEED,
     )
-    network.save(fact_checker.WEIGHTS)
+    network.save(checker.WEIGHTS)
 
 
 _STEPS = {

@@ -20,7 +20,8 @@ FIRE = Article(
 OTTER = Article(
     id="otter",
     title="Rare white otter filmed in the Ilver estuary",
-    text="A volunteer counting birds has filmed a white otter in the Ilver estuary. Biologists think it is young.",
+    text="A volunteer counting birds has filmed a white otter in the Ilver estuary. "
+    "Biologists think it is young.",
 )
 
 

@@ -68,7 +68,7 @@ def test_evaluate_reports_a_bad_case_and_scores_the_rest(tmp_path):
             {"numpy", "pydantic", "aiohttp"},
         ),
         (
-            "from newsift import Article, NoveltyFilter; NoveltyFilter(device='cpu').sift([Article(title='Rain')])",
+            "import newsift as n; n.NoveltyFilter(device='cpu').sift([n.Article(title='Rain')])",
             {"torch", "sklearn", "onnxruntime", "huggingface_hub", "rjieba", "kafka"},
         ),
     ],

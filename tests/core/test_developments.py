@@ -20,6 +20,8 @@ from tests.core.samples import FIRE, OTTER, day, edited
         ("approved", "rejected"),
         ("Hollin Timber is suing Brack Storage", "Brack Storage is suing Hollin Timber"),
         ("injured four", "killed four"),
+        ("Four injured in", "[Retracted] Four injured in"),
+        ("Four injured in", "FALSE ALARM - Four injured in"),
         ("Four injured in", "Owner arrested as four injured in"),
     ],
 )

@@ -1,6 +1,6 @@
 import pytest
 
-from newsift.classifier.statement import read_statement
+from newsift.classifier.facts.statement import read_statement
 from newsift.text.language import language_of
 from newsift.text.sentences import split_sentences
 
@@ -57,6 +57,7 @@ def test_language(text, declared, language):
         ("3.5万", "35000", True),
         ("十二人", "12人", True),
         ("30", "28", False),
+        ("over 30", "under 30", False),
         ("2020", "2019", False),
         ("more than 30", "28", False),
         ("about 150", "about 140", False),

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from newsift.classifier.statement import Token
+from newsift.classifier.facts.statement import Token
 from newsift.classifier.thesaurus import thesaurus
 
 _UNDOING = {
@@ -12,13 +12,13 @@ _UNDOING = {
     "zh": "否认, 取消, 暂停, 恢复, 解除, 破裂, 撤回, 撤销, 推迟, 拒绝, 放弃, 辟谣, 终止",
 }
 _NEXT_STEP = {
-    "en": "arrest, convict, acquit, sentence, sue, appeal, confess, apologise, resign, sack, die, rescue, alive, "
-    "evacuate, ban, approve, complete, bankrupt, retaliate, escape, settle, surrender",
+    "en": "arrest, convict, acquit, sentence, sue, appeal, confess, apologise, resign, sack, die, rescue, "
+    "alive, evacuate, ban, approve, complete, bankrupt, retaliate, escape, settle, surrender",
     "zh": "逮捕, 起诉, 判处, 上诉, 认罪, 道歉, 辞职, 免职, 死亡, 获救, 疏散, 禁止, 批准, 完成, 破产, 结束",
 }
 _CORRECTION = re.compile(
-    r"^\W*(?:correction|corrected|clarification|retraction|editor['’]?s['’]? note)\b|(?:earlier|previous) version"
-    r"|(?:been|was) (?:corrected|amended|retracted)|更正|勘误|撤稿",
+    r"^\W*(?:correction|corrected|clarification|retraction|editor['’]?s['’]? note)\b"
+    r"|(?:earlier|previous) version|(?:been|was) (?:corrected|amended|retracted)|更正|勘误|撤稿",
     re.IGNORECASE,
 )
 

@@ -4,19 +4,19 @@ import math
 from collections.abc import Sequence
 from itertools import islice
 
-from newsift.classifier.facts import Claim, Reading
+from newsift.classifier.facts.reading import Claim, Reading
 from newsift.classifier.network import open_network
 from newsift.classifier.thesaurus import MODELS
 from newsift.encoder.protocol import Encoder
 from newsift.records import FactChange
 
 WEIGHTS = MODELS / "facts"
-DOUBT = 0.35
+DOUBT = 0.2
 """Within this of its threshold, a claim is worth the transformer's time."""
 
 
 def second_opinion(cosine: float, likeness: float) -> float:
-    """What to add to a logit: MiniLM may find two sentences closer, or further apart, than their words are."""
+    """What to add to a logit: MiniLM may find two sentences closer or further apart than their words."""
     return 3.1 * likeness - 2.75 * cosine - 0.05
 
 

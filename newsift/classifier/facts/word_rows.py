@@ -1,21 +1,19 @@
-"""Sets a sentence word by word against the source sentences that say most nearly the same."""
+"""The changed-fact CNN's input: a row of marks for each word of a sentence and of its nearest source."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Container
 from difflib import SequenceMatcher
-from itertools import chain, pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from newsift.classifier.statement import MAX_TOKENS, Role, Token
+from newsift.classifier.facts.alignment import Alignment, Support, keeps_company, swapped, word_pairs
+from newsift.classifier.facts.statement import Role, Statement, Token
+from newsift.classifier.facts.turning_points import advances, undoes
 from newsift.classifier.thesaurus import Thesaurus
-from newsift.classifier.turning_points import advances, undoes
 from newsift.encoder.static import static_vectors
 from newsift.text.terms import Floats
 
-Statement = Sequence[Token]
-
+MAX_TOKENS = 120
 WORD_VECTOR_WIDTH = 24
 _WHOLE_COLUMNS = 11
 _WORD_COLUMNS = 43
@@ -23,74 +21,6 @@ _TOTALLED = slice(5, 35)
 _TOTALS = 2 * (_TOTALLED.stop - _TOTALLED.start)
 ROW_WIDTH = _WHOLE_COLUMNS + _WORD_COLUMNS + WORD_VECTOR_WIDTH + _TOTALS
 _RARE_FROM = 3.5
-_LONGEST_PHRASE = 6
-_SYMMETRIC = frozenset(["and", "or", "the", "和", "与", "及"])
-
-
-class Support:
-    """What some sentences say, as sets to look words up in."""
-
-    def __init__(self, statements: Sequence[Statement]) -> None:
-        self.tokens = list(chain.from_iterable(statements))
-        self.forms = {token.form for token in self.tokens}
-        self.senses = set(chain.from_iterable(token.senses for token in self.tokens))
-        self.figures = [token.figure for token in self.tokens if token.figure]
-
-    def has(self, token: Token) -> bool:
-        return any(map(token.figure.restates, self.figures)) if token.figure else token.form in self.forms
-
-    def has_synonym(self, token: Token) -> bool:
-        return not self.senses.isdisjoint(token.senses)
-
-    def lacks(self, token: Token) -> bool:
-        return not (self.has(token) or self.has_synonym(token))
-
-    def held(self, statement: Statement) -> list[float]:
-        """Each word's weight, as far as it is found here."""
-        forms, foreign = self.forms, self.senses.isdisjoint
-        return [
-            t.weight
-            * (self.has(t) if t.figure else 1 if t.form in forms else 0 if foreign(t.senses) else 0.7)
-            for t in statement
-        ]
-
-    def share_of(self, statement: Statement) -> float:
-        total = sum([token.weight for token in statement])
-        return sum(self.held(statement)) / total if total else 1.0
-
-
-class Alignment(NamedTuple):
-    sentence: Statement
-    nearest: Statement
-    """The source sentence most like it."""
-    place: int
-    """Where that stands among the candidates."""
-    likeness: float
-    context: Support
-    """Every candidate."""
-    backing: list[float]
-    """For each word, the most that a candidate which has it holds of the rest of the sentence."""
-
-
-def align(sentence: Statement, candidates: Sequence[Statement]) -> Alignment:
-    own, own_pairs = Support([sentence]), _pairs(sentence)
-    total = sum(token.weight for token in sentence) or 1.0
-    scores, backing = [], [0.0] * len(sentence)
-    for candidate in candidates:
-        held = Support([candidate]).held(sentence)
-        forward = sum(held) / total
-        # A sentence may be drawn from a longer one, so its own share counts for more.
-        scores.append((0.7 * forward + 0.3 * own.share_of(candidate), len(own_pairs & _pairs(candidate))))
-        backing = [
-            max(best, forward - part / total) if part else best
-            for best, part in zip(backing, held, strict=True)
-        ]
-    place = scores.index(max(scores))
-    return Alignment(sentence, candidates[place], place, scores[place][0], Support(candidates), backing)
-
-
-def _pairs(statement: Statement) -> set[tuple[str, str]]:
-    return set(pairwise(["", *(token.form for token in statement), ""]))
 
 
 def word_rows(alignment: Alignment, anywhere: Container[int], *, headline: bool) -> Floats:
@@ -141,6 +71,9 @@ def _side(
     anywhere: Container[int],
     backing: dict[str, float],
 ) -> Floats:
+    """Marks each word as `exact` in the other sentence, `absent` from it even as a synonym, `known` from the
+    wider context, or `new` to all of it. A line is a thesaurus line, which holds a word's opposites.
+    """
     width = _WORD_COLUMNS + WORD_VECTOR_WIDTH
     if not words:
         return np.zeros((0, width), np.float32)
@@ -150,9 +83,8 @@ def _side(
     near_lines, wide_lines = _lines(dropped), _lines([token for token in wide.tokens if own.lacks(token)])
     replaced = Support([dropped])
     firm_lines, all_lines = _lines(unanswered), _lines(other)
-    vectors = _vectors(words)
-    near_cosines, wide_cosines = _best_cosines(vectors, dropped), _best_cosines(vectors, wide.tokens)
-    pairs, wide_pairs = _pairs(other), _pairs(wide.tokens)
+    vectors, near_cosines, wide_cosines = _vectors_and_cosines(words, dropped, wide.tokens)
+    pairs, wide_pairs = word_pairs(other), word_pairs(wide.tokens)
     forms = ["", *(token.form for token in words), ""]
     shifts = _shifts(words, other)
     rows = []
@@ -167,25 +99,32 @@ def _side(
         role = token.role
         # A word found only in a sentence about something else is found by chance.
         stray = absent and role is Role.CONTENT and max(0.0, 1 - 3 * backing.get(token.form, 0))
+        weight, figure, date = token.weight / 3, role is Role.FIGURE, role is Role.DATE
         rows.append((
-            token.weight / 3, role is Role.FUNCTION, role is Role.NAME, role is Role.FIGURE,
-            not exact, absent, not known, new, absent * token.weight / 3, new * token.weight / 3,
-            new and role is Role.CONTENT, new and role is Role.NAME, not known and role is Role.FIGURE,
-            not exact and role is Role.FIGURE, not known and role is Role.DATE, not exact and role is Role.DATE,
+            # The word, and how far it is from being in the sources.
+            weight, role is Role.FUNCTION, role is Role.NAME, figure,
+            not exact, absent, not known, new, absent * weight, new * weight,
+            # What kind of word differs.
+            new and role is Role.CONTENT, new and role is Role.NAME,
+            not known and figure, not exact and figure, not known and date, not exact and date,
             not exact and role is Role.NEGATION, not exact and role is Role.MODAL,
+            # Whether its opposite is there, or a word much like it.
             not firm_lines.isdisjoint(lines), absent and not near_lines.isdisjoint(lines),
-            new and not wide_lines.isdisjoint(lines),
-            new and not all_lines.isdisjoint(lines), absent * max(0.0, near_cosines[at] - 0.5) * 3,
-            stray, stray * token.weight / 3, absent and not (token.form in wide.forms and (forms[at], token.form) in wide_pairs),
+            new and not wide_lines.isdisjoint(lines), new and not all_lines.isdisjoint(lines),
+            absent * max(0.0, near_cosines[at] - 0.5) * 3,
+            # Whether it is found only by chance, and whether it moves a story on.
+            stray, stray * weight, absent and (forms[at], token.form) not in wide_pairs,
             absent and undoes(token), new and undoes(token), new and advances(token),
             # A synonym is weak support if its partner is still there, or if either word has many senses.
             synonym and not exact and not replaced.has_synonym(token),
-            not exact and synonym and _vagueness(token, dropped), (not absent and not exact) * (0.6 - near_cosines[at]),
+            not exact and synonym and _vagueness(token, dropped),
+            (synonym and not exact) * (0.6 - near_cosines[at]),
             absent * near_cosines[at], new * (0.7 - wide_cosines[at]), new * bool(token.senses),
             new and _spelled_alike(token, dropped),
+            # Whether it stands where it stood.
             (forms[at], token.form) not in pairs, (token.form, forms[at + 2]) not in pairs,
             shifts[at], abs(shifts[at]) * (role in (Role.NAME, Role.FIGURE, Role.DATE)),
-            role is Role.FIGURE and known and not keeps_company(words, at, wide.tokens),
+            figure and known and not keeps_company(words, at, wide.tokens),
             at == 0, at == len(words) - 1,
         ))  # fmt: skip
     marks = np.array(rows, np.float32)
@@ -194,13 +133,16 @@ def _side(
     return np.concatenate([marks, vectors[:, :WORD_VECTOR_WIDTH] * shown[:, None]], axis=1, dtype=np.float32)
 
 
-def _vectors(tokens: Statement) -> Floats:
-    return static_vectors().of_terms(np.array([token.term for token in tokens]))
-
-
-def _best_cosines(vectors: Floats, tokens: Statement) -> list[float]:
-    best: list[float] = (vectors @ _vectors(tokens).T).max(1).tolist() if tokens else [0.0] * len(vectors)
-    return best
+def _vectors_and_cosines(
+    words: Statement, near: Statement, wide: Statement
+) -> tuple[Floats, list[float], list[float]]:
+    """The words' vectors, and each one's best cosine with the near words and with the wide ones."""
+    vectors = static_vectors().of_terms(np.array([token.term for token in (*words, *near, *wide)]))
+    own = vectors[: len(words)]
+    cosines = own @ vectors[len(words) :].T
+    parts = cosines[:, : len(near)], cosines[:, len(near) :]
+    best = [part.max(1).tolist() if part.size else [0.0] * len(words) for part in parts]
+    return own, best[0], best[1]
 
 
 def _lines(tokens: Statement) -> set[int]:
@@ -242,39 +184,3 @@ def _shifts(words: Statement, other: Statement) -> list[float]:
         for each in (ours, theirs)
     )
     return [(here[t.form] - there[t.form]) / len(shared) if t.form in shared else 0.0 for t in words]
-
-
-def swapped(words: Statement, other: Statement) -> bool:
-    """Have two phrases changed places round a third, as in "A sues B" and "B sues A"?"""
-    theirs = [token.form for token in other]
-    ours = [token.form for token in words]
-    start = next((at for at, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b), len(ours))
-    while len(ours) > start and len(theirs) > start and ours[-1] == theirs[-1]:
-        del ours[-1], theirs[-1]
-    ours, theirs = ours[start:], theirs[start:]
-    if len(ours) != len(theirs):
-        return False
-    for first in range(1, min(len(ours) - 1, _LONGEST_PHRASE + 1)):
-        for last in range(1, min(len(ours) - first, _LONGEST_PHRASE + 1)):
-            between = ours[first:-last]
-            if ours[-last:] + between + ours[:first] == theirs:
-                return not _SYMMETRIC.issuperset(between)
-    return False
-
-
-def _neighbours(words: Statement, at: int) -> set[object]:
-    beside = words[max(0, at - 2) : at + 3]
-    return {
-        key for t in beside if t.role in (Role.CONTENT, Role.NAME, Role.DATE) for key in (t.form, *t.senses)
-    }
-
-
-def keeps_company(words: Statement, at: int, other: Statement, *, any_value: bool = False) -> bool:
-    """Does the other text have this figure beside the same words? "31 dead" is not "31 injured"."""
-    figure, beside = words[at].figure, _neighbours(words, at)
-    return figure is not None and any(
-        token.figure
-        and (any_value or figure.restates(token.figure))
-        and not beside.isdisjoint(_neighbours(other, place))
-        for place, token in enumerate(other)
-    )

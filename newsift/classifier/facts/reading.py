@@ -4,20 +4,20 @@ import math
 from collections.abc import Iterator, Sequence
 from enum import Enum, unique
 from functools import cached_property, partial
-from itertools import filterfalse, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsift.classifier.alignment import Alignment, Support, align, word_rows
-from newsift.classifier.conflicts import Difference, reverses
 from newsift.classifier.evidence import Overlap
+from newsift.classifier.facts.alignment import Alignment, Support, align
+from newsift.classifier.facts.conflicts import Difference, reverses
+from newsift.classifier.facts.statement import Role, Token, read_statement
+from newsift.classifier.facts.turning_points import is_correction
+from newsift.classifier.facts.word_rows import word_rows
 from newsift.classifier.furniture import is_furniture
-from newsift.classifier.statement import Role, Token, read_statement
-from newsift.classifier.turning_points import is_correction
 from newsift.records import FactChange
-from newsift.text.analysis import Analysis
 from newsift.text.terms import Floats
 
 NEAR_IDENTICAL = 0.75
@@ -68,19 +68,24 @@ class Reading:
     def __init__(self, overlap: Overlap) -> None:
         self.overlap = overlap
         self._target = overlap.target
-        self._sentences = overlap.target.sentences
+
+    @property
+    def _sentences(self) -> list[str]:
+        return self._target.sentences
 
     @cached_property
     def news(self) -> list[int]:
         """The places of the sentences that are not furniture; never empty."""
-        first, last = _MARGINS[0], len(self._sentences) - _MARGINS[1]
         coverage = self.overlap.sentence_coverage.tolist()
-        return [
-            at
-            for at, sentence in enumerate(self._sentences)
-            if (at == 0 and self._target.title)
-            or not ((at < first or at >= last or coverage[at] < 0.3) and is_furniture(sentence))
-        ] or list(range(len(self._sentences)))
+        places = range(len(coverage))
+        return [at for at in places if not self._is_furniture(at, coverage[at])] or list(places)
+
+    def _is_furniture(self, at: int, coverage: float) -> bool:
+        """Only a line with new words, at a margin or unlike the rest, is worth the model's time."""
+        if coverage > 0.999 or (at == 0 and self._target.title):
+            return False
+        marginal = at < _MARGINS[0] or at >= len(self._sentences) - _MARGINS[1]
+        return (marginal or coverage < 0.1) and is_furniture(self._sentences[at])
 
     def claims(self) -> Iterator[Claim]:
         """The headline, the lead and near-identical sentences; in a short article or a close copy, all.
@@ -156,9 +161,11 @@ class Reading:
         """What to read, in order: the changed sentences, and the first of those that are mostly new."""
         coverage = self.overlap.sentence_coverage.tolist()
         limit = max(_NEW_BELOW, min(min(coverage), 0.99) + 1e-6)
-        fresh = (each for each, share in zip(self._sentences, coverage, strict=True) if share < limit)
+        fresh = (
+            at for at, share in enumerate(coverage) if share < limit and not self._is_furniture(at, share)
+        )
         wanted = {change.now for change in changes}
-        wanted.update(islice(filterfalse(is_furniture, fresh), _MAX_NEW_SENTENCES))
+        wanted.update(self._sentences[at] for at in islice(fresh, _MAX_NEW_SENTENCES))
         return [sentence for sentence in dict.fromkeys(self._sentences) if sentence in wanted]
 
     def threshold(self, claim: Claim) -> float:
@@ -235,19 +242,3 @@ def _is_quoted_in(sentence: str, longer: str) -> bool:
         and core[0].isupper()
         and any(f"{lead}{core}" in longer for lead in ('"', "“", ". "))
     )
-
-
-def contradictions(target: Analysis, source: Analysis) -> list[FactChange]:
-    """Where the two cannot both be current. A fact that one merely adds is no contradiction."""
-    reading = Reading(Overlap(target, [source]))
-    theirs, found = set(source.sentences), []
-    for at in reading.news:
-        if target.sentences[at] in theirs or not (at < 2 or reading.overlap.likeness[at].max() >= 0.6):
-            continue
-        if claim := reading.claim(at, Scrutiny.BODY):
-            now, was = claim.alignment.sentence, claim.alignment.nearest
-            if (claim.alignment.likeness >= 0.5 and Difference(now, was).is_conflict()) or (
-                at < 2 and claim.alignment.likeness >= 0.3 and Difference(was, now).is_change_of_state()
-            ):
-                found.append(FactChange(claim.nearest, claim.change.now))
-    return found

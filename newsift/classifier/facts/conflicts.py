@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from newsift.classifier.alignment import Statement, Support, keeps_company, swapped
-from newsift.classifier.statement import Role, Token
+from newsift.classifier.facts.alignment import Support, keeps_company, swapped
+from newsift.classifier.facts.statement import Role, Statement, Token
+from newsift.classifier.facts.turning_points import advances, undoes
 from newsift.classifier.thesaurus import Thesaurus
-from newsift.classifier.turning_points import advances, undoes
 
 _WEIGHTLESS = frozenset(
-    "a an the that is are was were has have had been said says say also mr mrs ms dr 的 了 表示 称 说".split()  # noqa: SIM905
+    "a an the that is are was were has have had been said says say also mr mrs ms dr 的 了 表示 称 说".split()
 )
 
 
@@ -50,7 +50,7 @@ class Difference:
         return bool(turning) and not _of(self._lost, Role.CONTENT) and not _of(self._lost, Role.NEGATION)
 
     def is_change_of_state(self) -> bool:
-        """Looser, for a headline or lead: one word for another, or a new state beside a mention of the old."""
+        """Looser, for a headline or lead: one word for another, or a new state beside the old one."""
         gained, lost = _of(self._gained, Role.CONTENT), _of(self._lost, Role.CONTENT)
         recounted = any(
             token.figure and token in self._gained and keeps_company(self._now, at, self._was, any_value=True)
@@ -70,7 +70,7 @@ class Difference:
 
 
 def reverses(headline: Statement, earlier: Support) -> bool:
-    """Does a headline have a turning point whose opposite, and nothing like it, is in the earlier headlines?"""
+    """Has a headline a turning point whose opposite, and nothing like it, is in the earlier ones?"""
     own = Support([headline])
     turning = [token for token in headline if (undoes(token) or advances(token)) and earlier.lacks(token)]
     return not _of(headline, Role.NEGATION) and _opposed(turning, [t for t in earlier.tokens if own.lacks(t)])

@@ -1,12 +1,14 @@
 """A sentence read closely: each word with its part in stating a fact."""
 
 import re
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from newsift.classifier.facts.wrapping import unwrap
 from newsift.classifier.thesaurus import Senses, form, thesaurus
-from newsift.text.figures import HEDGES, Figure, read_figure, spell_out
+from newsift.text.figures import Figure, read_figure, spell_out
 from newsift.text.memo import Memo
 from newsift.text.names import is_name, shows_case
 from newsift.text.terms import term_of_stem, weight_of
@@ -32,14 +34,17 @@ class Token(NamedTuple):
     figure: Figure | None = None
 
 
+Statement = Sequence[Token]
+
 _NEGATIONS = frozenset(
-    "not no never none nor neither without nobody nothing cannot 不 未 没 没有 无 并未 尚未 并非 不会 不再 未能 "  # noqa: SIM905
-    "不能 无法 从未 不予 暂不 暂无 并不 并无 不是 尚无 无人".split()
+    "not no never none nor neither without nobody nothing cannot "
+    "不 未 没 没有 无 并未 尚未 并非 不会 不再 未能 不能 无法 从未 不予 暂不 暂无 并不 并无 不是 尚无 无人".split()
 )
-_MODALS = frozenset("may might could will would should must can if 将 或 拟 可能 或将 有望 即将 将于".split())  # noqa: SIM905
+_MODALS = frozenset("may might could will would should must can if 将 或 拟 可能 或将 有望 即将 将于".split())
 _CALENDAR = (
     "monday mon 周一 星期一", "tuesday tue tues 周二 星期二", "wednesday wed 周三 星期三",
-    "thursday thu thurs 周四 星期四", "friday fri 周五 星期五", "saturday 周六 星期六", "sunday 周日 星期日 星期天",
+    "thursday thu thurs 周四 星期四", "friday fri 周五 星期五",
+    "saturday 周六 星期六", "sunday 周日 星期日 星期天",
     "january jan", "february feb", "march mar", "april apr", "may", "june jun", "july jul", "august aug",
     "september sep sept", "october oct", "november nov", "december dec",
 )  # fmt: skip
@@ -50,33 +55,17 @@ _BEFORE_A_MONTH = frozenset(
 )
 _PLAIN_FORMS = {
     "won't": "will not", "can't": "can not", "cannot": "can not", "'ll": " will", "n't": " not",
-    " is to ": " will ", " are to ": " will ", " owing to ": " because of ", " due to the ": " because of the ",
+    " is to ": " will ", " are to ": " will ", " owing to ": " because of ",
+    " due to the ": " because of the ",
 }  # fmt: skip
 _OTHER_FORM = re.compile("|".join(_PLAIN_FORMS).replace("'", "['’]"), re.IGNORECASE)
-# What outlets put round a sentence: a dateline, a wire slug, a label, their own name.
-_WRAPPING = re.compile(
-    r"^(?:[A-Z][A-Z .'’]{2,30}(?:, [\w .]{2,20}){0,2}(?: ?\([\w .]{2,30}\))?|[\w .,]{0,50}\([\w .]{2,30}\)) ?(?:[—–]|--?) "
-    r"|^(?:UPDATE|WRAPUP|RPT|REFILE) ?\d*-|^[【\[][^】\]]{1,12}[】\]]|^[\w]{2,20}(?:日电|讯)\s?(?:[（(][^）)]{2,20}[）)])?"
-    r"|^(?i:breaking|breaking news|just in|exclusive|watch|video|live|alert|urgent|快讯|突发|独家|视频) ?[:：|]"
-)
-_OUTLET = re.compile(
-    r" (?:\|(?: [A-Z][\w.&']*){1,4}|[-–—] (?:The )?(?:[A-Z][\w']+ ){0,3}(?:News|Times|Post|Herald|Journal|Tribune|Daily|Wire|Gazette|Courier|Reuters|AP|AFP|BBC|CNN|\w+\.com))$"
-)
-_TICKER = re.compile(r"[<\[][A-Z]{1,6}(?:\.[A-Z]{1,2})?[>\]]|\((?:NYSE|NASDAQ|Nasdaq): ?[A-Z.]{1,6}\)")
 _CURRENCIES = ("dollar", "euro", "pound", "yen")
 _HEDGING = frozenset(
-    [
-        *(form(word) for word in HEDGES if not stem(word) or word.endswith(("ly", "st"))),
-        "more",
-        "than",
-        "estim",
-    ]
+    map(
+        form,
+        "about around some roughly approximately estimated nearly almost over under more than 约".split(),
+    )
 )
-MAX_TOKENS = 120
-
-
-def unwrap(sentence: str) -> str:
-    return _TICKER.sub(" ", _OUTLET.sub("", _WRAPPING.sub("", sentence, count=1))).strip() or sentence
 
 
 @lru_cache(20_000)

@@ -1,0 +1,1 @@
+"""Changed facts: sentences read word by word against their sources."""
