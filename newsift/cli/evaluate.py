@@ -11,7 +11,7 @@ from newsift.cli.options import settings_from, shared_options
 from newsift.cli.terminal import plain
 from newsift.errors import InputError
 
-_LABELS = {
+MEASURE_NAMES = {
     "macro_f1": "macro F1",
     "auc": "AUC",
     "novel_delivered": "novel articles delivered",
@@ -43,7 +43,7 @@ def command(paths: tuple[Path, ...], **shared: Any) -> None:
 
 def _readable(figures: dict[str, Any]) -> str:
     lines = [f"{figures['cases']} cases in {figures['events']} events"]
-    for name, label in _LABELS.items():
+    for name, label in MEASURE_NAMES.items():
         if figures[name] is not None:
             interval = figures["intervals"].get(name)
             lines.append(

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from newsift.cli import learning
-from newsift.cli.evaluate import _LABELS
+from newsift.cli.evaluate import MEASURE_NAMES
 from newsift.cli.options import DEFAULT_STATE, settings_from, shared_options
 from newsift.cli.summary import say
 from newsift.training.paper_tables import PUBLISHED, with_interval
@@ -93,7 +93,7 @@ def _readable(figures: dict[str, Any]) -> str:
     lines = ["Trained on {trained_on:,} cases, and kept {kept_aside:,} aside.".format(**figures)]
     if figures["after"]:
         lines.append(f"{'':<26}{'before':<24}after")
-        for name, label in _LABELS.items():
+        for name, label in MEASURE_NAMES.items():
             if figures["after"][name] is not None:
                 lines.append(
                     f"{label:<26}{_cell(figures['before'], name):<24}{_cell(figures['after'], name)}"

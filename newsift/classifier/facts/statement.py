@@ -38,7 +38,8 @@ Statement = Sequence[Token]
 
 _NEGATIONS = frozenset(
     "not no never none nor neither without nobody nothing cannot "
-    "不 未 没 没有 无 并未 尚未 并非 不会 不再 未能 不能 无法 从未 不予 暂不 暂无 并不 并无 不是 尚无 无人".split()
+    "不 未 没 没有 无 并未 尚未 并非 不会 不再 未能 "
+    "不能 无法 从未 不予 暂不 暂无 并不 并无 不是 尚无 无人".split()
 )
 _MODALS = frozenset("may might could will would should must can if 将 或 拟 可能 或将 有望 即将 将于".split())
 _CALENDAR = (
