@@ -74,6 +74,18 @@ def pair_features(target: Analysis, source: Analysis, similarity: float) -> list
     return features
 
 
+def subjects_differ(one: Analysis, other: Analysis) -> bool:
+    """Does each headline name someone whom the other article never mentions?"""
+    return bool(one.title and other.title) and _names_another(one, other) and _names_another(other, one)
+
+
+def _names_another(article: Analysis, other: Analysis) -> bool:
+    marks, theirs = _marks(article), _marks(other).terms
+    # In a headline in capitals, only its place shows that the first word is a name.
+    first = terms_of(article.title)[:1] if article.title.isupper() else []
+    return not theirs.issuperset([*marks.subject, *first])
+
+
 def _heaviest(names: Sequence[int], other: frozenset[int]) -> float:
     return max([weight_of(name) for name in names if name not in other], default=0.0)
 

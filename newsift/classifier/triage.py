@@ -8,7 +8,7 @@ from typing import NamedTuple
 from newsift.classifier.comparison import Comparison
 from newsift.classifier.evidence import Overlap
 from newsift.classifier.model import Line
-from newsift.classifier.stories import pair_features, same_event_logits
+from newsift.classifier.stories import pair_features, same_event_logits, subjects_differ
 
 MAX_SENTENCES = 600
 """Comparing sentences costs the product of their numbers, so a longer article is delivered unjudged."""
@@ -24,6 +24,7 @@ _LOOK_ALIKE = -4.0
 _PLAINLY_CLOSE = 0.4
 _SURELY_CLOSE = 0.85
 _DISTANCE_PENALTY = 8.0
+_OTHER_SUBJECT_PENALTY = 3.0
 
 
 class Triage(NamedTuple):
@@ -56,6 +57,9 @@ def _triage(comparison: Comparison, logits: list[float]) -> Triage:
         logit - _DISTANCE_PENALTY * max(0, near - similarity)
         for logit, similarity in zip(logits, similarities, strict=True)
     ]
+    for at, source in enumerate(sources):
+        if logits[at] > _LOOK_ALIKE and subjects_differ(target, source):
+            logits[at] -= _OTHER_SUBJECT_PENALTY
     best = max(logits)
     floor = _MAY_BE_SAME_EVENT if short or max(similarities) < _PLAINLY_CLOSE or best < 0 else _LOOK_ALIKE
     counting = [at for at, logit in enumerate(logits) if logit >= floor or similarities[at] >= _SURELY_CLOSE]

@@ -17,6 +17,7 @@ from newsift.classifier.facts.statement import Role, Token, read_statement
 from newsift.classifier.facts.turning_points import is_correction
 from newsift.classifier.facts.word_rows import word_rows
 from newsift.classifier.furniture import is_furniture
+from newsift.index.sketch import cosines
 from newsift.records import FactChange
 from newsift.text.terms import Floats
 
@@ -25,6 +26,7 @@ _SAME_SENTENCE = 0.5
 """From this likeness, the nearest source sentence is shown as what the sentence was."""
 _MAX_EVIDENT = 3
 _UNSEEN_ALLOWANCE = 0.8
+_DISTANCE_PENALTY = 12.0
 _EDITS_ALLOWANCE = 0.7
 _NEW_BELOW = 0.6
 _MAX_NEW_SENTENCES = 10
@@ -179,6 +181,12 @@ class Reading:
         elif claim.scrutiny in (Scrutiny.EDITED, Scrutiny.REPLACED):
             # One altered sentence was altered for a reason. Among many, some will look new by chance.
             threshold += _EDITS_ALLOWANCE * math.log(max(1, len(self._altered) / 2))
+        if claim.place == 0 and self._target.title and len(self.overlap.sources) > 1:
+            # In a running story, a follow-up's headline is made of words that are all somewhere already.
+            (similarity,) = cosines(self._target.bag, [self.overlap.sources[0].bag])
+            threshold -= _DISTANCE_PENALTY * (
+                max(0, 0.65 - claim.alignment.likeness) + max(0, 0.65 - similarity)
+            )
         return threshold
 
     def rows(self, claim: Claim) -> Floats:
