@@ -5,7 +5,7 @@ is exactly full, so articles expire as fast as they come. The two filters run in
 state on disk and default settings, and take turns.
 
 The million takes about ten minutes to store and 6 GB of disk. With `--folder` it is kept, and a later run
-goes on from where the stream stood. `--no-recall` leaves only the timings.
+goes on from where the stream stood. `--queries 0` leaves only the timings.
 """
 
 import argparse
@@ -124,7 +124,7 @@ def main() -> None:
     )
     parser.add_argument("--warm-up", type=int, default=SMALL, help="articles, to fill the caches")
     parser.add_argument("--turns", type=int, default=5, help=f"of {TURN} timed articles each; 0 for none")
-    parser.add_argument("--no-recall", action="store_true")
+    parser.add_argument("--queries", type=int, default=1000, help="from the stream, for recall; 0 for none")
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
     options = parser.parse_args()
     material = Material(DATA)
@@ -135,8 +135,8 @@ def main() -> None:
         ]
         if options.turns:
             compare(trials, options)
-        for trial in () if options.no_recall else trials:
-            trial.recall(1000, options.device)
+        for trial in reversed(trials) if options.queries else ():
+            trial.recall(options.queries, options.device)
 
 
 if __name__ == "__main__":

@@ -40,8 +40,8 @@ def measure_recall(novelty_filter: NoveltyFilter, stream: Stream, articles: Sequ
     """Lines to print. The filter's clock must stand at the first article; its state is left as it was."""
     now = stream.arrived(articles[0])
     earlier, later, events = _real_reports()
-    headlines = [Article(id=f"{each.id}/headline", title=each.title) for each in later if each.title.strip()]
-    groups = {"stream": articles, "real reports": later, "their headlines alone": headlines}
+    headlines = [Article(id=f"{each.id}/headline", title=" ".join(each.text.split()[:12])) for each in later]
+    groups = {"stream": articles, "real reports": later, "their first 12 words alone": headlines}
     queries = [article for group in groups.values() for article in group]
     sql = novelty_filter.database.sql
     lines = []

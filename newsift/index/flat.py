@@ -14,7 +14,7 @@ from newsift.index.rows import Ids, Rows
 from newsift.index.sketch import SCALE, WIDTH, sketch
 from newsift.text.terms import Floats
 
-_FOUND = 24
+_FOUND = 64
 _FOUND_IN_A_CROWD = 2048
 """The most that faiss-gpu returns."""
 _CROWDED_FROM = 0.5 * SCALE**2

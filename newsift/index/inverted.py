@@ -2,7 +2,7 @@
 
 It is a FAISS inverted file whose lists belong to terms, not to trained centroids. An article is entered in
 the list of each of its heaviest terms, as a vector of one number, its weight there. A query reads its most
-telling lists up to a fixed budget, so a search costs about the same at any size.
+telling lists up to a budget, so the cost of a search is bounded at any size.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,6 +22,9 @@ LONGEST_LIST = 8192
 
 _ENTERED_TERMS = 64
 _ASKED_TERMS = 96
+_ARTICLES_PER_ENTRY = 80
+"""Lists grow with the channel, so its budget does too, up to `_LARGEST_BUDGET`."""
+_LARGEST_BUDGET = 12_000
 _LEAST_SHARE = 0.2
 """Of a query's squared weight. Reading goes on to this, so that a new figure cannot hide a near-copy."""
 _UTMOST_BUDGET = 3 * LONGEST_LIST
@@ -32,7 +35,7 @@ class Shape(NamedTuple):
     lists: int
     """A power of two. Terms share lists by their hash."""
     budget: int
-    """Entries to read for one query."""
+    """Entries to read for one query, at least."""
 
 
 class InvertedFinder:
@@ -87,7 +90,8 @@ class InvertedFinder:
         sizes = np.minimum(self._present[lists], LONGEST_LIST) * (shares > 0)
         shares *= sizes > 0
         spent, covered = sizes.cumsum(axis=1) - sizes, shares.cumsum(axis=1) - shares
-        chosen = (spent < self._budget) | (covered < _LEAST_SHARE) & (spent < _UTMOST_BUDGET)
+        budget = max(self._budget, min(len(self._rows) // _ARTICLES_PER_ENTRY, _LARGEST_BUDGET))
+        chosen = (spent < budget) | (covered < _LEAST_SHARE) & (spent < _UTMOST_BUDGET)
         chosen &= sizes > 0
         chosen[:, 0] = True  # FAISS wants something to search for
         return lists, (table >> KEY_BITS).astype(np.float32), chosen

@@ -12,10 +12,19 @@ from newsift.index.rows import Finder, Ids, Rows
 from newsift.index.threads import one_thread
 from newsift.text.terms import Floats
 
-SHAPES = {4000: Shape(2**14, 1200), 16_000: Shape(2**16, 2000), 100_000: Shape(2**19, 4000)}
+SHAPES = {
+    1500: Shape(2**13, 2000),
+    4000: Shape(2**15, 2000),
+    16_000: Shape(2**17, 2500),
+    100_000: Shape(2**19, 4000),
+}
 """On the CPU, a channel has an inverted file from these sizes on, and a flat index below them."""
 
-_SHORTLIST = 48
+RANKED_WHOLE = 256
+"""Up to this size, ranking every article costs about as much as finding candidates."""
+
+_SHORTLIST = 64
+_FOUND_PER_RANKED = 64
 _LATEST = 3
 _LATEST_FROM = (0.3, 0.55, 0.8)
 """The latest rows above each of these rough cosines are ranked too, however many score higher."""
@@ -61,11 +70,13 @@ class VectorIndex:
     def search(self, queries: Sequence[Outline], oldest: Sequence[float]) -> list[tuple[Ids, Floats]]:
         """For each query, the `seq` and cosine of its candidates that arrived from its `oldest` on."""
         nothing = np.zeros(0, np.int64), np.zeros(0, np.float32)
-        if not len(self):
-            return [nothing] * len(queries)
-        with one_thread():
-            found = zip(self._finder.find(queries, oldest), oldest, strict=True)
-            shortlists = [self._shortlist(rows, scores, moment) for (rows, scores), moment in found]
+        if len(self) <= RANKED_WHOLE:
+            present = np.concatenate([nothing[0], *self._rows.present()])
+            shortlists = [present[self._rows.current(present, moment)] for moment in oldest]
+        else:
+            with one_thread():
+                found = zip(self._finder.find(queries, oldest), oldest, strict=True)
+                shortlists = [self._shortlist(rows, scores, moment) for (rows, scores), moment in found]
         return [
             (self._rows.seqs(rows), self._compare(query, self._rows.outlines(rows))) if len(rows) else nothing
             for query, rows in zip(queries, shortlists, strict=True)
@@ -73,19 +84,20 @@ class VectorIndex:
 
     def _shortlist(self, rows: Ids, scores: Floats, oldest: float) -> Ids:
         """The best current rows, the later of equals first, and the latest of those that are close."""
+        wanted = max(_SHORTLIST, len(rows) // _FOUND_PER_RANKED)
         kept = None
-        if len(rows) > 2 * _SHORTLIST:
+        if len(rows) > 2 * wanted:
             # Checking a row costs a cache miss, so try the better ones alone.
-            least = np.partition(scores, -2 * _SHORTLIST)[-2 * _SHORTLIST]
+            least = np.partition(scores, -2 * wanted)[-2 * wanted]
             kept = (scores >= min(least, _LATEST_FROM[0])).nonzero()[0]
             kept = kept[self._rows.current(rows[kept], oldest)]
-        if kept is None or len(kept) < _SHORTLIST:
+        if kept is None or len(kept) < wanted:
             kept = self._rows.current(rows, oldest).nonzero()[0]
-        if len(kept) <= _SHORTLIST:
+        if len(kept) <= wanted:
             return rows[kept]
         kept = kept[rows[kept].argsort(kind="stable")]
         rows, scores = rows[kept], scores[kept]
-        best = scores.argsort(kind="stable")[-_SHORTLIST:]
+        best = scores.argsort(kind="stable")[-wanted:]
         if scores[best[0]] < _LATEST_FROM[0]:
             return rows[best]
         latest = [(scores >= floor).nonzero()[0][-_LATEST:] for floor in _LATEST_FROM]

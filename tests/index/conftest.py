@@ -8,3 +8,4 @@ from newsift.index.inverted import Shape
 def small_tiers(monkeypatch):
     """A few hundred articles then go through every kind of index."""
     monkeypatch.setattr(vectors, "SHAPES", {100: Shape(2**12, 1200), 400: Shape(2**14, 2000)})
+    monkeypatch.setattr(vectors, "RANKED_WHOLE", 30)

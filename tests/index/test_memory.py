@@ -89,3 +89,9 @@ def test_the_latest_of_many_near_identical_reports_is_a_source(stored):
         verdicts = novelty_filter.sift([*([] if stored else reports), report("last", 4000)])
     latest = "129" if stored else [each.article.id for each in verdicts[:-1] if each.deliver][-1]
     assert latest in [source.id for source in verdicts[-1].sources]
+
+
+def test_a_small_memory_gives_the_same_sources_at_any_batch_size(wire):
+    with NoveltyFilter() as at_once, NoveltyFilter() as singly:
+        expected = [verdict.sources for verdict in at_once.sift(wire[:150])]
+        assert [singly.sift([article])[0].sources for article in wire[:150]] == expected

@@ -31,6 +31,7 @@ class WithinGpuLimits:
 
 @pytest.fixture(params=["flat", "inverted", "by size", "gpu"])
 def index(request, monkeypatch):
+    monkeypatch.setattr(vectors, "RANKED_WHOLE", 0)
     if request.param == "inverted":
         monkeypatch.setattr(vectors, "SHAPES", {1: inverted.Shape(2**14, 1200)})
     elif request.param == "by size":
