@@ -101,7 +101,8 @@ class VectorIndex:
         if scores[best[0]] < _LATEST_FROM[0]:
             return rows[best]
         latest = [(scores >= floor).nonzero()[0][-_LATEST:] for floor in _LATEST_FROM]
-        return rows[np.unique(np.concatenate([best, *latest]))]
+        chosen: Ids = rows[np.unique(np.concatenate([best, *latest]))]
+        return chosen
 
     def _tier_of(self, size: int) -> int:
         return 0 if self._gpu else max((least for least in SHAPES if size >= least), default=0)
