@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any, Literal
@@ -62,10 +62,11 @@ class AmbiguousDate(InputError):
 
 
 def article_from_json(line: bytes | str) -> Article:
+    """For a stream, where nobody can say which way a date is meant: an ambiguous one counts as unreadable."""
     fields = decode_json(line)
     if not isinstance(fields, dict):
         raise InputError("an article must be a JSON object")
-    return article_from_fields(fields)
+    return article_from_fields(fields, refuse_ambiguous=False)
 
 
 def decode_json(line: bytes | str) -> Any:
@@ -97,6 +98,8 @@ def article_from_fields(
     fields: Mapping[str, Any],
     date_order: DateOrder | None = None,
     warn: Callable[[str], None] | None = None,
+    *,
+    refuse_ambiguous: bool = True,
 ) -> Article:
     """Fields that an article does not have travel on, untouched, in `extra`.
 
@@ -112,7 +115,10 @@ def article_from_fields(
             if name == field:
                 del extra[name]
         elif field == "published":
-            if moment := parse_date(value, date_order):
+            moment = None
+            with nullcontext() if refuse_ambiguous else suppress(AmbiguousDate):
+                moment = parse_date(value, date_order)
+            if moment:
                 known[field] = moment
                 del extra[name]
             elif warn:
@@ -216,3 +222,14 @@ def _check_nesting(extra: dict[str, Any]) -> None:
         if not level:
             return
     raise InputError(f"the article's fields are nested over {MAX_NESTING} deep")
+
+
+def as_article(item: object) -> Article:
+    """From an article, its fields, or its text alone."""
+    if isinstance(item, Article):
+        return item
+    if isinstance(item, str):
+        return Article(text=item)
+    if isinstance(item, Mapping):
+        return article_from_fields(item)
+    raise InputError(f"expected an article, not {type(item).__name__}")

@@ -24,3 +24,16 @@ def data():
 def program():
     """Finds a program on PATH."""
     return lambda name: shutil.which(name) or missing(name)
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory, program):
+    """One for the whole run: a fixture imported into two folders would start twice."""
+    from tests.kafka.broker import Broker
+
+    for name in ("java", "mvn", "openssl"):
+        program(name)
+    started = Broker(tmp_path_factory.mktemp("broker"))
+    started.prepare_for_tests()
+    with started:
+        yield started

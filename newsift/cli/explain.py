@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 @click.argument("wanted", metavar="ID")
 @shared_options
 def command(wanted: str, **shared: Any) -> None:
-    """Show why a stored verdict came out as it did. ID is a verdict's id or an article's."""
+    """Show why a stored verdict came out as it did.
+
+    ID is a verdict's id, an Atom entry's id, or an article's id or URL.
+    """
     from newsift.errors import InputError
     from newsift.index.database import Database
     from newsift.index.verdicts import VerdictLog
@@ -26,7 +29,7 @@ def command(wanted: str, **shared: Any) -> None:
     with closing(Database(state, judging=False)) as database:
         verdicts = VerdictLog(database).find(wanted)
     if not verdicts:
-        raise InputError(f"{state} holds no verdict and no article with the id {wanted!r}")
+        raise InputError(f"{state} holds no verdict and no article with the id or URL {wanted!r}")
     for verdict in verdicts:
         click.echo(_explanation(verdict) if sys.stdout.isatty() else verdict.to_json())
 

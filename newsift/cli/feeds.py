@@ -1,6 +1,9 @@
 """`newsift feeds`: edits the list of feeds, and shows their health."""
 
+import os
 import sys
+from collections import Counter
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +12,7 @@ import click
 
 from newsift.cli.options import DEFAULT_STATE, settings_from, shared_options
 from newsift.cli.summary import say
-from newsift.cli.terminal import plain
+from newsift.cli.terminal import columns, hanging
 from newsift.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,6 +42,11 @@ def add(urls: tuple[str, ...], no_check: bool, **options: Any) -> None:
     from newsift.config.feeds import FeedSettings
     from newsift.config.load import load_settings, settings_in
 
+    for url in filter(os.path.isfile, urls):
+        raise click.UsageError(
+            f"{url} is a file, not an address; add an OPML list with `newsift feeds import FILE`,"
+            " or judge a saved feed with `newsift filter FILE`"
+        )
     file = _config_file(options)
     settings = load_settings(file) if file.exists() else settings_in("", file)
     chosen = {name: value for name, value in options.items() if name in FeedSettings.model_fields}
@@ -99,6 +107,8 @@ def import_(lists: tuple[str, ...], **shared: Any) -> None:
     for error in refused:
         say(error)
     say(f"Added {len(added):,} feeds to {file}; {len(feeds) - len(added):,} were already there.")
+    if added:
+        _warn_of_private(added, settings_from(shared).crawl)
     if refused:
         raise SystemExit(1)
 
@@ -123,7 +133,7 @@ def export(file: Any, with_credentials: bool, **shared: Any) -> None:
 )
 @shared_options
 def list_(everything: bool, **shared: Any) -> None:
-    """Show each feed's health: a table on a terminal, JSON Lines when piped."""
+    """Show each feed's health: readable on a terminal, JSON Lines when piped."""
     import msgspec
 
     from newsift.feeds.health import feed_health
@@ -135,7 +145,8 @@ def list_(everything: bool, **shared: Any) -> None:
     if not feeds:
         say("There are no feeds; add one with `newsift feeds add URL`.")
     elif sys.stdout.isatty():
-        _print_table(feeds)
+        for feed in feeds:
+            click.echo(_health(feed, columns(sys.stdout)))
     else:
         click.echo(msgspec.json.Encoder().encode_lines(feeds), nl=False)
 
@@ -162,24 +173,33 @@ def _checked(feed: "FeedSettings", crawl: "CrawlSettings") -> "FeedSettings | No
         return None
 
 
-def _print_table(feeds: list["FeedHealth"]) -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
+def _warn_of_private(feeds: list["FeedSettings"], crawl: "CrawlSettings") -> None:
+    from yarl import URL
 
-    headings = ("Status", "Last success", "Last new item", "Held back")
-    table = Table(Column("Feed", overflow="fold"), *headings, Column("Last error", overflow="fold"), box=None)
+    from newsift.feeds.http.addresses import looks_private, may_be_private
+
+    hosts = Counter[str]()
     for feed in feeds:
-        title = " / ".join(filter(None, [feed.folder, feed.title]))
-        table.add_row(
-            "\n".join(filter(None, [plain(title), plain(feed.feed)])),
-            feed.status,
-            _ago(feed.last_success),
-            _ago(feed.last_new_item),
-            "" if feed.held_back is None else f"{feed.held_back:.0%}",
-            f"{_ago(feed.last_error_at)}: {plain(feed.last_error)}" if feed.last_error else "",
-            style="red" if feed.failures else None,
+        with suppress(ValueError):  # its first poll will report it
+            url = URL(feed.url)
+            if url.host and looks_private(url.host) and not may_be_private(url, None, crawl.allow_private):
+                hosts[url.host] += 1
+    for host, count in hosts.items():
+        say(
+            f"{host} looks like a private host, so its feeds ({count:,}) will be refused;"
+            f' to allow it, add "{host}" to the setting crawl.allow_private.'
         )
-    Console(markup=False, emoji=False, highlight=False).print(table)
+
+
+def _health(feed: "FeedHealth", width: int | None) -> str:
+    label = click.style(f"{feed.status:<8}", fg="red" if feed.failures else None)
+    title = " / ".join(filter(None, [feed.folder, feed.title]))
+    record = f"last success {_ago(feed.last_success)}, last new item {_ago(feed.last_new_item)}"
+    details = [record + ("" if feed.held_back is None else f", {feed.held_back:.0%} held back")]
+    if feed.last_error:
+        details.append(f"last error {_ago(feed.last_error_at)}: {feed.last_error}")
+    heading = hanging(label, f"{title} {feed.feed}", width, bold=True)
+    return "\n".join([heading, *(hanging(" " * 8, line, width) for line in details)])
 
 
 def _ago(moment: datetime | None) -> str:

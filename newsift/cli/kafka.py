@@ -84,11 +84,12 @@ def novelty(listen: str | None, **shared: Any) -> None:
     settings, stop = _start(shared)
     from newsift.filter import NoveltyFilter
     from newsift.stream import metrics
-    from newsift.stream.kafka.novelty import Novelty
+    from newsift.stream.kafka.novelty import Novelty, without_topics
 
     metrics.expect_channels(settings.channels)
     # Its own subfolder, because the worker deletes whatever memory the changelog does not have.
-    with NoveltyFilter(settings.state and settings.state / "novelty", config=settings) as novelty_filter:
+    state = settings.state and settings.state / "novelty"
+    with NoveltyFilter(state, config=without_topics(settings)) as novelty_filter:
         _work(Novelty(novelty_filter), settings, _watcher(shared), listen, stop)
 
 

@@ -1,11 +1,11 @@
 """Verdicts on standard output: JSON Lines when piped, a readable view on a terminal."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import click
 
-from newsift.cli.terminal import plain
+from newsift.cli.terminal import columns, hanging
 from newsift.records import Verdict
 
 _COLOURS = {"new": "green", "update": "yellow"}
@@ -22,7 +22,7 @@ class Printer:
         shown = [verdict for verdict in verdicts if verdict.deliver or self._show_all]
         if self._readable:
             for verdict in shown:
-                click.echo(describe(verdict))
+                click.echo(describe(verdict, columns(sys.stdout)))
         else:
             # A line at a time, so that a kill leaves no half line for the reader to choke on.
             for verdict in shown:
@@ -30,17 +30,26 @@ class Printer:
                 sys.stdout.buffer.flush()
 
 
-def describe(verdict: Verdict) -> str:
+def describe(verdict: Verdict, width: int | None = None) -> str:
     article = verdict.article
     label = click.style(f"{verdict.kind:<10}", fg=_COLOURS.get(verdict.kind), dim=not verdict.deliver)
-    lines = [f"{label} {click.style(plain(article.title or article.text[:100]), bold=verdict.deliver)}"]
+    where = " ".join(filter(None, [verdict.channel, verdict.id, article.url]))
+    return "\n".join(
+        [
+            hanging(f"{label} ", article.title or article.text[:100], width, bold=verdict.deliver),
+            *(hanging(f"{_INDENT}{mark} ", text, width) for mark, text in _evidence(verdict)),
+            hanging(_INDENT, where, width, dim=True),
+        ]
+    )
+
+
+def _evidence(verdict: Verdict) -> Iterator[tuple[str, str]]:
     if verdict.kind == "update":
-        changed = {change.now for change in verdict.changes if change.was}
-        for change in [change for change in verdict.changes if change.was][:_SENTENCES_SHOWN]:
-            lines += [f"{_INDENT}was: {plain(change.was)}", f"{_INDENT}now: {plain(change.now)}"]
+        changes = [change for change in verdict.changes if change.was]
+        for change in changes[:_SENTENCES_SHOWN]:
+            yield from (("was:", change.was), ("now:", change.now))
+        changed = {change.now for change in changes}
         added = [sentence for sentence in verdict.new_sentences if sentence not in changed]
-        lines += [f"{_INDENT}+ {plain(sentence)}" for sentence in added[:_SENTENCES_SHOWN]]
+        yield from (("+", sentence) for sentence in added[:_SENTENCES_SHOWN])
     elif not verdict.deliver and verdict.sources:
-        lines.append(f"{_INDENT}repeats: {plain(verdict.sources[0].title or verdict.sources[0].id)}")
-    where = "  ".join(filter(None, [verdict.channel, verdict.id, article.url]))
-    return "\n".join([*lines, click.style(_INDENT + plain(where), dim=True)])
+        yield "repeats:", verdict.sources[0].title or verdict.sources[0].id

@@ -7,10 +7,12 @@ import click
 
 from newsift.cli.following import feed_options, watch_settings
 from newsift.cli.options import DEFAULT_STATE, shared_options, show_all
-from newsift.cli.summary import judged, quiet_when_unread, say
+from newsift.cli.summary import for_stderr, judged, quiet_when_unread, say
 
 if TYPE_CHECKING:
-    pass
+    from newsift.config import Settings
+
+_CHANNELS_NAMED = 10
 
 
 @click.command("run")
@@ -50,10 +52,11 @@ def command(once: bool, show_all: bool, listen: str | None, **shared: Any) -> No
     from newsift.stream.stop import Stop
     from newsift.stream.webhooks import sending_webhooks
 
-    logs.configure()
+    logs.configure(among_news=for_stderr)
     state = watcher.current.state or DEFAULT_STATE
     with quiet_when_unread(), NoveltyFilter(state, config=watcher.current) as novelty_filter:
         printer, stop = Printer(show_all=show_all), Stop.on_signals()
+        _say_channels(watcher.current)
         if once:
             with sending_webhooks(lambda: novelty_filter.settings, state, finish_seconds=60):
                 counts = keep_polling(novelty_filter, watcher, printer, stop, once=True)
@@ -62,14 +65,38 @@ def command(once: bool, show_all: bool, listen: str | None, **shared: Any) -> No
 
             with serve(lambda: novelty_filter.settings, state, listen) as url:
                 say(f"Following {len(watcher.current.feeds):,} feeds. Read the news at {url}")
-                counts = keep_polling(novelty_filter, watcher, printer, stop, once=False)
+                counts = keep_polling(
+                    novelty_filter, watcher, printer, stop, once=False, on_change=_say_channels
+                )
     say(_summary(counts))
     if once and (refused or counts["failed"] or stop.requested):
         raise SystemExit(1)
 
 
+def _say_channels(settings: "Settings") -> None:
+    from newsift.records import DEFAULT_CHANNEL
+
+    fed = settings.fed_channels
+    say(f"Channels judged: {_some(fed)}.")
+    if settings.feeds and (unfed := sorted(settings.channels.keys() - fed)):
+        say(f"No feed goes to: {_some(unfed)}. Check `feeds` and `folders` in their settings.")
+    if DEFAULT_CHANNEL not in {*fed, *settings.channels}:
+        say(
+            "The channel `default` and its Atom feed get nothing, because other channels take every feed."
+            " To keep it, add the line [channels.default] to the settings."
+        )
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _CHANNELS_NAMED
+    return ", ".join(names[:_CHANNELS_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
 def _summary(counts: Counter[str]) -> str:
     polls = f"Polls: {counts['polled']:,} succeeded, {counts['failed']:,} failed"
     polls += f", {counts['waiting']:,} put off at the server's wish." if counts["waiting"] else "."
-    skipped = f" Skipped {counts['skipped']:,} old items; --first-poll all takes a new feed's whole backlog."
+    skipped = (
+        f" Skipped {counts['skipped']:,} old items. This state folder will not take them later;"
+        " to judge them, run with --first-poll all and a new --state folder."
+    )
     return f"{polls} {judged(counts)}{skipped if counts['skipped'] else ''}"

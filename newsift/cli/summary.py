@@ -8,13 +8,17 @@ from contextlib import contextmanager
 
 import click
 
-from newsift.cli.terminal import plain
+from newsift.cli.terminal import columns, wrapped
 
 _KINDS = ("new", "update", "redundant", "duplicate", "seen", "off_topic")
 
 
 def say(message: object) -> None:
-    click.echo(plain(str(message)), err=True)
+    click.echo(for_stderr(str(message)), err=True)
+
+
+def for_stderr(message: str) -> str:
+    return "\n".join(wrapped(message, columns(sys.stderr)))
 
 
 def judged(counts: Counter[str]) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from newsift.cli.options import Command
-from newsift.cli.terminal import plain
+from newsift.cli.terminal import columns, hanging, plain
 
 if TYPE_CHECKING:
     from newsift.records import Article
@@ -150,17 +150,18 @@ def score(read: _Reader, path: Path, files: tuple[str, ...], split: str | None) 
     from newsift.relevance.gate import untrained
     from newsift.text.analysis import Analysis
 
-    topic = Topic.load(path)
+    topic, width = Topic.load(path), columns(sys.stdout)
+    if sys.stdout.isatty():
+        click.secho("Level  Score  Article, and the words that decided", bold=True)
     for articles in in_batches(read(files, split), _BATCH_SIZE):
         analyses = [Analysis(article) for article in articles]
         for article, analysis, found in zip(articles, analyses, topic.score(analyses), strict=True):
             note = None if analysis.language in topic.languages else untrained(analysis)
             if sys.stdout.isatty():
-                title = plain(article.title or article.text[:80])
-                why = click.style(plain(note or ", ".join(found.words)), dim=True)
-                click.echo(
-                    f"{found.level}  {found.score:.2f}  {click.style(title, bold=found.relevant)}  {why}"
-                )
+                label, title = f"{found.level:<7}{found.score:<7.2f}", article.title or article.text[:80]
+                click.echo(hanging(label, title, width, bold=found.relevant))
+                if why := note or ", ".join(found.words):
+                    click.echo(hanging(" " * len(label), why, width, dim=True))
             else:
                 line = {"id": article.id, "title": article.title, **msgspec.to_builtins(found), "note": note}
                 sys.stdout.buffer.write(msgspec.json.encode(line) + b"\n")

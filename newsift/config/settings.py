@@ -52,6 +52,12 @@ class Settings(Section):
         ]
         return names or [DEFAULT_CHANNEL]
 
+    @cached_property
+    def fed_channels(self) -> list[str]:
+        """The channels that the feeds go to, in order. With no feeds, those that would take any article."""
+        feeds: list[str | None] = [feed.name for feed in self.feeds]
+        return sorted({name for feed in feeds or [None] for name in self.channels_for(feed)})
+
     def replace(self, **changes: object) -> "Settings":
         """A checked copy with some settings changed."""
         return Settings.model_validate(

@@ -70,19 +70,20 @@ class Scheduler:
         if self._once:
             await self._poll(subscription)
             return
-        polled_as = subscription.feed
+        polled_with: tuple[FeedSettings, CrawlSettings] | None = None
         while True:
             subscription.changed.clear()
             feed, record = subscription.feed, subscription.record
-            # Whoever edits a failing feed wants to see at once whether that mended it.
-            mended = record.failures and feed != polled_as
-            due = record.not_before if mended else next_poll(record, feed, self._client.crawl)
+            crawl = self._client.crawl
+            # Whoever changes a setting or restarts wants to see at once whether that mended a failing feed.
+            mended = record.failures and (feed, crawl) != polled_with
+            due = record.not_before if mended else next_poll(record, feed, crawl)
             if (wait := due - self._client.now()) > 1e-3:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(min(wait, _LONGEST_SLEEP_SECONDS)):
                         await subscription.changed.wait()
             else:
-                polled_as = feed
+                polled_with = feed, crawl
                 await self._poll(subscription)
 
     async def _poll(self, subscription: Subscription) -> None:

@@ -111,6 +111,8 @@ class Database:
             self.sql.execute("PRAGMA journal_mode=WAL")  # every time, because a backup loses it
         if found == 0:
             self.sql.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version={STATE_FORMAT}; COMMIT;")
+        if create:  # here, so that a folder made without it gains it
+            self.sql.execute("CREATE INDEX IF NOT EXISTS verdicts_by_article ON verdicts (article_id)")
         self.sql.executescript(
             "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-131072; PRAGMA wal_autocheckpoint=16000;"
         )

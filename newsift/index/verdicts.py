@@ -3,9 +3,12 @@
 import time
 from collections.abc import Iterable, Iterator
 
+import msgspec
+
 from newsift.index.database import Database
 from newsift.records import DAY, Verdict
 
+ATOM_ID_PREFIX = "urn:newsift:verdict:"
 RECENT_VERDICTS = 10_000
 _EXPIRED_AT_ONCE = 2000
 
@@ -59,9 +62,15 @@ class VerdictLog:
         return dict(self._database.sql.execute(query, (self.last_seq() - RECENT_VERDICTS,)))
 
     def find(self, wanted: str) -> list[Verdict]:
-        """The verdict with this id, or else every verdict on the article with this id."""
-        for column in ("id", "article_id"):
+        """The verdict with this id or Atom id, or else every verdict on the article with this id or URL."""
+        for column, value in (("id", wanted.removeprefix(ATOM_ID_PREFIX)), ("article_id", wanted)):
             query = f"SELECT verdict FROM verdicts WHERE {column} = ? ORDER BY seq"
-            if rows := self._database.sql.execute(query, (wanted,)).fetchall():
+            if rows := self._database.sql.execute(query, (value,)).fetchall():
                 return [Verdict.from_json(row[0]) for row in rows]
-        return []
+        return self._at_address(wanted) if "://" in wanted else []
+
+    def _at_address(self, url: str) -> list[Verdict]:
+        """Reads the whole log: an index would cost every article something, for a rare question."""
+        query = "SELECT verdict FROM verdicts WHERE instr(verdict, ?) ORDER BY seq"
+        rows = self._database.sql.execute(query, (msgspec.json.encode(url),))
+        return [verdict for row in rows if (verdict := Verdict.from_json(row[0])).article.url == url]

@@ -4,6 +4,8 @@ import logging
 import os
 import re
 import sys
+from collections.abc import Callable
+from functools import partial
 
 import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
@@ -11,6 +13,7 @@ from structlog.typing import EventDict, Processor, WrappedLogger
 from newsift.errors import ConfigError
 
 _LEVELS = ("debug", "info", "warning", "error")
+_NOT_DETAILS = ("event", "level", "logger", "timestamp", "exception")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -25,14 +28,20 @@ def get_logger(name: str) -> structlog.stdlib.BoundLogger:
     return logger
 
 
-def configure() -> None:
-    """Call once, as a command starts. Other libraries' warnings take the same form."""
+def configure(among_news: Callable[[str], str] | None = None) -> None:
+    """Call once, as a command starts. Other libraries' warnings take the same form.
+
+    A command that prints news gives `among_news`, which fits a message to the terminal. A terminal then
+    gets only problems, as plain messages, unless NEWSIFT_LOG_LEVEL asks for the log.
+    """
     level = os.environ.get("NEWSIFT_LOG_LEVEL", "info").lower()
     if level not in _LEVELS:
         raise ConfigError(f"NEWSIFT_LOG_LEVEL must be one of {', '.join(_LEVELS)}, not {level!r}")
     render: list[Processor] = [structlog.processors.JSONRenderer()]
     if sys.stderr.isatty():
         render = [_without_controls, structlog.dev.ConsoleRenderer(pad_event_to=0)]
+        if among_news and "NEWSIFT_LOG_LEVEL" not in os.environ:
+            level, render = "warning", [_without_controls, partial(_as_message, among_news)]
     handler = logging.StreamHandler()
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(
@@ -48,6 +57,12 @@ def configure() -> None:
     )
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("newsift").setLevel(level.upper())
+
+
+def _as_message(fit: Callable[[str], str], logger: WrappedLogger, method: str, event: EventDict) -> str:
+    details = "; ".join(f"{name}: {value}" for name, value in event.items() if name not in _NOT_DETAILS)
+    message = fit(f"{event['level'].capitalize()}: {event['event']}" + (f" ({details})" if details else ""))
+    return "\n".join(filter(None, [message, event.get("exception")]))
 
 
 def _without_controls(logger: WrappedLogger, method: str, event: EventDict) -> EventDict:

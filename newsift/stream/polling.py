@@ -2,7 +2,9 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable
 
+from newsift.config import Settings
 from newsift.config.watch import SettingsWatcher
 from newsift.errors import NewsiftError
 from newsift.feeds.crawler import Crawler, Harvest
@@ -24,6 +26,7 @@ def keep_polling(
     stop: Stop,
     *,
     once: bool,
+    on_change: Callable[[Settings], None] = lambda settings: None,
 ) -> Counter[str]:
     """Runs until `stop` is requested or, with `once`, until every feed has been polled.
 
@@ -51,6 +54,8 @@ def keep_polling(
                 except NewsiftError as error:
                     _log.error("the new settings are wrong, so the old ones stay", error=str(error))
                     watcher.current = novelty_filter.settings
+                else:
+                    on_change(watcher.current)
                 _follow(crawler, novelty_filter)
             if time.monotonic() - tidied > _TIDY_SECONDS:
                 tidied = time.monotonic()
@@ -76,7 +81,7 @@ def report(crawler: Crawler, harvest: Harvest) -> None:
 
 def _follow(crawler: Crawler, novelty_filter: NoveltyFilter) -> None:
     settings = novelty_filter.settings
-    metrics.expect_channels({name for feed in settings.feeds for name in settings.channels_for(feed.name)})
+    metrics.expect_channels(settings.fed_channels)
     crawler.follow(settings.feeds, novelty_filter.positions.get, settings.crawl)
 
 

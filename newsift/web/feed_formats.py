@@ -7,6 +7,7 @@ import msgspec
 
 from newsift.config import Settings
 from newsift.index.stories import Stored
+from newsift.index.verdicts import ATOM_ID_PREFIX
 from newsift.web import display
 from newsift.web.rendering import render, showable, templates
 
@@ -43,7 +44,7 @@ def entry_of(stored: Stored, settings: Settings, site: str) -> Entry:
     page, enclosures = f"{site}/verdicts/{display.segment(verdict.id)}", display.enclosures(article)
     content = templates.get_template("feed_entry.html").module.content  # type: ignore[attr-defined]
     return Entry(
-        id=f"urn:newsift:verdict:{verdict.id}",
+        id=ATOM_ID_PREFIX + verdict.id,
         title=showable(display.headline(article)),
         url=display.link(article.url) or page,
         outlet=showable(display.outlet(article, settings)),

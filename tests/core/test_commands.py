@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 from newsift import NoveltyFilter
 from newsift.cli.output import describe
@@ -30,6 +31,19 @@ def test_explain_works_beside_a_judging_process(tmp_path):
             assert shown["changes"][0]["now"].startswith("Ninety")
         unknown = newsift("explain", "nothing", "--state", tmp_path)
     assert unknown.returncode == 1 and "'nothing'" in unknown.stderr
+
+
+def test_a_verdict_is_found_by_its_atom_id_its_url_and_an_index_on_its_article(tmp_path):
+    url = "https://post.example/café?id=1"
+    with NoveltyFilter(tmp_path) as f:
+        first, later = f.sift([replace(FIRE, url=url), edited(FIRE, "Sixty", "Ninety")])
+        assert later.sources[0].url == url
+        assert f.log.find(url) == f.log.find(f"urn:newsift:verdict:{first.id}") == [first]
+        assert f.log.find(url[:-1]) == []
+        asked = []
+        f.database.sql.set_trace_callback(asked.append)
+        assert f.log.find("edited") == [later]
+        assert "SCAN" not in str(f.database.sql.execute(f"EXPLAIN QUERY PLAN {asked[-1]}").fetchall())
 
 
 def test_a_title_cannot_steer_the_terminal():

@@ -16,7 +16,6 @@ import pytest
 import yaml
 
 from tests.deploy.files import DEPLOY, ROLES, TOKEN, compose_services, dashboard_queries, systemd_service
-from tests.kafka.broker import broker  # noqa: F401
 from tests.support import NEWSIFT, free_port
 from tests.web.running import publisher, running
 from tests.web.site import eventually, get
@@ -113,7 +112,7 @@ def test_the_systemd_command(program, stack, wire, tmp_path):
     assert process.wait(60) == 0
 
 
-def test_the_compose_commands(program, stack, wire, tmp_path, broker):  # noqa: F811
+def test_the_compose_commands(program, stack, wire, tmp_path, broker):
     services = compose_services(program)
     targets = {role: f"127.0.0.1:{free_port()}" for role in ROLES}
     prometheus = start_prometheus(stack, program, tmp_path, targets)

@@ -7,9 +7,11 @@ import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from rich.cells import cell_len
+
 from newsift.config import load_settings
 from tests.feeds.support import NOW, item, rss
-from tests.support import NEWSIFT, json_lines, newsift
+from tests.support import NEWSIFT, json_lines, newsift, on_terminal
 
 FERRY = {"title": "Ferry crews strike over pay", "text": "Crossings to the islands stop until Friday."}
 CHESS = {"title": "Chess final ends in a draw", "text": "Both players ran short of time."}
@@ -133,6 +135,46 @@ def test_a_running_process_follows_its_settings_and_stops_cleanly(cli, site):
         process.terminate()
         assert process.wait() == 0
     assert [request.path for request in site.requests] == ["/a", "/b"]
+
+
+def test_run_names_its_channels_and_retries_a_feed_that_a_setting_has_mended(cli, site):
+    url = site.serve("/a", rss(item(**FERRY)))
+    Path("my.opml").write_text(f'<opml><body><outline xmlUrl="{url}"/></body></opml>')
+    mistaken = cli("feeds", "add", "my.opml", "--no-check")
+    assert (mistaken.exit_code, "feeds import" in mistaken.stderr) == (2, True)
+    assert "will be refused" in cli("feeds", "import", "my.opml").stderr
+    listed = Path("newsift.toml").read_text()
+    with started("run", "--listen", "127.0.0.1:0") as process:
+        assert any("Channels judged: default." in line for line in process.stderr)
+        assert any("feed failed" in line for line in process.stderr)
+        Path("newsift.toml").write_text(listed + '[channels.sea]\n[crawl]\nallow_private = ["127.0.0.1"]\n')
+        assert any("Channels judged: sea." in line for line in process.stderr)
+        assert "[channels.default]" in process.stderr.readline()
+        assert json.loads(process.stdout.readline())["channel"] == "sea"
+    cli("feeds", "remove", url)
+    assert "refused" not in cli("feeds", "import", "my.opml").stderr
+
+
+def test_the_advice_on_a_skipped_backlog_can_be_followed(cli, site):
+    url = site.serve("/a", rss(*(item(f"Notice {n}", guid=str(n), date=NOW - 9e5 - n) for n in range(12))))
+    call = ["run", "--once", "--all", "--feed", url]
+    assert "--first-poll all and a new --state" in newsift(*call).stderr
+    assert len(json_lines(newsift(*call, "--first-poll", "all", "--state", "new").stdout)) == 12
+
+
+def test_run_and_feeds_list_fit_a_terminal(cli, site):
+    title = "Ferry crews strike over pay " * 5
+    feeds = [
+        site.serve("/a", rss(item(title, "Crossings stop."), item("渡轮船员罢工" * 12))),
+        f"{site.url}/dead",
+    ]
+    shown = on_terminal("run", "--once", *(f"--feed={url}" for url in feeds))
+    assert max(map(cell_len, shown)) <= 80
+    assert title in " ".join(line[11:] for line in shown) + " "
+    assert any(line.startswith("Warning: feed failed") for line in shown)
+    assert not any("feed polled" in line for line in shown)
+    health = on_terminal("feeds", "list")
+    assert [line[:8].strip() for line in health] == ["ok", "", "failing", "", ""]
 
 
 def test_killing_run_loses_nothing_and_stores_nothing_twice(site, tmp_path):

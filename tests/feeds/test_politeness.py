@@ -155,3 +155,10 @@ def test_which_hosts_share_a_site():
     hosts = ["a.blogs.example", "b.blogs.example", "news.one.co.uk", "two.co.uk", "127.0.0.1:81"]
     sites = ["blogs.example", "blogs.example", "one.co.uk", "two.co.uk", "127.0.0.1:81"]
     assert [site_of(URL(f"http://{host}/")) for host in hosts] == sites
+
+
+@pytest.mark.parametrize(("answer", "first_try"), [(always(500), 0), (always(429, retry_after="200"), 200)])
+def test_a_start_retries_a_failing_feed_once_but_not_inside_a_retry_after(answer, first_try):
+    _, (failed,) = simulate(ONE, answer, 1)
+    sent, _ = simulate(ONE, always(500), 250, records={failed.feed: failed.record.to_bytes()})
+    assert [at for at, _ in sent] == pytest.approx([first_try], abs=2)

@@ -4,7 +4,6 @@ import subprocess
 import time
 from pathlib import Path
 
-import pytest
 from kafka.errors import KafkaError
 
 from newsift.config.kafka import KafkaSettings
@@ -77,13 +76,3 @@ ssl.keystore.location={store}
 log.cleaner.backoff.ms=200
 log.cleaner.dedupe.buffer.size=4000000
 """)
-
-
-@pytest.fixture(scope="session")
-def broker(tmp_path_factory, program):
-    for name in ("java", "mvn", "openssl"):
-        program(name)
-    started = Broker(tmp_path_factory.mktemp("broker"))
-    started.prepare_for_tests()
-    with started:
-        yield started

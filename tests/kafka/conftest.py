@@ -2,12 +2,11 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.kafka.broker import broker  # noqa: F401
 from tests.kafka.deployment import Deployment
 
 
 @pytest.fixture
-def deploy(broker, tmp_path):  # noqa: F811
+def deploy(broker, tmp_path):
     with ExitStack() as stack:
         yield lambda *settings, **options: stack.enter_context(
             Deployment(broker.address, tmp_path, *settings, **options)

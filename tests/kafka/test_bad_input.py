@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsift import Article, NoveltyFilter, Verdict
+from newsift.config import Settings
 from newsift.records import FactChange, Source
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.novelty import Novelty
@@ -97,3 +98,17 @@ def test_any_verdict_can_be_made_to_fit(texts, room):
     found = msgspec.json.decode(record.value, type=Verdict)
     assert record.size <= room
     assert (found.id, found.kind, found.truncated) == ("v", "update", found != verdict)
+
+
+def test_an_ambiguous_date_does_not_cost_the_article(deploy):
+    kafka = deploy().init()
+    kafka.send(b'{"title": "Ferry crews strike", "date": "01/02/2024"}')
+    run_both(kafka)
+    (article,) = (each["article"] for each in kafka.values(topics.NOVEL))
+    assert (article.get("published"), article["extra"]) == (None, {"date": "01/02/2024"})
+
+
+def test_the_novelty_worker_needs_no_topic_files(tmp_path):
+    with NoveltyFilter() as judge:
+        Novelty(judge).configure(Settings(channels={"oil": {"topic": tmp_path / "absent", "min_level": 4}}))
+        assert judge.settings.channel("oil").min_level == 4

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from newsift import Topic
 from newsift.cli import main
 from tests.relevance.samples import GERMAN, OIL, OTHER, generated, others
-from tests.support import json_lines, newsift
+from tests.support import json_lines, newsift, on_terminal
 
 
 def write(name, articles, **fields):
@@ -89,3 +89,10 @@ def test_filter_follows_a_channels_keywords():
     Path("newsift.toml").write_text('[channels.energy]\nkeywords = ["oil"]\n')
     verdicts = json_lines(newsift("filter", "labelled.jsonl", "--all", check=True).stdout)
     assert [each["kind"] == "off_topic" for each in verdicts] == [False] * len(OIL) + [True] * len(OTHER)
+
+
+def test_scores_on_a_terminal_have_headings():
+    topic("train -k oil --out oil.json")
+    heading, first, *_ = on_terminal("topic", "score", "oil.json", "oil.jsonl")
+    assert heading.split()[:2] == ["Level", "Score"]
+    assert first[heading.index("Article") :].startswith(OIL[0].title[:20])

@@ -176,3 +176,15 @@ def test_pages_answer_during_a_write_and_show_only_what_is_committed(site):
         site.add(verdict("Not yet"))
         assert site.get("/").texts(HEADLINES) == ["Committed"]
     assert site.get("/").texts(HEADLINES) == ["Not yet", "Committed"]
+
+
+def test_a_channel_that_gets_nothing_says_so_and_a_new_one_asks_for_no_feed(site):
+    site.add(verdict("Depot fire"))
+    feeds = ["https://a.example/feed"]
+    site.configure(feeds=feeds, channels={"energy": {"keywords": ["oil"]}})
+    assert "[channels.default]" in site.get("/channels/default").texts(".unfed")[0]
+    new = site.get("/channels/energy")
+    assert (new.texts(".unfed"), "feeds add" in new.text) == ([], False)
+    site.configure(feeds=feeds, channels={"default": {}, "energy": {"folders": ["Oil"]}})
+    assert not site.get("/channels/default").texts(".unfed")
+    assert "folders" in site.get("/channels/energy").texts(".unfed")[0]

@@ -7,6 +7,7 @@ from yarl import URL
 
 _NAT64 = IPv6Network("64:ff9b::/96")
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
+_LOCAL_DOMAINS = (".localhost", ".local", ".lan", ".internal", ".home.arpa")
 
 
 def parse_address(host: str) -> IPv4Address | IPv6Address | None:
@@ -30,6 +31,13 @@ def is_public(host: str) -> bool:
         return False
     # Older Pythons count most of the IETF's 192.0.0.0/24 as global.
     return address.is_global and not address.is_multicast and not address.packed.startswith(b"\xc0\0\0")
+
+
+def looks_private(host: str) -> bool:
+    """For a warning, with no look-up. What may be connected to is settled by `is_public` alone."""
+    if parse_address(host):
+        return not is_public(host)
+    return "." not in host or host.endswith(_LOCAL_DOMAINS)
 
 
 def is_this_machine(url: URL) -> bool:

@@ -26,6 +26,14 @@ from newsift.stream.kafka.worker import BATCH_BYTES, Steps, report_lag
 _NUDGES_PER_LAG = 24
 
 
+def without_topics(settings: Settings) -> Settings:
+    """Articles come already scored, so this worker's machine needs no topic files."""
+    bare: dict[str, object] = {"topic": None, "keywords": []}
+    return settings.replace(
+        channels={name: channel.model_copy(update=bare) for name, channel in settings.channels.items()}
+    )
+
+
 class Novelty:
     name, topic = "novelty", topics.SCORED
 
@@ -33,7 +41,7 @@ class Novelty:
         self._filter = novelty_filter
 
     def configure(self, settings: Settings) -> None:
-        self._filter.configure(settings)
+        self._filter.configure(without_topics(settings))
 
     def work(self, cluster: Cluster, tenure: Tenure) -> Steps:
         return _Owner(self._filter, cluster, tenure).work()
