@@ -43,6 +43,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/base.stamp: pyproject.toml | $(BIN)/python
+	@echo "Installing newsift into .venv; this takes a minute or two."
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 

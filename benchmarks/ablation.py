@@ -115,9 +115,8 @@ def _with_minilm(network, events):
     for _, article, statements in events:
         for tag in ("H=", "H+", "S=", "S+") if analyse(article).language == "en" else ():
             for sentence in statements[tag]:
-                if found := fact_model.claim_of(sentence, analyse(article), headline=tag[0] == "H"):
-                    reading, claim = found
-                    logit = float(network.logits([reading.rows(claim)])[0])
+                if claim := fact_model.claim_of(sentence, analyse(article), headline=tag[0] == "H"):
+                    logit = float(network.logits([claim.rows()])[0])
                     now, was = encoder.encode([sentence, claim.nearest])
                     yield (
                         tag[1] == "+",

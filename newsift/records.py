@@ -34,26 +34,39 @@ class Article(msgspec.Struct, frozen=True, kw_only=True):
     extra: dict[str, Any] = {}
 
     def __post_init__(self) -> None:
-        for name in ("title", "text"):
-            value = getattr(self, name) or ""
-            if not isinstance(value, str):
+        if isinstance(self.id, int):
+            force_setattr(self, "id", str(self.id))
+        for name in ("id", "title", "text", "url", "feed", "language"):
+            value = getattr(self, name)
+            if value is None:
+                force_setattr(self, name, "" if name in ("id", "title", "text") else None)
+            elif not isinstance(value, str):
                 raise InputError(f"an article's {name} must be text, not {type(value).__name__}")
-            # Half a surrogate pair, left by a teaser cut inside an emoji, cannot be stored.
-            force_setattr(self, name, value if value.isascii() else value.encode(errors="replace").decode())
+            elif not value.isascii():
+                # Half a surrogate pair, left by a teaser cut inside an emoji, cannot be stored.
+                force_setattr(self, name, value.encode(errors="replace").decode())
+        if self.extra != {}:
+            force_setattr(self, "extra", _storable(self.extra or {}))
         if not (self.title.strip() or self.text.strip()):
             raise InputError("the article has no title and no text")
         if self.published is not None:
             force_setattr(self, "published", _aware(self.published))
-        if self.id in ("", None):
+        if not self.id:
             origin = self.url or f"{self.feed} {self.published} {self.digest()}"
             force_setattr(self, "id", stable_id(origin))
-        elif not isinstance(self.id, str):
-            force_setattr(self, "id", str(self.id))
 
     def digest(self) -> str:
         """The same for two articles with the same title and text, however they are spaced."""
         parts = (unicodedata.normalize("NFKC", part) for part in (self.title, self.text))
         return stable_id(*(" ".join(part.split()) for part in parts))
+
+
+def _storable(extra: dict[str, Any]) -> dict[str, Any]:
+    try:
+        msgspec.json.decode(msgspec.json.encode(extra), type=dict)
+    except (TypeError, ValueError, RecursionError, msgspec.MsgspecError) as error:
+        raise InputError(f"an article's extra must be a dict that can be written as JSON: {error}") from error
+    return extra
 
 
 def _aware(moment: datetime | str) -> datetime:

@@ -1,6 +1,7 @@
 """Page furniture: bylines, credits and promotional lines, which are new words but no news."""
 
 import math
+import re
 from functools import cache, lru_cache
 from itertools import pairwise, repeat
 
@@ -16,6 +17,12 @@ FILE = MODELS / "furniture.json"
 SURE = 0.65
 """Taking news for furniture would hide it, so an even chance is not enough."""
 _LONGEST = 220
+# News can be as terse as furniture.
+_BULLETIN = re.compile(
+    r"^\W*(?:update|latest|breaking|更新|最新)\s*[:：](?!\s*\d+[:/年-])"
+    r"|\b(?:dead|died|killed|injured|missing|arrested|untrue|false|not true)\b|死亡|遇难|受伤|失联",
+    re.IGNORECASE,
+)
 _form = Memo[str, str](lambda word: "0" if word[0].isdigit() else form(word), 100_000).__getitem__
 
 
@@ -39,9 +46,18 @@ def _weights() -> dict[str, float]:
     return msgspec.json.decode(FILE.read_bytes(), type=dict[str, float])
 
 
+def is_footer(sentence: str) -> bool:
+    """WordPress's quotes the headline, so it looks like news."""
+    return sentence.startswith("The post ") and " appeared first on " in sentence
+
+
 @lru_cache(20_000)
 def is_furniture(sentence: str) -> bool:
+    if is_footer(sentence):
+        return True
     if len(sentence) > _LONGEST:
         return False
     logit = math.fsum(map(_weights().get, features(sentence), repeat(0.0)))
-    return logit >= math.log(SURE / (1 - SURE)) and not is_correction(sentence)
+    return logit >= math.log(SURE / (1 - SURE)) and not (
+        is_correction(sentence) or _BULLETIN.search(sentence)
+    )

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from newsift.classifier.comparison import Comparison, Judgement
+from newsift.classifier.evidence import Overlap
 from newsift.classifier.facts.checker import FactChecker
+from newsift.classifier.facts.claims import with_evident
 from newsift.classifier.facts.contradictions import contradictions
 from newsift.classifier.facts.reading import Reading
 from newsift.classifier.model import WEIGHTS, Manifest, RowBuilder, try_out
@@ -15,6 +17,8 @@ from newsift.classifier.thesaurus import MODELS
 from newsift.classifier.triage import plain_novelty, too_long, triage
 from newsift.config import Settings
 from newsift.encoder.registry import MINILM, open_encoder, open_identified, recorded
+from newsift.records import FactChange
+from newsift.text.analysis import Analysis
 
 _MAY_SHARE_SENTENCES = 0.6
 _SAME_STORY_UNJUDGED = 0.5
@@ -38,7 +42,15 @@ class Judge:
         self._facts = FactChecker(open_encoder(MINILM, settings.encoder_dir, torch_device), torch_device)
         self._quiet_until = 0.0
 
-    contradictions = staticmethod(contradictions)
+    def contradictions(self, target: Analysis, source: Analysis) -> list[FactChange]:
+        """Where the two cannot both be current. If that cannot be told, they are taken to differ."""
+        overlap = Overlap(target, [source])
+        try:
+            if not too_long(overlap):
+                return contradictions(Reading(overlap))
+        except Exception as error:
+            self._warn(error)
+        return [FactChange(source.sentences[0], target.sentences[0])]
 
     def same_event(self, comparison: Comparison) -> int | None:
         return triage([comparison])[0].event
@@ -49,11 +61,14 @@ class Judge:
         except Exception as error:  # whatever went wrong, the article must not be lost
             if len(comparisons) > 1:
                 return [self.judge([each])[0] for each in comparisons]
-            if time.monotonic() >= self._quiet_until:
-                self._quiet_until = time.monotonic() + 60
-                log.warning("A model failed, so doubtful articles are delivered: %s", error)
+            self._warn(error)
             story = 0 if comparisons[0].similarities[0] >= _SAME_STORY_UNJUDGED else None
             return [Judgement(1.0, story, [], [], f"a model failed ({type(error).__name__})")]
+
+    def _warn(self, error: Exception) -> None:
+        if time.monotonic() >= self._quiet_until:
+            self._quiet_until = time.monotonic() + 60
+            log.warning("A model failed, so doubtful articles are delivered: %s", error)
 
     def _judge(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
         found = triage(comparisons)
@@ -85,7 +100,7 @@ class Judge:
                 and at not in doubts
                 and (changes or comparisons[at].similarities[0] >= _MAY_SHARE_SENTENCES)
             ):
-                changes = reading.with_evident(changes)
+                changes = with_evident(reading, changes)
             shown = reading.new_sentences(changes) if worth_showing else []
             judgements.append(Judgement(novelties[at], event, shown, changes, doubts.get(at, "")))
         return judgements

@@ -9,6 +9,8 @@ from typing import NamedTuple, Self, TypeVar
 from newsift.classifier.judge import Judge
 from newsift.config import Settings, load_settings
 from newsift.encoder.device import resolve_device
+from newsift.errors import InputError
+from newsift.fields import as_article
 from newsift.filter.procedure import Mode, Procedure
 from newsift.index.changes import Change
 from newsift.index.database import Database
@@ -85,7 +87,7 @@ class NoveltyFilter:
         verdicts: list[Verdict] = []
         # All or nothing: verdicts that were stored but never returned would be lost to the caller.
         with self.memory.transaction():
-            for batch in in_batches(articles):
+            for batch in self._batches(articles, channel):
                 arrivals = self.intake.admit(batch, channel)
                 decision = self.decide(arrivals)
                 self.commit(arrivals, decision)
@@ -94,12 +96,12 @@ class NoveltyFilter:
 
     def judge(self, articles: Iterable[Article], channel: str = DEFAULT_CHANNEL) -> list[Verdict]:
         """Judges each article against the memory alone, which stays unchanged."""
-        batches = (self.intake.admit(batch, channel) for batch in in_batches(articles))
+        batches = (self.intake.admit(batch, channel) for batch in self._batches(articles, channel))
         return [verdict for batch in batches for verdict in self._decide(batch, Mode.JUDGE).verdicts]
 
     def remember(self, articles: Iterable[Article], channel: str = DEFAULT_CHANNEL) -> None:
         """Counts articles as already delivered."""
-        for batch in in_batches(articles):
+        for batch in self._batches(articles, channel):
             arrivals = [Arrival(article, channel, self._clock(article)) for article in batch]
             self.apply(self._decide(arrivals, Mode.REMEMBER).changes)
 
@@ -127,6 +129,13 @@ class NoveltyFilter:
     def expired(self, channel: str, now: float) -> list[Change]:
         """What has left a channel's window. `decide` includes this; an idle channel needs it asked for."""
         return [*self.memory.older_than(channel, now - self.settings.channel(channel).window_days * DAY)]
+
+    def _batches(self, articles: Iterable[Article], channel: str) -> Iterator[list[Article]]:
+        if not (channel and isinstance(channel, str)):
+            raise InputError(f"a channel needs a name, not {channel!r}")
+        return in_batches(
+            map(as_article, [articles] if isinstance(articles, Article | Mapping | str) else articles)
+        )
 
     def _decide(self, arrivals: Sequence[Arrival], mode: Mode) -> Decision:
         places: dict[str, list[int]] = defaultdict(list)

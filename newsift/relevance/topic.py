@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from newsift.errors import InputError
-from newsift.fields import article_from_fields
+from newsift.fields import as_article
 from newsift.records import Article, Relevance
 from newsift.relevance import loading, saving
 from newsift.relevance.batch import Batch
@@ -142,17 +142,7 @@ class Topic:
 def _analyses(items: Items) -> list[Analysis]:
     if isinstance(items, Article | Analysis | Mapping | str):
         items = [items]
-    return [item if isinstance(item, Analysis) else Analysis(_article(item)) for item in items]
-
-
-def _article(item: object) -> Article:
-    if isinstance(item, Article):
-        return item
-    if isinstance(item, str):
-        return Article(text=item)
-    if isinstance(item, Mapping):
-        return article_from_fields(item)
-    raise InputError(f"expected an article, not {type(item).__name__}")
+    return [item if isinstance(item, Analysis) else Analysis(as_article(item)) for item in items]
 
 
 def _check_examples(relevant: Sequence[Analysis], other: Sequence[Analysis]) -> None:

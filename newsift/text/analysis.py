@@ -1,5 +1,7 @@
 """An article's text, analysed once for every channel and stage, and only as far as it is asked for."""
 
+import html
+import re
 from collections import OrderedDict
 from functools import cached_property
 from itertools import chain
@@ -15,6 +17,20 @@ from newsift.text.terms import Floats, Terms, terms_of, weights_of
 
 _LEAD_TERMS = 24
 _LEAD_SHARE = 0.6
+# Only these, in lower case: to an HTML parser, a wire's <TICKER> is a tag too.
+_BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|ul|ol|h[1-6]|blockquote)(?:[ /][^<>]{0,500})?>")
+_INLINE_TAG = re.compile(r"</?(?:a|b|i|em|strong|span|img)(?:[ /][^<>]{0,500})?>")
+_ENTITY = re.compile(r"&#?\w{2,8};")
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+
+
+def _readable(text: str) -> str:
+    """Without the markup and invisible characters that come with text taken from a page."""
+    if "<" in text:
+        text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n\n", text))
+    if "&" in text:
+        text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
+    return text if text.isascii() else _INVISIBLE.sub("", text)
 
 
 class Bag(NamedTuple):
@@ -36,8 +52,8 @@ class Layout(NamedTuple):
 
 class Analysis:
     def __init__(self, article: Article) -> None:
-        self.title = " ".join(article.title.split())
-        self.text = article.text
+        self.title = " ".join(_readable(article.title).split())
+        self.text = _readable(article.text)
         self._declared_language = article.language
         self.derived: dict[object, Any] = {}
         """What later stages have worked out from this text, each under a key of its own."""

@@ -23,9 +23,10 @@ _ORDINALS = _each({
 })  # fmt: skip
 _FRACTIONS = _each({"half": 1 / 2, "third thirds": 1 / 3, "quarter quarters": 1 / 4, "fifth fifths": 1 / 5})
 # For each kind of quantity, its units and their sizes.
-_QUANTITIES = {
+_QUANTITIES: dict[str, dict[str, float]] = {
     "time": {
-        "minute minutes 分钟": 1 / 60, "hour hours 小时 个小时": 1, "day days 天": 24, "week weeks": 168,
+        "seconds 秒": 1 / 3600, "minute minutes 分钟": 1 / 60,
+        "hour hours 小时 个小时": 1, "day days 天": 24, "week weeks": 168,
         "month months 个月": 730, "year years": 8760, "decade decades": 87_600,
     },
     "length": {
@@ -39,7 +40,8 @@ _QUANTITIES = {
         "ton tons tonne tonnes 吨": 1000,
     },
     "area": {"acre acres": 0.4047, "hectare hectares 公顷": 1},
-    "share": {"percent percentage 百分点 个百分点": 1, "basis bps 基点 个基点": 0.01, "成": 10},
+    "share": {"percent": 1, "成": 10},
+    "points": {"percentage 百分点 个百分点": 1, "basis bps 基点 个基点": 0.01},
     "heat": {"c celsius centigrade 摄氏度": 1, "f fahrenheit": 5 / 9},
 }  # fmt: skip
 _UNITS = {word: (kind, size) for kind, units in _QUANTITIES.items() for word, size in _each(units).items()}
@@ -51,18 +53,30 @@ HEDGES = _each({
     "over more top tops topped exceed exceeds exceeded above past 超 超过 逾 多 余 以上 突破": 1,
 })  # fmt: skip
 
-_SYMBOLS = {"%": " percent ", "$": " dollar ", "€": " euro ", "£": " pound ", "¥": " yen ", "&": " and "}
-_NEEDS_SPELLING_OUT = re.compile(r"[\d%$€£¥&]|(?i:p[ec][rt])")
-_SYMBOL = re.compile(r"[%$€£¥&]")
+_SYMBOLS = {
+    mark: f" {word} "
+    for marks, word in {
+        "%": "percent", "$": "dollar", "€": "euro", "£": "pound", "¥": "yen", "₹": "rupee", "₩": "won",
+        "₽": "rouble", "&": "and", "▲↑📈": "up", "▼↓📉": "down", "✅✓✔🟢": "yes", "❌✗✘🔴": "not",
+    }.items()
+    for mark in marks
+}  # fmt: skip
+_SYMBOL = re.compile(f"[{''.join(_SYMBOLS)}]")
+_NEEDS_SPELLING_OUT = re.compile(rf"[\d{''.join(_SYMBOLS)}+#-]|(?i:p[ec][rt])")
+_GRADE = re.compile(r"(?<=[A-Z])(?:[+#]|-(?=[\s.,;]|$))")
+_GRADES = {"+": " plus ", "#": " sharp ", "-": " minus "}
 _PER_CENT = re.compile(r"\b(?:per[ -]cent|pct)\b", re.IGNORECASE)
-_MINUS = re.compile(r"(?<![^\s(])[-−](?=\d)")
+_MINUS = re.compile(r"(?<![A-Za-z0-9.%)/-])[-−–](?=[$€£]?\d)")
 _MIXED_NUMBER = re.compile(r"\b(\d{1,4})[- ](\d\d?)/(2|4|8|16|32)\b")
 _SUFFIX = re.compile(r"(?<=\d)(?:st|nd|rd|th|:00)\b", re.IGNORECASE)
 _MONEY_SCALE = re.compile(r"([$€£¥]\s?[\d.,]+)\s?([mb])\b|(\d)(m)\b", re.IGNORECASE)
+_WHICH_WEEK = re.compile("([本上下])(?=周[一二三四五六日])")
+_CURRENCIES = {"美元": "dollar", "欧元": "euro", "英镑": "pound", "日元": "yen", "元": "yuan"}
+_CHINESE_CURRENCY = re.compile(rf"(?<=[\d ])(?:{'|'.join(_CURRENCIES)})")
 _CHINESE_NUMBER = re.compile(
-    r"(?<![\d周期万千])(?:百分之)?[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿点]*"
+    r"(?<![\d周期万千])(?:百分之)?[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿点]{0,20}"
     r"(?=[多余]?[人名个位家起例次架辆艘座所条项件台岁年月日天周时分级号届场米吨元倍成比轮户栋只枚票]|小时|公里|美元|季度)"
-    r"|百分之[零一二三四五六七八九十百点]+|\d+(?:\.\d+)?(?:万亿|千万|百万|[万亿千])"
+    r"|百分之[零一二三四五六七八九十百点]{1,20}|\d{1,18}(?:\.\d{1,18})?(?:万亿|千万|百万|[万亿千])"
 )
 
 
@@ -93,7 +107,7 @@ class Figure(NamedTuple):
         gap = known.value - self.value
         if self.hedge is None:
             # A toll that goes from 28 to 30, or a year from 2019 to 2020, has not been rounded.
-            roundable = known.value >= 2100 or (known.step < 1 and self.step < 1)
+            roundable = known.value >= 1e5 or (known.step < 1 and self.step < 1)
             return roundable and abs(gap) <= min(self.step / 2, 0.025 * self.value)
         return gap * self.hedge >= 0 and abs(gap) <= min(
             self.step, self.value * (0.5 if self.hedge > 0 else 0.15)
@@ -105,12 +119,14 @@ def spell_out(text: str) -> str:
     if not text.isascii():
         text = normalised(text)
         if HAN.search(text):
-            text = _CHINESE_NUMBER.sub(_in_digits, text)
+            text = _CHINESE_NUMBER.sub(_in_digits, _WHICH_WEEK.sub(r" \1 ", text))
+            text = _CHINESE_CURRENCY.sub(lambda found: f" {_CURRENCIES[found[0]]} ", text)
     if not _NEEDS_SPELLING_OUT.search(text):
         return text
     text = _MIXED_NUMBER.sub(lambda found: f"{int(found[1]) + int(found[2]) / int(found[3]):g}", text)
     text = _MONEY_SCALE.sub(lambda found: f"{found[1] or found[3]} {(found[2] or found[4]).lower()}n", text)
-    text = _MINUS.sub("minus ", _SUFFIX.sub("", _PER_CENT.sub("percent", text)))
+    text = _MINUS.sub(" minus ", _SUFFIX.sub("", _PER_CENT.sub("percent", text)))
+    text = _GRADE.sub(lambda found: _GRADES[found[0]], text.replace("US$", "$"))
     return _SYMBOL.sub(lambda found: _SYMBOLS[found[0]], text)
 
 
@@ -142,9 +158,9 @@ def read_figure(words: Sequence[str], at: int) -> tuple[Figure, int] | None:
     hedge = next((int(HEDGES[each]) for each in reversed(around) if each in HEDGES), None)
     unit = next((n for n in range(end, min(end + 3, len(words))) if words[n] not in _BEFORE_A_UNIT), None)
     if unit is not None and (words[unit] in _UNITS or (fraction and words[unit] == "point")):
-        kind, size = _UNITS.get(words[unit], ("share", 1))
+        kind, size = _UNITS.get(words[unit], ("points", 1))
         amount = (value - 32 * (kind == "heat" and size != 1)) * size
-        end = unit + 1 + (kind == "share" and words[unit + 1 : unit + 2] in (["point"], ["points"]))
+        end = unit + 1 + (kind == "points" and words[unit + 1 : unit + 2] in (["point"], ["points"]))
         return Figure(value, _step(value), hedge, kind, amount), end
     if fraction:
         return Figure(1 / value, 1, 0, "share", value * 100), end
@@ -158,7 +174,7 @@ def _read_number(words: Sequence[str], at: int) -> tuple[float, int, bool] | Non
     following = words[end] if end < len(words) else ""
     if word[0].isdecimal():
         plain = word.replace(",", "")
-        return float((plain if plain.count(".") < 2 else plain.replace(".", ""))[:18]), end, False
+        return float((plain if plain.count(".") < 2 else _version(plain))[:18]), end, False
     if word in _FRACTIONS and (
         word == "half" or following == "point" or (before == "a" and following == "of")
     ):
@@ -177,6 +193,11 @@ def _read_number(words: Sequence[str], at: int) -> tuple[float, int, bool] | Non
     if word in _ORDINALS:
         return _ORDINALS[word], end, False
     return (_SCALES[word], end, False) if word in _SCALES and before == "a" else None
+
+
+def _version(dotted: str) -> str:
+    """Keeps 1.2.13 and 1.21.3 apart, and under one, where nothing is taken to be rounded."""
+    return "0." + "".join(part.zfill(3) for part in dotted.split(".")) + "1"
 
 
 def _step(value: float) -> float:

@@ -9,6 +9,7 @@ from newsift.text.memo import Memo
 
 HAN = re.compile(r"[\u4e00-\u9fff]")
 _WORD = re.compile(r"(?:[A-Za-z]\.){2,}|\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][A-Za-z]{1,2}\b)?")
+_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _LONGEST_STEMMED = 40
 
 FUNCTION_WORDS = frozenset(
@@ -81,6 +82,8 @@ def _stem(word: str) -> str:
     base = word.partition("'")[0].replace(".", "")
     if base in FUNCTION_WORDS or word.endswith("n't") or word == "cannot":
         return ""
+    if not base.isascii():
+        base = _ACCENTS.sub("", unicodedata.normalize("NFD", base))
     base = WIRE_SPELLINGS.get(base, base)
     if len(base) > 2 and base[-1] in "省市县区镇村乡州":
         return base[:-1]  # a place is named with and without its rank

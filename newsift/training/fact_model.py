@@ -6,7 +6,8 @@ from random import Random
 
 from newsift.classifier.cnn import Cnn
 from newsift.classifier.evidence import Overlap
-from newsift.classifier.facts.reading import Claim, Reading, Scrutiny
+from newsift.classifier.facts.claims import Claim, claim_at
+from newsift.classifier.facts.reading import Reading
 from newsift.records import Article
 from newsift.text.analysis import Analysis
 from newsift.text.terms import terms_of
@@ -21,20 +22,18 @@ _NLI_SETS = ("nli_wiki_google", "nli_wiki_nyu", "snli_revised", "propsegment")
 _NLI_PAIRS = 2000
 
 
-def claim_of(sentence: str, source: Analysis, *, headline: bool) -> tuple[Reading, Claim] | None:
+def claim_of(sentence: str, source: Analysis, *, headline: bool) -> Claim | None:
     """None for a sentence that the model would never be asked about."""
     target = Analysis(Article(title=sentence) if headline else Article(text=sentence))
     target.sentences, target.language = [sentence], source.language
-    reading = Reading(Overlap(target, [source]))
-    claim = reading.claim(0, Scrutiny.BODY)
-    return (reading, claim) if claim else None
+    return claim_at(Reading(Overlap(target, [source])), 0)
 
 
 def examples_of(
     sentence: str, source: Analysis, label: float, event: str, *, headline: bool = False, weight: float = 1.0
 ) -> list[Example]:
     found = claim_of(sentence, source, headline=headline)
-    return [Example(found[0].rows(found[1]), label, event, weight)] if found else []
+    return [Example(found.rows(), label, event, weight)] if found else []
 
 
 def written_examples(events: Sequence[Written], seed: int) -> Iterator[Example]:

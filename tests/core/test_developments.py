@@ -18,6 +18,8 @@ from tests.core.samples import FIRE, OTTER, day, edited
         ("has approved", "has not approved"),
         ("has approved", "hasn't approved"),
         ("approved", "rejected"),
+        ("$2.5 million", "-$2.5 million"),
+        ("$2.5", "€2.5"),
         ("Hollin Timber is suing Brack Storage", "Brack Storage is suing Hollin Timber"),
         ("injured four", "killed four"),
         ("Four injured in", "[Retracted] Four injured in"),
@@ -39,6 +41,9 @@ def test_a_changed_fact_is_an_update_that_shows_the_change(after, old, new):
         "One of them died in hospital overnight.",
         "Correction: an earlier version of this report named the wrong insurer.",
         "Residents should keep their windows shut.",
+        "Update: 3 dead.",
+        "It is over.",
+        "This was not true.",
     ],
 )
 def test_one_added_sentence_of_news_is_an_update(after, added):
@@ -58,11 +63,46 @@ def test_one_added_sentence_of_news_is_an_update(after, added):
         ("A fire at", "By Ines Halloran\n\nA fire at"),
         ("Four injured", "BREAKING: Four injured"),
         ("investigated.", "investigated. Subscribe to our newsletter. Copyright 2026 Elm Post."),
+        ("warehouse fire", "warehouse fire - The Ilver Argus"),
+        ("warehouse fire", "warehouse fire (VIDEO)"),
+        ("is being investigated.", "is being inv… [+2841 chars]"),
+        ("investigated.", "investigated.</p><p>The post Four injured appeared first on Elm Post.</p>"),
+        ("nearby homes", "near\u00adby&nbsp;homes"),
         ("worked through", "worked\nthrough"),
     ],
 )
 def test_spelling_and_furniture_are_not_news(after, old, new):
     assert after([FIRE], edited(FIRE, old, new)).kind in ("redundant", "duplicate")
+
+
+@pytest.mark.parametrize(
+    ("was", "now"),
+    [
+        ("Ilver end the first leg 2-1", "Ilver end the first leg 1-2"),
+        ("Crash leaves 4 dead and 12 injured", "Crash leaves 12 dead and 12 injured"),
+        ("Council proposes to ban scooters", "Council bans scooters"),
+        ("Agency rates Tarvos bonds AA+", "Agency rates Tarvos bonds AA-"),
+        ("Fennel 1.2.13 is out", "Fennel 1.21.3 is out"),
+        ("Bank cuts its rate by 2%", "Bank cuts its rate to 2%"),
+        ("Pellworth in talks to buy Castleby", "Pellworth denies it is in talks to buy Castleby"),
+        ("Fennel login outage", "Fennel login outage - Resolved"),
+        ("North line\nClosed\nSouth line\nOpen", "North line\nOpen\nSouth line\nClosed"),
+        ("澜江大桥封闭至本周五", "澜江大桥封闭至下周五"),
+    ],
+)
+def test_small_differences_that_change_the_news(after, was, now):
+    assert after([Article(text=was)], Article(text=now)).deliver
+    if "\n" not in was:
+        assert after([Article(title=was)], Article(title=now)).deliver
+
+
+def test_a_return_in_the_middle_of_an_article_gets_through():
+    first = replace(
+        FIRE, text=f"{FIRE.text} Buses on Mill Road are suspended. Shops are open.", published=day(1)
+    )
+    second = replace(edited(first, "suspended", "running"), published=day(2))
+    with NoveltyFilter() as f:
+        assert all(each.deliver for each in f.sift([first, second, replace(first, id="c", published=day(3))]))
 
 
 def test_a_long_article_with_one_new_figure_gets_through(after):
@@ -193,7 +233,18 @@ def test_an_article_that_a_model_fails_on_is_delivered(monkeypatch, broken):
 
 
 @pytest.mark.parametrize(
-    "text", ["?!", "the of and", "🔥🔥", "1" * 5000, "9.9.9 ² ½ ٣ 1e999", "a" * 100_000, "\x00 x"]
+    "text",
+    [
+        "?!",
+        "the of and",
+        "🔥🔥",
+        "1" * 5000,
+        "9.9.9 ² ½ ٣ 1e999",
+        "a" * 100_000,
+        "一" * 10_000,
+        "It İs to",
+        "\x00 x",
+    ],
 )
 def test_odd_text_is_judged_without_failure(after, text):
     odd = replace(FIRE, id="b", text=f"{FIRE.text} {text}")

@@ -29,6 +29,24 @@ def test_an_article_needs_some_text_and_derives_its_id():
         Article(id="a", title=" ")
 
 
+@pytest.mark.parametrize(
+    "fields", [{"feed": 5}, {"extra": [1]}, {"extra": {"a": object()}}, {"published": "soon"}]
+)
+def test_a_field_that_could_not_be_stored_is_refused(fields):
+    with pytest.raises(InputError, match=next(iter(fields))):
+        Article(title="a", **fields)
+
+
+def test_the_filter_takes_fields_too_and_names_anything_else():
+    with NoveltyFilter() as f:
+        assert kinds(f.sift([{"title": "Rain"}]) + f.sift(Article(id="b", title="Rain"))) == [
+            "new",
+            "duplicate",
+        ]
+        with pytest.raises(InputError, match="not int"):
+            f.sift([7])
+
+
 def test_articles_in_one_call_see_each_other():
     revision = edited(FIRE, "Sixty", "Ninety", id=FIRE.id)
     with NoveltyFilter() as f:

@@ -4,13 +4,15 @@ import math
 from collections.abc import Sequence
 from itertools import islice
 
-from newsift.classifier.facts.reading import Claim, Reading
+from newsift.classifier.facts.claims import Claim, claims_of
+from newsift.classifier.facts.reading import Reading
 from newsift.classifier.network import open_network
 from newsift.classifier.thesaurus import MODELS
 from newsift.encoder.protocol import Encoder
 from newsift.records import FactChange
 
 WEIGHTS = MODELS / "facts"
+_MOST_SHOWN = 10
 DOUBT = 0.2
 """Within this of its threshold, a claim is worth the transformer's time."""
 
@@ -26,24 +28,26 @@ class FactChecker:
         self._network = open_network(WEIGHTS, torch_device)
 
     def new_facts(self, readings: Sequence[Reading]) -> list[list[FactChange]]:
-        """For each article, what makes it a development. Reading stops at the first new fact."""
-        found: list[list[FactChange]] = [[] for _ in readings]
+        """For each article, what makes it a development. Except in a copy, reading stops at the first."""
+        found = [reading.rearranged for reading in readings]
         doubtful: list[list[tuple[float, Claim]]] = [[] for _ in readings]
-        unread = {at: reading.claims() for at, reading in enumerate(readings)}
+        unread = {at: claims_of(reading) for at, reading in enumerate(readings)}
         # Each round takes the next claim of every open article, so that the network gets them together.
         while claims := {at: claim for at, own in unread.items() if (claim := next(own, None))}:
             asked = {at: claim for at, claim in claims.items() if not claim.conflict}
-            logits = self._network.logits([readings[at].rows(claim) for at, claim in asked.items()]).tolist()
-            margins = {
-                at: logit - readings[at].threshold(asked[at]) for at, logit in zip(asked, logits, strict=True)
-            }
+            logits = self._network.logits([claim.rows() for claim in asked.values()]).tolist()
+            margins = {at: logit - asked[at].threshold() for at, logit in zip(asked, logits, strict=True)}
             for at, claim in claims.items():
                 margin = margins.get(at, math.inf)
-                if abs(margin) < DOUBT and readings[at].overlap.target.language == "en":
+                if abs(margin) < DOUBT and readings[at].target.language == "en":
                     doubtful[at].append((margin, claim))
                 elif margin >= 0:
                     found[at].append(claim.change)
-            unread = {at: unread[at] for at in claims if not found[at] or readings[at].is_close_copy}
+            unread = {
+                at: unread[at]
+                for at in claims
+                if len(found[at]) < (_MOST_SHOWN if readings[at].is_close_copy else 1)
+            }
         for changes, own in zip(found, doubtful, strict=True):
             if not changes:
                 changes += islice(

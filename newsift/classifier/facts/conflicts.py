@@ -1,15 +1,30 @@
 """Plain conflicts between two sentences that say nearly the same. No model may overrule these."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from newsift.classifier.facts.alignment import Support, keeps_company, swapped
 from newsift.classifier.facts.statement import Role, Statement, Token
-from newsift.classifier.facts.turning_points import advances, undoes
-from newsift.classifier.thesaurus import Thesaurus
+from newsift.classifier.facts.turning_points import advances, intends, undoes
+from newsift.classifier.thesaurus import Thesaurus, form
 
 _WEIGHTLESS = frozenset(
-    "a an the that is are was were has have had been said says say also mr mrs ms dr 的 了 表示 称 说".split()
+    "a an the that is are was were has have had been said says say also mr ms dr 的 了 表示 称 说".split()
 )
+_SIGNS = frozenset(["minus", "plus", "sharp", "至"])
+_CONTRASTS = [
+    frozenset(map(form, group.split()))
+    for group in (
+        "by to from",
+        "before after",
+        "for against",
+        "he she",
+        "mr mrs",
+        "本 下 上",
+        "已 将",
+        "dollar euro pound yen yuan",
+    )
+]
 
 
 class Difference:
@@ -28,6 +43,8 @@ class Difference:
         """
         gained, lost = _of(self._gained, Role.CONTENT), _of(self._lost, Role.CONTENT)
         negation_differs = len(_of(self._now, Role.NEGATION)) != len(_of(self._was, Role.NEGATION))
+        if self._changes_small_word() or self._drops_intention():
+            return True
         sole = not (gained or lost) and len(self._gained) <= 2 and len(self._lost) <= 2
         # A rewrite calls people and places by other names, so a name counts only where little else differs.
         for role in (Role.FIGURE, Role.DATE, Role.NAME)[: 3 if len(gained) + len(lost) <= 1 else 2]:
@@ -40,6 +57,42 @@ class Difference:
         same_words = sorted(token.form for token in self._now) == sorted(token.form for token in self._was)
         return same_words and swapped(self._now, self._was)
 
+    def is_rearranged(self) -> bool:
+        """The same words, with other figures or a negation in other places: "2-1" is not "1-2"."""
+        now, was = ([t for t in each if t.form not in _WEIGHTLESS] for each in (self._now, self._was))
+        if len(now) != len(was) or len(now) < 2 or self.is_trivial():
+            return False
+        frames = [
+            ["#" if t.figure else t.form for t in each if t.role is not Role.NEGATION] for each in (now, was)
+        ]
+        return frames[0] == frames[1]
+
+    def replaces_a_word(self) -> bool:
+        return 0 < len(_of(self._gained, Role.CONTENT)) <= 2 and 0 < len(_of(self._lost, Role.CONTENT)) <= 2
+
+    def _changes_small_word(self) -> bool:
+        now, was = (Counter(token.form for token in each) for each in (self._now, self._was))
+        gained, lost = set(now - was), set(was - now)
+        if len(gained) > 1 or len(lost) > 1:
+            return False
+        both = gained | lost
+        return bool(both & _SIGNS) or (len(both) == 2 and any(both <= group for group in _CONTRASTS))
+
+    def _drops_intention(self) -> bool:
+        """What was only planned has happened: "proposes to ban" has become "bans"."""
+        if _of(self._gained, Role.CONTENT) or _of(self._gained, Role.MODAL) or any(map(intends, self._now)):
+            return False
+        forms = [token.form for token in self._now]
+        for at, token in enumerate(self._was):
+            deed = next((t.form for t in self._was[at + 1 : at + 4] if t.role is Role.CONTENT), None)
+            if (
+                intends(token)
+                and deed in forms
+                and "to" not in forms[max(0, forms.index(deed) - 2) : forms.index(deed)]
+            ):
+                return True
+        return False
+
     def is_turning_point(self, context: Support) -> bool:
         """A word such as "denies" or "arrested" that replaces nothing like it, and that the sources lack."""
         turning = [
@@ -51,14 +104,12 @@ class Difference:
 
     def is_change_of_state(self) -> bool:
         """Looser, for a headline or lead: one word for another, or a new state beside the old one."""
-        gained, lost = _of(self._gained, Role.CONTENT), _of(self._lost, Role.CONTENT)
         recounted = any(
             token.figure and token in self._gained and keeps_company(self._now, at, self._was, any_value=True)
             for at, token in enumerate(self._now)
         )
         turned = any(undoes(token) or token.form in ("again", "back") for token in self._gained)
-        replaced = 0 < len(gained) <= 2 and 0 < len(lost) <= 2
-        return recounted or turned or replaced or _opposed(self._gained, self._was)
+        return recounted or turned or self.replaces_a_word() or _opposed(self._gained, self._was)
 
     def is_trivial(self) -> bool:
         """The same words in the same order, apart from articles, tense and the spelling of figures."""

@@ -1,23 +1,31 @@
 """Where two articles cannot both be current, which tells a return to an earlier state from a late copy."""
 
-from newsift.classifier.evidence import Overlap
+from itertools import islice
+
+from newsift.classifier.facts.claims import claim_at
 from newsift.classifier.facts.conflicts import Difference
-from newsift.classifier.facts.reading import Reading, Scrutiny
+from newsift.classifier.facts.reading import Reading
 from newsift.records import FactChange
-from newsift.text.analysis import Analysis
+
+_MOST_READ = 20
 
 
-def contradictions(target: Analysis, source: Analysis) -> list[FactChange]:
-    """A fact that one merely adds is no contradiction."""
-    reading = Reading(Overlap(target, [source]))
-    theirs, found = set(source.sentences), []
-    for at in reading.news:
-        if target.sentences[at] in theirs or not (at < 2 or reading.overlap.likeness[at].max() >= 0.6):
-            continue
-        if claim := reading.claim(at, Scrutiny.BODY):
-            now, was = claim.alignment.sentence, claim.alignment.nearest
-            if (claim.alignment.likeness >= 0.5 and Difference(now, was).is_conflict()) or (
-                at < 2 and claim.alignment.likeness >= 0.3 and Difference(was, now).is_change_of_state()
+def contradictions(reading: Reading) -> list[FactChange]:
+    """Against the reading's one source. A fact that the source merely adds is no contradiction."""
+    ours, theirs = reading.target.sentences, reading.overlap.sources[0].sentences
+    found = reading.rearranged
+    if len(ours) == len(theirs) > 1 and len(reading.altered) == 1:
+        (at,) = reading.altered
+        if reading.likeness[at] < 0.3:  # one line, such as a status, was replaced outright
+            found.append(FactChange(theirs[at], ours[at]))
+    for at in islice((at for at in reading.altered if at < 2 or reading.likeness[at] >= 0.5), _MOST_READ):
+        if claim := claim_at(reading, at):
+            now, was, _, likeness, *_ = claim.alignment
+            back = Difference(now, was)
+            if (
+                back.is_rearranged()
+                or (likeness >= 0.5 and (back.is_conflict() or back.replaces_a_word()))
+                or (at < 2 and likeness >= 0.3 and Difference(was, now).is_change_of_state())
             ):
-                found.append(FactChange(claim.nearest, claim.change.now))
+                found.append(FactChange(claim.nearest, ours[at]))
     return found

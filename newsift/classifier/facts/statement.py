@@ -59,7 +59,7 @@ _PLAIN_FORMS = {
     " is to ": " will ", " are to ": " will ", " owing to ": " because of ",
     " due to the ": " because of the ",
 }  # fmt: skip
-_OTHER_FORM = re.compile("|".join(_PLAIN_FORMS).replace("'", "['’]"), re.IGNORECASE)
+_OTHER_FORM = re.compile("|".join(_PLAIN_FORMS).replace("'", "['’]"), re.IGNORECASE | re.ASCII)
 _CURRENCIES = ("dollar", "euro", "pound", "yen")
 _HEDGING = frozenset(
     map(

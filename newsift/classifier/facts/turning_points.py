@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from newsift.classifier.facts.statement import Token
-from newsift.classifier.thesaurus import thesaurus
+from newsift.classifier.thesaurus import form, thesaurus
 
 _UNDOING = {
     "en": "deny, cancel, suspend, resume, reopen, restore, collapse, withdraw, retract, overturn, postpone, "
@@ -16,6 +16,13 @@ _NEXT_STEP = {
     "alive, evacuate, ban, approve, complete, bankrupt, retaliate, escape, settle, surrender",
     "zh": "逮捕, 起诉, 判处, 上诉, 认罪, 道歉, 辞职, 免职, 死亡, 获救, 疏散, 禁止, 批准, 完成, 破产, 结束",
 }
+_INTENDING = frozenset(
+    map(
+        form,
+        "plans proposes intends aims agrees expected considers seeks threatens vows hopes tries "
+        "may might could 计划 拟 考虑 有望 可能".split(),
+    )
+)
 _CORRECTION = re.compile(
     r"^\W*(?:correction|corrected|clarification|retraction|editor['’]?s['’]? note)\b"
     r"|(?:earlier|previous) version|(?:been|was) (?:corrected|amended|retracted)|更正|勘误|撤稿",
@@ -46,3 +53,7 @@ def undoes(token: Token) -> bool:
 
 def advances(token: Token) -> bool:
     return _is_among(token, _NEXT_STEP)
+
+
+def intends(token: Token) -> bool:
+    return token.form in _INTENDING
