@@ -1,7 +1,7 @@
 """newsift beside what its users would build instead: `python -m benchmarks.speed`.
 
 Every figure is a whole process, start-up included, with state on disk and default settings. The slices
-lie apart from those that newsift was tuned on (the first 5,000 Reuters and 1,000 Timeline17 articles).
+lie apart from those that newsift was tuned on (the first 10,000 Reuters and 1,000 Timeline17 articles).
 """
 
 import argparse
@@ -27,10 +27,10 @@ from newsift.training.case_files import read_cases
 from newsift.training.scores import measure
 
 SLICES = {
-    "reuters21578": (10_000, 8000),
-    "timeline17": (2000, 1500),
+    "reuters21578": (10_000, 6000),
+    "timeline17": (2000, 1200),
     "agnews_test": (0, 7600),
-    "sogou_zh": (0, 1000),
+    "sogou_zh": (0, 800),
 }
 NEWSIFT = [sys.executable, "-m", "newsift"]
 CONTENDER = [sys.executable, "-m", "benchmarks.contenders"]
@@ -78,18 +78,20 @@ def through_run(articles, folder):
 
 
 def race(articles, folder, options):
-    """Articles a second. Slow contenders get the first part of the slice."""
+    """Articles a second. Slow contenders get an even sample of the slice."""
 
     def command(*words, share=1.0, last=()):
-        part = articles[: int(len(articles) * share)]
+        part = articles[:: round(1 / share)]
         return lambda: len(part) / seconds(*words, written(part, folder / "articles.jsonl"), *last)
 
     entries = {
         "newsift filter": command(*NEWSIFT, "filter", "--state", folder / "state"),
-        TUNED: command(*REFERENCE, share=0.5),
-        "plain baseline": command(*REFERENCE, share=1 if options.device == "cuda" else 0.1, last=["--plain"]),
+        TUNED: command(*REFERENCE, share=0.15),
+        "plain baseline": command(
+            *REFERENCE, share=1 if options.device == "cuda" else 0.04, last=["--plain"]
+        ),
         "Python, in bulk": command(*CONTENDER, "bulk"),
-        "Python, one at a time": command(*CONTENDER, "singly", share=0.5),
+        "Python, one at a time": command(*CONTENDER, "singly"),
         "newsift run": lambda: len(articles) / through_run(articles, folder),
         "MinHash": command(*CONTENDER, "minhash"),
         "SemHash": command(*CONTENDER, "semhash"),

@@ -1,6 +1,7 @@
 """Sets a sentence word by word against the source sentences that say most nearly the same."""
 
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -74,6 +75,18 @@ def align(sentence: Statement, candidates: Sequence[Statement]) -> Alignment:
 
 def word_pairs(statement: Statement) -> set[tuple[str, str]]:
     return set(pairwise(["", *(token.form for token in statement), ""]))
+
+
+def spelled_alike(token: Token, others: Statement) -> bool:
+    """A typing error, a compound or an abbreviation; in Chinese, a shared character."""
+    if token.role not in (Role.CONTENT, Role.NAME):
+        return False
+    if not token.form.isascii():
+        return any(not set(token.form).isdisjoint(other.form) for other in others)
+    return len(token.form) > 3 and any(
+        other.form[0] == token.form[0] and SequenceMatcher(None, token.form, other.form).ratio() >= 0.75
+        for other in others
+    )
 
 
 def swapped(words: Statement, other: Statement) -> bool:

@@ -11,7 +11,7 @@ from newsift.classifier.facts.conflicts import Difference, reverses
 from newsift.classifier.facts.reading import Reading
 from newsift.classifier.facts.sameness import is_quoted_in
 from newsift.classifier.facts.statement import Role, Token, read_statement
-from newsift.classifier.facts.turning_points import is_correction
+from newsift.classifier.facts.turning_points import is_correction, undoes
 from newsift.classifier.facts.word_rows import word_rows
 from newsift.index.sketch import cosines
 from newsift.records import FactChange
@@ -27,6 +27,7 @@ _SMALL_WORDS = {Role.FUNCTION, Role.MODAL, Role.NEGATION}
 _MAX_EVIDENT = 3
 _UNSEEN_ALLOWANCE = 0.8
 _EDITS_ALLOWANCE = 0.7
+_FLOURISH_ALLOWANCE = 2.0
 _DISTANCE_PENALTY = 12.0
 
 
@@ -78,13 +79,26 @@ class Claim(NamedTuple):
         elif self.scrutiny in (Scrutiny.EDITED, Scrutiny.REPLACED):
             # One altered sentence was altered for a reason. Among many, some will look new by chance.
             threshold += _EDITS_ALLOWANCE * math.log(max(1, len(self.reading.altered) / 2))
-        if self.reading.is_headline(self.place) and len(overlap.sources) > 1:
+        if not self.reading.is_headline(self.place):
+            return threshold
+        if self.scrutiny is Scrutiny.HEADLINE and self._is_flourish():
+            threshold += _FLOURISH_ALLOWANCE
+        crowded = len(overlap.sources) > 2 or len(overlap.source_sentences) > 14 or not self.reading.body
+        if len(overlap.sources) > 1 and crowded:
             # In a running story, a follow-up's headline is made of words that are all somewhere already.
             (similarity,) = cosines(overlap.target.bag, [overlap.sources[0].bag])
             threshold -= _DISTANCE_PENALTY * (
                 max(0, 0.65 - self.alignment.likeness) + max(0, 0.65 - similarity)
             )
         return threshold
+
+    def _is_flourish(self) -> bool:
+        """News in a headline is in the text too. This one is freely worded, and its new words aren't."""
+        layout = self.reading.target.layout
+        in_text = set(layout.terms[layout.bounds[1] :].tolist()) - self.reading.source_terms
+        new = [token for token in self.alignment.sentence if self.alignment.context.lacks(token)]
+        rewritten = len(self.reading.altered) > 1
+        return rewritten and not any(t.term in in_text or undoes(t) or t.role is Role.NEGATION for t in new)
 
 
 def claims_of(reading: Reading) -> Iterator[Claim]:

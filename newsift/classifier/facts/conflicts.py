@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Callable
 
-from newsift.classifier.facts.alignment import Support, keeps_company, swapped
+from newsift.classifier.facts.alignment import Support, keeps_company, spelled_alike, swapped
 from newsift.classifier.facts.statement import Role, Statement, Token
 from newsift.classifier.facts.turning_points import advances, intends, undoes
 from newsift.classifier.thesaurus import Thesaurus, form
+from newsift.text.terms import RARE
 
 _WEIGHTLESS = frozenset(
     "a an the that is are was were has have had been said says say also mr ms dr 的 了 表示 称 说".split()
@@ -115,7 +116,7 @@ class Difference:
         """The same words in the same order, apart from articles, tense and the spelling of figures."""
         now, was = ([t for t in each if t.form not in _WEIGHTLESS] for each in (self._now, self._was))
         return len(now) == len(was) and all(
-            a.figure.restates(b.figure) if a.figure and b.figure else a.form == b.form
+            a.figure.restates(b.figure) if a.figure and b.figure else a.form == b.form or _mistyped(a, b)
             for a, b in zip(now, was, strict=True)
         )
 
@@ -125,6 +126,18 @@ def reverses(headline: Statement, earlier: Support) -> bool:
     own = Support([headline])
     turning = [token for token in headline if (undoes(token) or advances(token)) and earlier.lacks(token)]
     return not _of(headline, Role.NEGATION) and _opposed(turning, [t for t in earlier.tokens if own.lacks(t)])
+
+
+def _mistyped(one: Token, other: Token) -> bool:
+    """A word that does not exist, with the letters of one that does."""
+    common, rare = sorted((one, other), key=lambda token: token.weight)
+    plain = one.role is other.role is Role.CONTENT and one.form.isascii() and len(rare.form) > 4
+    return (
+        plain
+        and common.weight < RARE <= rare.weight
+        and sorted(one.form) == sorted(other.form)
+        and spelled_alike(rare, [common])
+    )
 
 
 def _of(tokens: Statement, role: Role) -> list[Token]:

@@ -61,12 +61,8 @@ _PLAIN_FORMS = {
 }  # fmt: skip
 _OTHER_FORM = re.compile("|".join(_PLAIN_FORMS).replace("'", "['’]"), re.IGNORECASE | re.ASCII)
 _CURRENCIES = ("dollar", "euro", "pound", "yen")
-_HEDGING = frozenset(
-    map(
-        form,
-        "about around some roughly approximately estimated nearly almost over under more than 约".split(),
-    )
-)
+_HEDGING_WORDS = "just about around some roughly approximately estimated nearly almost over under more than"
+_HEDGING = frozenset([*map(form, _HEDGING_WORDS.split()), "约"])
 
 
 @lru_cache(20_000)

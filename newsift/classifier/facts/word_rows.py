@@ -2,11 +2,17 @@
 
 import math
 from collections.abc import Container
-from difflib import SequenceMatcher
 
 import numpy as np
 
-from newsift.classifier.facts.alignment import Alignment, Support, keeps_company, swapped, word_pairs
+from newsift.classifier.facts.alignment import (
+    Alignment,
+    Support,
+    keeps_company,
+    spelled_alike,
+    swapped,
+    word_pairs,
+)
 from newsift.classifier.facts.statement import Role, Statement, Token
 from newsift.classifier.facts.turning_points import advances, undoes
 from newsift.classifier.thesaurus import Thesaurus
@@ -120,7 +126,7 @@ def _side(
             not exact and synonym and _vagueness(token, dropped),
             (synonym and not exact) * (0.6 - near_cosines[at]),
             absent * near_cosines[at], new * (0.7 - wide_cosines[at]), new * bool(token.senses),
-            new and _spelled_alike(token, dropped),
+            new and spelled_alike(token, dropped),
             # Whether it stands where it stood.
             (forms[at], token.form) not in pairs, (token.form, forms[at + 2]) not in pairs,
             shifts[at], abs(shifts[at]) * (role in (Role.NAME, Role.FIGURE, Role.DATE)),
@@ -161,18 +167,6 @@ def _vagueness(token: Token, partners: Statement) -> float:
 
 def _negated(statement: Statement) -> int:
     return sum(token.role is Role.NEGATION for token in statement)
-
-
-def _spelled_alike(token: Token, others: Statement) -> bool:
-    """A typing error, a compound or an abbreviation; in Chinese, a shared character."""
-    if token.role not in (Role.CONTENT, Role.NAME):
-        return False
-    if not token.form.isascii():
-        return any(not set(token.form).isdisjoint(other.form) for other in others)
-    return len(token.form) > 3 and any(
-        other.form[0] == token.form[0] and SequenceMatcher(None, token.form, other.form).ratio() >= 0.75
-        for other in others
-    )
 
 
 def _shifts(words: Statement, other: Statement) -> list[float]:
