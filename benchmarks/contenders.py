@@ -1,6 +1,7 @@
 """Each contender in the speed benchmark, as a process: `python -m benchmarks.contenders NAME FILE`."""
 
 import json
+import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,10 +22,17 @@ def _sift(path, size):
             novelty_filter.sift(articles[start : start + size])
 
 
+def semhash_model():
+    """SemHash's own, unless SEMHASH_MODEL names another model2vec model."""
+    from model2vec import StaticModel
+
+    return StaticModel.from_pretrained(os.environ.get("SEMHASH_MODEL", "minishlab/potion-base-8M"))
+
+
 def semhash(path):
     from semhash import SemHash
 
-    SemHash.from_records(_texts(path)).self_deduplicate()
+    SemHash.from_records(_texts(path), model=semhash_model()).self_deduplicate()
 
 
 def minhash(path):

@@ -19,6 +19,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks import peers
+from benchmarks.contenders import semhash_model
 from benchmarks.judgement import DATA, ROOT, cross_validated, peer_scores
 from newsift import NoveltyFilter
 from newsift.encoder.minilm import OnnxMiniLM
@@ -139,16 +140,16 @@ def plot(rates, path):
         point = rates[name], measure(answers[name])["macro_f1"]
         print(f"  {name}: macro F1 {point[1]:.3f}")
         axes.scatter(*point, color="#b4451f" if name.startswith("newsift") else "#555")
-        axes.annotate(name, point, xytext=(0, 7), textcoords="offset points", ha="center")
+        axes.annotate(
+            name, point, xytext=(0, -14 if name == TUNED else 7), textcoords="offset points", ha="center"
+        )
     axes.set(xscale="log", xlabel="Reuters articles a second", ylabel="macro F1 on the TAP-DLND sample")
     axes.margins(0.15)
     figure.savefig(path, dpi=130)
 
 
 def _semhash_score():
-    from model2vec import StaticModel
-
-    encode = StaticModel.from_pretrained("minishlab/potion-base-8M").encode
+    encode = semhash_model().encode
     return lambda target, sources: float(
         (encode([each.text for each in sources]) @ encode([target.text])[0]).max()
     )

@@ -13,6 +13,7 @@ from newsift.filter.outcome import Outcome
 from newsift.index.changes import Change, Delivered, Fingerprint, Forgotten, Revision
 from newsift.index.draft import Draft, Match
 from newsift.index.memory import Memory
+from newsift.index.threads import one_thread
 from newsift.records import DAY, Arrival, Article, Verdict, stable_id
 from newsift.text.language import MEASURED
 
@@ -55,13 +56,14 @@ class Procedure:
         places = range(len(self._arrivals))
         self._draft.search([at for at in places if self._may_need_sources(at)])
         earlier: set[str] = set()
-        for at in places:
-            identity = (self._arrivals[at].article.id, self._digests[at])
-            if not earlier.isdisjoint(identity) or self._draft.may_depend_on(at, self._waiting):
-                self._judge_waiting()
-            earlier.update(identity)
-            self._examine(at)
-        self._judge_waiting()
+        with one_thread():
+            for at in places:
+                identity = (self._arrivals[at].article.id, self._digests[at])
+                if not earlier.isdisjoint(identity) or self._draft.may_depend_on(at, self._waiting):
+                    self._judge_waiting()
+                earlier.update(identity)
+                self._examine(at)
+            self._judge_waiting()
         return [self._verdicts[at] for at in places]
 
     def _may_need_sources(self, at: int) -> bool:
