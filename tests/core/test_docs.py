@@ -7,6 +7,7 @@ import click
 import pytest
 
 from newsift.cli import main
+from newsift.training.corpora import Corpora
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -42,3 +43,17 @@ def test_every_command_and_option_shown_exists():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_topic_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    written = [each.article for each in Corpora(ROOT, ROOT / "corpus").written()[:300]]
+    articles = [each for each in written if "court" in each.text]
+    names = {
+        "articles": articles,
+        "others": [each for each in written if each not in articles],
+        "unlabelled": written,
+    }
+    (example,) = blocks(ROOT / "docs/topics.md", "python")
+    exec(example, names)
+    assert names["topic"].load("energy.json").score(articles)[0].relevant
