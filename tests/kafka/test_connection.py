@@ -2,9 +2,11 @@
 
 import os
 import threading
+import time
 
 import pytest
-from kafka.errors import KafkaError
+from kafka.errors import KafkaError, SaslAuthenticationFailedError
+from kafka.net.transport import KafkaSSLTransport
 from pydantic import ValidationError
 
 from newsift.config.kafka import KafkaSettings
@@ -40,6 +42,21 @@ def test_a_wrong_password_stops_the_worker(deploy, broker, secure):
     assert done.returncode == 2
     assert "Authentication" in done.stderr
     assert "not-the-password" not in done.stderr
+
+
+def test_a_refusal_is_heard_even_if_the_broker_has_hung_up(broker, monkeypatch):
+    receive = KafkaSSLTransport._sock_recv
+    monkeypatch.setattr(KafkaSSLTransport, "_sock_recv", lambda self: time.sleep(0.4) or receive(self))
+    settings = KafkaSettings(
+        brokers=broker.secure_address,
+        security_protocol="SASL_SSL",
+        username=USERNAME,
+        password="not-the-password",
+        ca_file=broker.certificate,
+    )
+    monkeypatch.setattr(clients, "_BOOTSTRAP_MS", 8000)
+    with pytest.raises(SaslAuthenticationFailedError), clients.admin(settings):
+        pass
 
 
 def test_an_unknown_certificate_is_refused_and_named(deploy, broker, secure):

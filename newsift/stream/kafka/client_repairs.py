@@ -1,9 +1,13 @@
-"""Two kinds of record that make kafka-python raise on every fetch, and would block a partition for ever."""
+"""Faults in kafka-python that would block a partition for ever, or hide why a sign-in failed."""
 
+from collections.abc import Callable
 from typing import Any
 
 from kafka.consumer.fetcher import Fetcher
+from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
 from kafka.record.default_records import DefaultRecordBatch
+
+Received = tuple[bytes, Exception | None]
 
 _read_strictly = DefaultRecordBatch._read_msg
 
@@ -11,6 +15,18 @@ _read_strictly = DefaultRecordBatch._read_msg
 def repair_client() -> None:
     Fetcher.PartitionRecords._contains_abort_marker = _is_abort_marker
     DefaultRecordBatch._read_msg = _read_record
+    for transport in (KafkaTCPTransport, KafkaSSLTransport):
+        transport._sock_recv = _keeping_last_words(transport._sock_recv)
+
+
+def _keeping_last_words(receive: Callable[[Any], Received]) -> Callable[[Any], Received]:
+    """A broker refuses a password and hangs up. Read in one go, the refusal would be dropped."""
+
+    def received(transport: Any) -> Received:
+        data, error = receive(transport)
+        return data, None if data else error  # the next read meets the closed socket again
+
+    return received
 
 
 def _is_abort_marker(self: object, batch: Any) -> bool:

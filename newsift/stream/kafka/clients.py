@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
-from kafka.errors import KafkaError, KafkaTimeoutError
+from kafka.errors import KafkaError, KafkaTimeoutError, SaslAuthenticationFailedError
 from kafka.net.compat import KafkaNetClient
 
 from newsift.config.kafka import KafkaSettings
@@ -24,6 +24,8 @@ class _LastComplaint(logging.Handler):
     cause: Exception | None = None
 
     def emit(self, record: logging.LogRecord) -> None:
+        if isinstance(self.cause, SaslAuthenticationFailedError):
+            return  # the lost connection that follows says less
         for argument in record.args or ():
             if isinstance(argument, Exception) and not isinstance(argument, KafkaTimeoutError):
                 self.cause = argument
