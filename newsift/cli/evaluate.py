@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from newsift.cli import learning
 from newsift.cli.options import settings_from, shared_options
 from newsift.cli.terminal import plain
 from newsift.errors import InputError
@@ -20,24 +21,20 @@ MEASURE_NAMES = {
 
 
 @click.command("evaluate")
-@click.argument(
-    "paths", metavar="CASES...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
-)
+@click.argument("paths", metavar="CASES...", nargs=-1, required=True, type=learning.existing)
 @shared_options
 def command(paths: tuple[Path, ...], **shared: Any) -> None:
     """Measure the shipped model, or --model, on labelled cases."""
     from newsift.training.case_files import read_cases
     from newsift.training.evaluation import answers_of, judge_cases, report
 
-    refused: list[InputError] = []
-    cases = read_cases(paths, refused.append)
-    for error in refused:
-        click.echo(plain(str(error)), err=True)
+    refusals = learning.Refusals()
+    cases = read_cases(paths, refusals)
     if not cases:
         raise InputError(f"{', '.join(map(str, paths))}: there is no case to evaluate")
     figures = report(cases, answers_of(cases, judge_cases(cases, settings_from(shared))))
     click.echo(_readable(figures) if sys.stdout.isatty() else json.dumps(figures))
-    if refused:
+    if refusals.count:
         raise SystemExit(1)
 
 

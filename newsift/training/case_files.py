@@ -6,7 +6,7 @@ from typing import Any
 
 from newsift.errors import InputError
 from newsift.feeds.files import read_records
-from newsift.feeds.files.source import OnError
+from newsift.feeds.files.source import OnError, refuse
 from newsift.fields import article_from_fields
 from newsift.index.database import FILE_NAME
 from newsift.records import Article, stable_id
@@ -20,10 +20,6 @@ FEEDBACK = "feedback.jsonl"
 _LABELS = ("novel", "deliver", "label", "DLA")
 _ARTICLES = ("article", "target", "document", "text")
 _SOURCES = ("sources", "source")
-
-
-def refuse(error: InputError) -> None:
-    raise error
 
 
 def read_cases(paths: Sequence[Path], on_error: OnError = refuse) -> list[Case]:

@@ -11,7 +11,16 @@ import msgspec
 from newsift.errors import InputError
 from newsift.feeds.files.csv_records import csv_rows, heading_in
 from newsift.feeds.files.json_records import json_lines, json_values
-from newsift.feeds.files.source import STDIN, OnError, Record, as_text, check_decoded, open_bytes, pieces
+from newsift.feeds.files.source import (
+    STDIN,
+    OnError,
+    Record,
+    as_text,
+    check_decoded,
+    open_bytes,
+    pieces,
+    refuse,
+)
 from newsift.feeds.limits import MAX_DOCUMENT_BYTES
 from newsift.fields import DateOrder, article_from_fields, field_named
 from newsift.records import Article
@@ -29,13 +38,9 @@ _NOT_TEXT = {
 }
 
 
-def _raise(error: InputError) -> None:
-    raise error
-
-
 def read_articles(
     path: str | Path,
-    on_error: OnError = _raise,
+    on_error: OnError = refuse,
     *,
     encoding: str | None = None,
     date_order: DateOrder | None = None,
@@ -56,7 +61,7 @@ def read_articles(
 
 
 def read_records(
-    path: str | Path, on_error: OnError = _raise, *, encoding: str | None = None
+    path: str | Path, on_error: OnError = refuse, *, encoding: str | None = None
 ) -> Iterator[Record]:
     """Each JSON object, CSV row or feed item as it is written, for readers of other things than articles."""
     name = "stdin" if str(path) == STDIN else str(path)

@@ -61,3 +61,8 @@ def whole_lines(name: str, lines: Iterator[str], first: int, on_error: OnError) 
 def check_decoded(text: str) -> None:
     if not text.isascii() and _UNDECODED.search(text):
         raise InputError("the text is not UTF-8; save the file as UTF-8, or give --encoding (such as cp1252)")
+
+
+def refuse(error: InputError) -> None:
+    """The `OnError` that stops at the first bad input."""
+    raise error
