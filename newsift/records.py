@@ -129,6 +129,8 @@ class Verdict(msgspec.Struct, frozen=True, kw_only=True):
     deliver: bool
     novelty: float
     story: str
+    joined: list[str] = []
+    """The ids of earlier stories that are from now on part of `story`."""
     sources: list[Source] = []
     new_sentences: list[str] = []
     changes: list[FactChange] = []

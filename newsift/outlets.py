@@ -1,0 +1,60 @@
+"""Who published an article: the source that an aggregator names, or else the link's site."""
+
+import ipaddress
+from functools import cache, lru_cache
+from urllib.parse import urlsplit
+
+from publicsuffixlist import PublicSuffixList
+
+from newsift.records import Article
+
+_LONGEST_NAME = 80
+
+
+def outlet_of(article: Article) -> str:
+    """The same for two articles of one publisher, whichever feeds brought them. Empty if nothing tells."""
+    name, url = named_source(article)
+    return site_of(url) or name.casefold() or site_of(article.url) or _feed_owner(article.feed or "")
+
+
+def named_source(article: Article) -> tuple[str, str]:
+    """The name and the address in `extra["source"]`, which is either of them or an object with both."""
+    given = article.extra.get("source")
+    if isinstance(given, dict):
+        parts = [given.get(key) for key in ("title", "name", "url", "href")]
+    else:
+        parts = [given]
+    texts = [part.strip() for part in parts if isinstance(part, str) and part.strip()]
+    name = next((text for text in texts if "://" not in text), "")
+    url = next((text for text in texts if "://" in text), "")
+    return " ".join(name[:_LONGEST_NAME].split()), url
+
+
+def site_of(url: str | None) -> str:
+    """`news.example.co.uk` is on the site `example.co.uk`. Empty for what is no address."""
+    try:
+        parts = urlsplit(url.strip() if url else "")
+        return _site(parts.hostname or "", parts.port)
+    except ValueError:
+        return ""
+
+
+def _feed_owner(feed: str) -> str:
+    """Never a feed's whole address, which may hold a key."""
+    return site_of(feed) if "/" in feed else feed[:_LONGEST_NAME]
+
+
+@lru_cache(10_000)
+def _site(host: str, port: int | None) -> str:
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        if site := _suffixes().privatesuffix(host):
+            return str(site)
+    # One machine without a domain may serve several sites.
+    return f"{host}:{port}" if host and port else host
+
+
+@cache
+def _suffixes() -> PublicSuffixList:
+    return PublicSuffixList()
