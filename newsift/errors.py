@@ -17,5 +17,9 @@ class StateError(NewsiftError):
     """The state folder cannot be used."""
 
 
+class DamagedStateError(StateError):
+    """The state's file is empty or corrupt."""
+
+
 class ModelError(NewsiftError):
     """A model is missing, damaged or does not fit."""

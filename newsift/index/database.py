@@ -1,52 +1,21 @@
-"""The SQLite file in a state folder: its format, its lock and its transactions."""
+"""The SQLite file in a state folder: its lock, its upgrade and its transactions."""
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from newsift.errors import StateError
+from newsift.errors import DamagedStateError, StateError
+from newsift.index.migrations import STATE_FORMAT, format_of, upgrade
 
-STATE_FORMAT = 1
 FILE_NAME = "newsift.sqlite"
+OLDEST_SQLITE = (3, 35)
+"""The first with `RETURNING`."""
 
-_SCHEMA = """
-CREATE TABLE revisions (
-    channel TEXT, article_id TEXT, digest TEXT, number INTEGER, story TEXT, arrived REAL,
-    PRIMARY KEY (channel, article_id)
-) WITHOUT ROWID;
-CREATE INDEX revisions_by_age ON revisions (channel, arrived);
-
-CREATE TABLE fingerprints (
-    channel TEXT, digest TEXT, verdict_id TEXT, article_id TEXT, story TEXT, arrived REAL, superseded REAL,
-    PRIMARY KEY (channel, digest)
-) WITHOUT ROWID;
-CREATE INDEX fingerprints_by_age ON fingerprints (channel, arrived);
-
-CREATE TABLE delivered (
-    seq INTEGER PRIMARY KEY AUTOINCREMENT,
-    channel TEXT, verdict_id TEXT UNIQUE, article_id TEXT, story TEXT, arrived REAL, article BLOB
-);
-CREATE INDEX delivered_by_age ON delivered (channel, arrived);
-CREATE INDEX delivered_by_article ON delivered (channel, article_id);
-
--- A cache: rows of another recipe, or missing rows, are made again from the text.
-CREATE TABLE outlines (seq INTEGER PRIMARY KEY, recipe INTEGER, outline BLOB);
-
-CREATE TABLE verdicts (
-    seq INTEGER PRIMARY KEY AUTOINCREMENT,
-    id TEXT UNIQUE, channel TEXT, article_id TEXT, feed TEXT, kind TEXT, deliver INTEGER, story TEXT,
-    arrived REAL, stored REAL, verdict BLOB
-);
--- Every index ends in `seq` without being told to.
-CREATE INDEX verdicts_by_channel ON verdicts (channel, deliver);
-CREATE INDEX verdicts_by_story ON verdicts (story, kind);
-
--- Where each feed, output and partition has got to.
-CREATE TABLE positions (name TEXT PRIMARY KEY, value BLOB) WITHOUT ROWID;
-"""
+_UPGRADE_WAIT = 5
+"""How many seconds a reader gives another process to finish the upgrade."""
 
 
 class Database:
@@ -57,24 +26,23 @@ class Database:
     """
 
     def __init__(self, folder: Path | None, *, judging: bool) -> None:
+        _check_sqlite()
         self.folder = folder
-        self._lock: FileLock | None = None
-        if folder and judging:
-            self._take_lock(folder)
-        elif folder and not (folder / FILE_NAME).exists():
-            raise self._no_state()
-        try:
-            with self._translated():
-                self.sql = sqlite3.connect(
-                    folder / FILE_NAME if folder else ":memory:",
-                    timeout=30,
-                    isolation_level=None,
-                    check_same_thread=False,
-                )
-                self._prepare(create=judging or not folder)
-        except StateError:
-            self._release_lock()
-            raise
+        with ExitStack() as held, self._translated():
+            if folder and judging:
+                held.callback(_lock_for_judging(folder).release)
+                _create_if_absent(folder / FILE_NAME)
+            self.sql = held.enter_context(closing(_connect(_existing_file(folder) if folder else ":memory:")))
+            if not folder:
+                upgrade(self.sql)
+            elif self._needs_upgrade():
+                self._upgrade(folder, locked=judging)
+            if judging:
+                self.sql.execute("PRAGMA journal_mode=WAL")  # every time, because a backup loses it
+            self.sql.executescript(
+                "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-131072; PRAGMA wal_autocheckpoint=16000;"
+            )
+            self._held = held.pop_all()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -96,50 +64,106 @@ class Database:
         return [row[0] for row in self.sql.execute(query)]
 
     def close(self) -> None:
-        self.sql.close()
-        self._release_lock()
+        self._held.close()
 
-    def _prepare(self, *, create: bool) -> None:
-        found = self.sql.execute("PRAGMA user_version").fetchone()[0]
+    def _needs_upgrade(self) -> bool:
+        found = format_of(self.sql)
         if found > STATE_FORMAT:
             raise StateError(
                 f"{self.folder} has state format {found}, from a later newsift; this one reads {STATE_FORMAT}"
             )
-        if found == 0 and not create:
-            raise self._no_state()  # only the holder of the lock may make it
-        if create:
-            self.sql.execute("PRAGMA journal_mode=WAL")  # every time, because a backup loses it
-        if found == 0:
-            self.sql.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version={STATE_FORMAT}; COMMIT;")
-        if create:  # here, so that a folder made without it gains it
-            self.sql.execute("CREATE INDEX IF NOT EXISTS verdicts_by_article ON verdicts (article_id)")
-        self.sql.executescript(
-            "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-131072; PRAGMA wal_autocheckpoint=16000;"
-        )
+        if found <= 0:
+            raise _damaged(self.folder, "it has no newsift tables")
+        return found < STATE_FORMAT
 
-    def _no_state(self) -> StateError:
-        return StateError(f"{self.folder} holds no newsift state; name the right folder with --state")
-
-    def _take_lock(self, folder: Path) -> None:
+    def _upgrade(self, folder: Path, *, locked: bool) -> None:
+        """Only under the lock, because an earlier newsift that is judging could not use the new tables."""
+        if locked:
+            return upgrade(self.sql)
         try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            lock = FileLock(folder / "judge.lock", thread_local=False)
-            lock.acquire(timeout=0)
+            with _lock(folder).acquire(timeout=_UPGRADE_WAIT):
+                upgrade(self.sql)
         except Timeout as error:
-            raise StateError(
-                f"another newsift is already judging on {folder}; stop it, or use another state folder"
-            ) from error
+            if self._needs_upgrade():
+                raise StateError(
+                    f"{folder} needs an upgrade, but an earlier newsift is judging there; stop that first"
+                ) from error
         except OSError as error:
-            raise StateError(f"cannot use {folder} as a state folder: {error.strerror}") from error
-        self._lock = lock
-
-    def _release_lock(self) -> None:
-        if self._lock:
-            self._lock.release()
+            raise StateError(f"cannot upgrade the state in {folder}: {error.strerror}") from error
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:
+            if is_damage(error):
+                raise _damaged(self.folder, str(error)) from error
             raise StateError(f"cannot use the state in {self.folder or 'memory'}: {error}") from error
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def delete_file(file: Path) -> None:
+    """With its journals, which would damage the next file of that name."""
+    for suffix in ("-wal", "-shm", "-journal", ""):
+        Path(f"{file}{suffix}").unlink(missing_ok=True)
+
+
+def _check_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise StateError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and newsift needs"
+            f" {'.'.join(map(str, OLDEST_SQLITE))} or later; use a newer build of Python"
+        )
+
+
+def _connect(file: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(file, timeout=30, isolation_level=None, check_same_thread=False)
+
+
+def _create_if_absent(file: Path) -> None:
+    """Under another name first, so that an empty file always means damage, never an interrupted start."""
+    if file.exists() or file.is_symlink():
+        return
+    draft = file.with_suffix(".new")
+    delete_file(draft)
+    with closing(_connect(draft)) as sql:
+        upgrade(sql)
+    delete_file(file)
+    draft.rename(file)
+
+
+def _existing_file(folder: Path) -> Path:
+    file = folder / FILE_NAME
+    if not file.exists():
+        raise StateError(f"{folder} holds no newsift state; name the right folder with --state")
+    if not file.stat().st_size:
+        raise _damaged(folder, "it is empty")  # before SQLite sees it, and discards its journal
+    return file
+
+
+def _damaged(folder: Path | None, cause: str) -> DamagedStateError:
+    return DamagedStateError(
+        f"cannot use the state in {folder}: {FILE_NAME} is damaged ({cause}); restore a backup,"
+        " or delete the file to start with an empty memory"
+    )
+
+
+def _lock(folder: Path) -> FileLock:
+    return FileLock(folder / "judge.lock", thread_local=False)
+
+
+def _lock_for_judging(folder: Path) -> FileLock:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock = _lock(folder)
+        lock.acquire(timeout=0)
+    except Timeout as error:
+        raise StateError(
+            f"another newsift is already judging on {folder}; stop it, or use another state folder"
+        ) from error
+    except OSError as error:
+        raise StateError(f"cannot use {folder} as a state folder: {error.strerror}") from error
+    return lock

@@ -31,6 +31,5 @@ def test_the_manuals_backup_is_taken_while_judging_and_restores(tmp_path, monkey
 
 
 def test_a_reader_does_not_create_the_state(tmp_path):
-    (tmp_path / FILE_NAME).touch()
     with pytest.raises(StateError, match="holds no newsift state"):
         Database(tmp_path, judging=False)
