@@ -11,7 +11,7 @@ from typing import Any, Literal
 import msgspec
 
 from newsift.errors import InputError
-from newsift.records import Article
+from newsift.records import Article, is_web_address
 
 MAX_TEXT_BYTES = 1_000_000
 MAX_NESTING = 64
@@ -29,6 +29,8 @@ _SPELLINGS = {
     "published": "published publishedat publisheddate datepublished publishdate publicationdate pubdate"
     " date datetime timestamp createdat",
     "language": "language lang",
+    "image": "image imageurl urltoimage picture thumbnail",
+    "enclosure": "enclosure enclosureurl audiourl",
 }
 _MEANINGS = {
     spelling: (rank, field)
@@ -123,6 +125,11 @@ def article_from_fields(
                 del extra[name]
             elif warn:
                 warn(f"cannot read the date {str(value)[:40]!r}, so the article is judged as undated")
+        elif field in ("image", "enclosure"):
+            if is_web_address(value):
+                known[field] = value.strip()
+                if name == field:
+                    del extra[name]
         elif (text := _as_text(field, value)) is not None:
             known[field] = text
             del extra[name]
@@ -130,12 +137,7 @@ def article_from_fields(
             raise InputError(f"{field} must be text, not {type(value).__name__}")
     if isinstance(extra.get("extra", 0), dict | None):
         extra = (extra.pop("extra") or {}) | extra
-    size = len(
-        known.get("title", "").encode(errors="replace") + known.get("text", "").encode(errors="replace")
-    )
-    if size > MAX_TEXT_BYTES:
-        raise InputError("the article holds over 1 MB of text")
-    _check_nesting(extra)
+    _check_size(known.get("title", ""), known.get("text", ""), extra)
     return Article(**known, extra=extra)
 
 
@@ -214,7 +216,9 @@ def _as_text(field: str, value: object) -> str | None:
     return None
 
 
-def _check_nesting(extra: dict[str, Any]) -> None:
+def _check_size(title: str, text: str, extra: dict[str, Any]) -> None:
+    if len(title.encode(errors="replace")) + len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
+        raise InputError("the article holds over 1 MB of text")
     level: list[Any] = [extra]
     for _ in range(MAX_NESTING):
         inner = (each.values() if isinstance(each, dict) else each for each in level)
@@ -227,9 +231,10 @@ def _check_nesting(extra: dict[str, Any]) -> None:
 def as_article(item: object) -> Article:
     """From an article, its fields, or its text alone."""
     if isinstance(item, Article):
+        _check_size(item.title, item.text, item.extra)
         return item
     if isinstance(item, str):
-        return Article(text=item)
+        return article_from_fields({"text": item})
     if isinstance(item, Mapping):
         return article_from_fields(item)
     raise InputError(f"expected an article, not {type(item).__name__}")

@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import force_setattr
 
 from newsift.errors import InputError
+from newsift.media import media_key
 
 VERDICT_FORMAT = 1
 DEFAULT_CHANNEL = "default"
@@ -21,8 +22,12 @@ def stable_id(*parts: str) -> str:
     return hashlib.blake2b("\x1f".join(parts).encode(), digest_size=10).hexdigest()
 
 
+def is_web_address(value: object) -> bool:
+    return isinstance(value, str) and value.lstrip()[:8].lower().startswith(("http://", "https://"))
+
+
 class Article(msgspec.Struct, frozen=True, kw_only=True):
-    """One news item. Either `title` or `text` is enough; a missing `id` is derived."""
+    """One news item. A title, text, link, picture or enclosure is enough; a missing `id` is derived."""
 
     id: str = ""
     title: str = ""
@@ -31,12 +36,16 @@ class Article(msgspec.Struct, frozen=True, kw_only=True):
     feed: str | None = None
     published: datetime | None = None
     language: str | None = None
+    image: str | None = None
+    """The address of its picture."""
+    enclosure: str | None = None
+    """The address of its attached file, such as a podcast's episode."""
     extra: dict[str, Any] = {}
 
     def __post_init__(self) -> None:
         if isinstance(self.id, int):
             force_setattr(self, "id", str(self.id))
-        for name in ("id", "title", "text", "url", "feed", "language"):
+        for name in ("id", "title", "text", "url", "feed", "language", "image", "enclosure"):
             value = getattr(self, name)
             if value is None:
                 force_setattr(self, name, "" if name in ("id", "title", "text") else None)
@@ -47,15 +56,33 @@ class Article(msgspec.Struct, frozen=True, kw_only=True):
                 force_setattr(self, name, value.encode(errors="replace").decode())
         if self.extra != {}:
             force_setattr(self, "extra", _storable(self.extra or {}))
-        if not (self.title.strip() or self.text.strip()):
-            raise InputError("the article has no title and no text")
+        if not (self.has_words or any(map(is_web_address, (self.url, self.image, self.enclosure)))):
+            raise InputError("the article has no title and no text, nor a link, picture or enclosure")
         if self.published is not None:
             force_setattr(self, "published", _aware(self.published))
         if not self.id:
-            origin = self.url or f"{self.feed} {self.published} {self.digest()}"
-            force_setattr(self, "id", stable_id(origin))
+            content = self.wording() if self.has_words else self.digest()
+            force_setattr(self, "id", stable_id(self.url or f"{self.feed} {self.published} {content}"))
+
+    @property
+    def has_words(self) -> bool:
+        return bool(self.title.strip() or self.text.strip())
+
+    def media(self) -> str:
+        """What it offers besides words: its enclosure, else its picture, else a wordless post's link.
+
+        Equal for two addresses of one file, and empty if there is nothing.
+        """
+        if address := self.enclosure or self.image:
+            return media_key(address)
+        return "" if self.has_words else self.url or ""
 
     def digest(self) -> str:
+        """The same for two articles with the same `wording` and `media`."""
+        media = self.media()
+        return stable_id(self.wording(), media) if media else self.wording()
+
+    def wording(self) -> str:
         """The same for two articles with the same title and text, however they are spaced."""
         parts = (unicodedata.normalize("NFKC", part) for part in (self.title, self.text))
         return stable_id(*(" ".join(part.split()) for part in parts))

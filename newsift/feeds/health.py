@@ -1,5 +1,6 @@
 """How each feed is doing, from a state folder that another process may be judging on."""
 
+import time
 from collections.abc import Sequence
 from contextlib import closing
 from datetime import UTC, datetime
@@ -18,6 +19,8 @@ class FeedHealth(msgspec.Struct, frozen=True, kw_only=True):
     feed: str
     title: str
     folder: str
+    address: str | None = None
+    """Where it is really polled, without credentials. None for a feed with an alias."""
     status: str
     configured: bool
     """False for a feed that the state knows but the settings do not, such as one given with --feed."""
@@ -26,6 +29,8 @@ class FeedHealth(msgspec.Struct, frozen=True, kw_only=True):
     last_error: str | None
     last_error_at: datetime | None
     next_poll: datetime | None
+    paused_until: datetime | None = None
+    """Set while its server has asked to be left alone."""
     failures: int
     skipped: int
     held_back: float | None
@@ -49,11 +54,16 @@ def feed_health(feeds: Sequence[FeedSettings], state: Path, *, unconfigured: boo
 
 
 def _health(name: str, feed: FeedSettings | None, record: FeedRecord, held_back: float | None) -> FeedHealth:
+    paused = 0 if record.gone else max(record.not_before, record.site_paused_until)
     return FeedHealth(
         feed=name,
         title=(feed.title if feed else "") or record.title,
         folder=feed.folder if feed else "",
+        address=None
+        if feed and feed.alias
+        else record.polled or record.moved_to or (feed.name if feed else None),
         status=record.status,
+        paused_until=_moment(paused) if paused > time.time() else None,
         configured=feed is not None,
         last_success=_moment(record.last_success),
         last_new_item=_moment(record.last_new_item),

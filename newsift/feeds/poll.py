@@ -8,11 +8,11 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from newsift.config.feeds import FeedSettings, secret_parameters
+from newsift.config.feeds import FeedSettings, secret_parameters, without_credentials
 from newsift.errors import InputError
 from newsift.feeds.discover import Found, fetch_feed
 from newsift.feeds.full_text import FullText
-from newsift.feeds.http.client import Client, StatusError
+from newsift.feeds.http.client import Client, StatusError, parse_url
 from newsift.feeds.http.hints import fresh_for
 from newsift.feeds.http.pacing import Deferred
 from newsift.feeds.limits import MAX_ITEMS
@@ -107,6 +107,7 @@ class Poller:
             skipped=record.skipped + news.skipped,
             interval=adapted(record.interval, crawl, brought_news=bool(articles)),
             hint=fresh_for(headers, now),
+            polled=_shown_address(found, feed),
             moved_to=_new_address(found, feed) or record.moved_to,
             discovered=record.discovered or found.discovered,
         )
@@ -139,6 +140,19 @@ def _new_address(found: Found, feed: FeedSettings) -> str:
     address = str((found.fetched.url if found.discovered else found.fetched.moved_to) or "")
     secret = feed.alias or secret_parameters(feed.url) or secret_parameters(address)
     return "" if secret or len(address) > MAX_LINK_LENGTH else address
+
+
+def _shown_address(found: Found, feed: FeedSettings) -> str:
+    """Where a redirect leads may be signed under any name, so that query is left out."""
+    url = found.fetched.url
+    if feed.alias:
+        return ""
+    if url == parse_url(feed.url):
+        return without_credentials(feed.url)
+    return (
+        _new_address(found, feed)
+        or str(url.origin() if secret_parameters(feed.url) else url.with_query(None))
+    )[:MAX_LINK_LENGTH]
 
 
 def _validator(value: str) -> str:

@@ -45,6 +45,8 @@ class FeedRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     ttl: float = 0
     etag: str = ""
     modified: str = ""
+    polled: str = ""
+    """The address that last answered with the feed, after redirects and without credentials."""
     moved_to: str = ""
     discovered: bool = False
     """The configured address is a page, and `moved_to` is the feed that it led to."""

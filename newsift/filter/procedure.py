@@ -43,7 +43,7 @@ class Procedure:
         self._arrivals = arrivals
         self._mode = mode
         self._draft = Draft(memory, self._name, self._channel.window_days * DAY, arrivals)
-        self._digests = [arrival.article.digest() for arrival in arrivals]
+        self._digests = [self._digest(at) for at in range(len(arrivals))]
         self._previous: dict[int, Revision | None] = {}
         self._waiting: dict[int, list[Match]] = {}
         self._verdicts: dict[int, Verdict] = {}
@@ -65,6 +65,17 @@ class Procedure:
                 self._examine(at)
             self._judge_waiting()
         return [self._verdicts[at] for at in places]
+
+    def _digest(self, at: int) -> str:
+        """An article first judged without its media, as all were by 0.1.0, keeps its digest."""
+        article = self._arrivals[at].article
+        revision = self._draft.revision(at) if article.media() else None
+        later = revision and article.published and article.published.timestamp() > revision.arrived
+        return (
+            revision.digest
+            if revision and revision.digest == article.wording() and not later
+            else article.digest()
+        )
 
     def _may_need_sources(self, at: int) -> bool:
         revision = self._draft.revision(at)

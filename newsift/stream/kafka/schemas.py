@@ -32,7 +32,9 @@ def _schema(record: type) -> dict[str, Any]:
     schema = msgspec.json.schema(record)
     if article := schema["$defs"].get("Article"):
         article["anyOf"] = [
-            {"required": [name], "properties": {name: {"pattern": r"\S"}}} for name in ("title", "text")
+            {"required": [name], "properties": {name: {"type": "string", "pattern": pattern}}}
+            for names, pattern in ((("title", "text"), r"\S"), (("url", "image", "enclosure"), "^https?://"))
+            for name in names
         ]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
