@@ -1,5 +1,6 @@
 """A streaming novelty filter for news feeds."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,10 @@ if TYPE_CHECKING:
     from newsift.filter import NoveltyFilter
     from newsift.records import Article, Relevance, Verdict
     from newsift.relevance import Topic
+
+# These libraries read their switches as they load, and this file runs before any of ours imports them.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 __all__ = ["Article", "NewsiftError", "NoveltyFilter", "Relevance", "Settings", "Topic", "Verdict"]
 
