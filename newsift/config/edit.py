@@ -82,7 +82,7 @@ def editing_feeds(path: Path) -> Iterator[FeedList]:
             before = list(feed_list.feeds)
             yield feed_list
             if feed_list.feeds != before:
-                text = feed_list.text
+                text = feed_list.text or "\n"  # a running newsift takes an empty file for an accident
                 if FeedList(text).feeds != feed_list.feeds:
                     raise ConfigError(f"{path}: cannot edit the feeds in this layout; edit the file by hand")
                 settings_in(text, path)

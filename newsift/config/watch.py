@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from newsift.config.settings import Settings
-from newsift.errors import NewsiftError
+from newsift.errors import ConfigError, NewsiftError
 
 _SETTLE_SECONDS = 0.2
+_Stamp = tuple[int, int, int]
 
 _log = logging.getLogger(__name__)
 
@@ -20,10 +21,14 @@ class SettingsWatcher:
         self._load = load
         self._paths = list(paths)
         self._seen = self._stamps()
+        self._in_use = _present(self._seen)
         self.current = load()
 
-    def refresh(self) -> bool:
-        """True if the settings have changed. Wrong ones are logged, once, and the old ones stay."""
+    def refresh(self, apply: Callable[[Settings], None] = lambda settings: None) -> bool:
+        """Hands changed settings to `apply`, and returns True once it has taken them.
+
+        Settings that are wrong, or that `apply` refuses, are logged once, and the old ones stay.
+        """
         stamps = self._stamps()
         if stamps == self._seen:
             return False
@@ -32,23 +37,32 @@ class SettingsWatcher:
             return False
         self._seen = stamps
         try:
+            # Read as no settings at all, it would drop every feed and channel.
+            if gone := self._in_use - _present(stamps):
+                raise ConfigError(f"{min(gone)} is gone or empty")
             settings = self._load()
+            self._in_use = _present(stamps)
+            if settings == self.current:
+                return False
+            apply(settings)
         except NewsiftError as error:
             _log.error("the new settings are wrong, so the old ones stay: %s", error)
-            return False
-        if settings == self.current:
             return False
         self.current = settings
         _log.info("settings reloaded")
         return True
 
-    def _stamps(self) -> list[tuple[int, int, int] | None]:
-        return [_stamp(path) for path in self._paths]
+    def _stamps(self) -> dict[Path, _Stamp | None]:
+        return {path: _stamp(path) for path in self._paths}
 
 
-def _stamp(path: Path) -> tuple[int, int, int] | None:
+def _present(stamps: dict[Path, _Stamp | None]) -> set[Path]:
+    return {path for path, stamp in stamps.items() if stamp}
+
+
+def _stamp(path: Path) -> _Stamp | None:
     try:
         found = path.stat()
     except OSError:
         return None
-    return found.st_mtime_ns, found.st_size, found.st_ino
+    return (found.st_mtime_ns, found.st_size, found.st_ino) if found.st_size else None

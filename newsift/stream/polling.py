@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from newsift.config import Settings
 from newsift.config.watch import SettingsWatcher
-from newsift.errors import NewsiftError
 from newsift.feeds.crawler import Crawler, Harvest
 from newsift.filter import NoveltyFilter
 from newsift.stream import logs, metrics
@@ -48,14 +47,8 @@ def keep_polling(
             report(crawler, harvest)
             metrics.lag({"fetched": crawler.backlog})
             metrics.heartbeat()
-            if not once and watcher.refresh():
-                try:
-                    novelty_filter.configure(watcher.current)
-                except NewsiftError as error:
-                    _log.error("the new settings are wrong, so the old ones stay", error=str(error))
-                    watcher.current = novelty_filter.settings
-                else:
-                    on_change(watcher.current)
+            if not once and watcher.refresh(novelty_filter.configure):
+                on_change(watcher.current)
                 _follow(crawler, novelty_filter)
             if time.monotonic() - tidied > _TIDY_SECONDS:
                 tidied = time.monotonic()

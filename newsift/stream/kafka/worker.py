@@ -8,7 +8,6 @@ from typing import Protocol
 from newsift.config import Settings
 from newsift.config.kafka import KafkaSettings
 from newsift.config.watch import SettingsWatcher
-from newsift.errors import NewsiftError
 from newsift.stream import metrics
 from newsift.stream.kafka import clients, topics
 from newsift.stream.kafka.cluster import Cluster
@@ -67,15 +66,7 @@ def _hold(role: Role, cluster: Cluster, tenure: Tenure, watcher: SettingsWatcher
         for _ in steps:
             if not _goes_on(cluster, stop):
                 return
-            if watcher.refresh():
-                _reconfigure(role, watcher.current)
-
-
-def _reconfigure(role: Role, settings: Settings) -> None:
-    try:
-        role.configure(settings)
-    except NewsiftError as error:
-        _log.error("the new settings are wrong, so the old ones stay", error=str(error))
+            watcher.refresh(role.configure)
 
 
 def _goes_on(cluster: Cluster, stop: Stop) -> bool:
