@@ -74,17 +74,11 @@ def command(once: bool, show_all: bool, listen: str | None, **shared: Any) -> No
 
 
 def _say_channels(settings: "Settings") -> None:
-    from newsift.records import DEFAULT_CHANNEL
-
     fed = settings.fed_channels
     say(f"Channels judged: {_some(fed)}.")
-    if settings.feeds and (unfed := sorted(settings.channels.keys() - fed)):
+    unfed = sorted(name for name, channel in settings.channels.items() if channel.enabled and name not in fed)
+    if settings.feeds and unfed:
         say(f"No feed goes to: {_some(unfed)}. Check `feeds` and `folders` in their settings.")
-    if DEFAULT_CHANNEL not in {*fed, *settings.channels}:
-        say(
-            "The channel `default` and its Atom feed get nothing, because other channels take every feed."
-            " To keep it, add the line [channels.default] to the settings."
-        )
 
 
 def _some(names: list[str]) -> str:

@@ -8,6 +8,7 @@ from newsift.config.section import Section
 
 
 class ChannelSettings(Section):
+    enabled: bool = True
     feeds: list[str] = Field(default_factory=list)
     """Feed URLs. With neither these nor `folders`, the channel takes every feed."""
     folders: list[str] = Field(default_factory=list)

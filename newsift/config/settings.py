@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, field_validator
 
 from newsift.config.channel import ChannelSettings
 from newsift.config.feeds import CrawlSettings, FeedSettings
@@ -27,10 +27,16 @@ class Settings(Section):
     early_exits: bool = True
     keep_verdicts_days: float = Field(30, gt=0, le=90)
     feeds: list[FeedSettings] = Field(default_factory=list)
-    channels: dict[ChannelName, ChannelSettings] = Field(default_factory=dict)
+    channels: dict[ChannelName, ChannelSettings] = Field(default_factory=dict, validate_default=True)
+    """`default` is always among them."""
     crawl: CrawlSettings = CrawlSettings()
     kafka: KafkaSettings = KafkaSettings()
     web: WebSettings = WebSettings()
+
+    @field_validator("channels")
+    @classmethod
+    def _with_default(cls, channels: dict[str, ChannelSettings]) -> dict[str, ChannelSettings]:
+        return channels if DEFAULT_CHANNEL in channels else {DEFAULT_CHANNEL: _UNCONFIGURED} | channels
 
     def channel(self, name: str) -> ChannelSettings:
         return self.channels.get(name, _UNCONFIGURED)
@@ -39,16 +45,19 @@ class Settings(Section):
         return self._feeds_by_name.get(name or "")
 
     def channels_for(self, feed: str | None) -> list[str]:
-        """The channels that take this feed. What none takes goes to `default`, so that it is not lost."""
+        """The channels that take this feed. What none takes goes to `default`, even if that is off."""
         known = self.feed(feed)
         folder = f"{known.folder}/" if known else ""
         names = [
             name
             for name, channel in self.channels.items()
-            if not (channel.feeds or channel.folders)
-            or feed in channel.feeds
-            or (known and known.url in channel.feeds)
-            or any(folder.startswith(f"{wanted}/") for wanted in channel.folders)
+            if channel.enabled
+            and (
+                not (channel.feeds or channel.folders)
+                or feed in channel.feeds
+                or (known and known.url in channel.feeds)
+                or any(folder.startswith(f"{wanted}/") for wanted in channel.folders)
+            )
         ]
         return names or [DEFAULT_CHANNEL]
 

@@ -55,7 +55,7 @@ class _Server:
                 f"other machines could reach {self._address}, so it needs a token: set NEWSIFT_WEB__TOKEN"
             )
         metrics.heartbeat()
-        metrics.expect_channels(settings.channels or settings.channels_for(None))
+        metrics.expect_channels(settings.channels)
         self._log = logs.get_logger(__name__)
         self._get_settings = get_settings
         self._state = state

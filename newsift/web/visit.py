@@ -30,13 +30,12 @@ class Visit(NamedTuple):
 
     def channels(self) -> list[str]:
         """Those in the settings, then any others that have verdicts."""
-        names = dict.fromkeys([*self.settings.channels, *self.database.channels_in("verdicts")])
-        return list(names) or self.settings.channels_for(None)
+        enabled = (name for name, channel in self.settings.channels.items() if channel.enabled)
+        return list(dict.fromkeys([*enabled, *self.database.channels_in("verdicts")]))
 
     def channel(self) -> str:
         name = self.request.match_info["channel"]
-        expected = name in self.settings.channels or name in self.settings.channels_for(None)
-        if not (expected or self.stories.has_channel(name)):
+        if not (name in self.settings.channels or self.stories.has_channel(name)):
             raise Refusal(404, "No such channel", "The front page lists the channels.")
         return name
 

@@ -104,7 +104,7 @@ def test_run_once_with_folders_a_dead_feed_and_health(cli, site, data):
     Path("newsift.toml").write_text('[channels.press]\nfolders = ["Press"]\n')
     call = ["run", "--once", "--all", "--opml", "list.opml", "--allow-private", "127.0.0.1"]
     first = newsift(*call, "--feed", f"{site.url}/dead")
-    assert [verdict["channel"] for verdict in json_lines(first.stdout)] == ["press"] * 20
+    assert [verdict["channel"] for verdict in json_lines(first.stdout)] == ["default", "press"] * 20
     assert (first.returncode, "Skipped 55" in first.stderr, "HTTP 404" in first.stderr) == (1, True, True)
     second = newsift(*call)
     assert (second.returncode, second.stdout) == (0, "")
@@ -148,9 +148,8 @@ def test_run_names_its_channels_and_retries_a_feed_that_a_setting_has_mended(cli
         assert any("Channels judged: default." in line for line in process.stderr)
         assert any("feed failed" in line for line in process.stderr)
         Path("newsift.toml").write_text(listed + '[channels.sea]\n[crawl]\nallow_private = ["127.0.0.1"]\n')
-        assert any("Channels judged: sea." in line for line in process.stderr)
-        assert "[channels.default]" in process.stderr.readline()
-        assert json.loads(process.stdout.readline())["channel"] == "sea"
+        assert any("Channels judged: default, sea." in line for line in process.stderr)
+        assert [json.loads(process.stdout.readline())["channel"] for _ in range(2)] == ["default", "sea"]
     cli("feeds", "remove", url)
     assert "refused" not in cli("feeds", "import", "my.opml").stderr
 

@@ -25,5 +25,8 @@ def test_each_channel_has_its_own_topic_and_memory_and_can_be_added_while_runnin
         ("boats", "ferry", "new"),
         ("boats", "ferry-copy", "duplicate"),
         ("boats", "orchard", "off_topic"),
+        ("default", "ferry", "new"),
+        ("default", "ferry-copy", "duplicate"),
+        ("default", "orchard", "new"),
         ("everything", "ferry-copy", "new"),
     ]

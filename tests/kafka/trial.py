@@ -32,7 +32,9 @@ def run_trial(broker, folder, articles, faults, seed, session_timeout=3):
         sites = [(one, other)[number % 2] for number in range(CHANNELS)]
         urls = [site.url(number) for number, site in enumerate(sites)]
         channels = "".join(f'[channels.c{n}]\nfeeds = ["{url}"]\n' for n, url in enumerate(urls))
-        settings = f"feeds = {json.dumps(urls)}\n{QUICK_CRAWL}\n{channels}"
+        settings = (
+            f"feeds = {json.dumps(urls)}\n{QUICK_CRAWL}\n[channels.default]\nenabled = false\n{channels}"
+        )
         with Deployment(
             broker.address, folder, settings, partitions=4, session_timeout=session_timeout
         ) as kafka:

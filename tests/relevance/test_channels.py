@@ -34,7 +34,7 @@ def test_a_channel_sets_its_lowest_level():
 def test_channels_share_analyses_and_scores(saved):
     analyse = Analyser()
     channels = settings(a={"topic": saved}, b={"topic": saved, "min_level": 5}, c={"keywords": ["coach"]})
-    a, b, c = Intake(channels, analyse).admit([OIL[0]])
+    _, a, b, c = Intake(channels, analyse).admit([OIL[0]])
     assert a.relevance is b.relevance
     assert (a.relevance.relevant, c.relevance.relevant, analyse.misses) == (True, False, 1)
 

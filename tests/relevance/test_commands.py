@@ -87,7 +87,9 @@ def test_mistakes_are_named(line, status, cause):
 
 def test_filter_follows_a_channels_keywords():
     Path("newsift.toml").write_text('[channels.energy]\nkeywords = ["oil"]\n')
-    verdicts = json_lines(newsift("filter", "labelled.jsonl", "--all", check=True).stdout)
+    verdicts = json_lines(
+        newsift("filter", "labelled.jsonl", "--all", "--channel", "energy", check=True).stdout
+    )
     assert [each["kind"] == "off_topic" for each in verdicts] == [False] * len(OIL) + [True] * len(OTHER)
 
 

@@ -96,7 +96,7 @@ def test_a_repeat_outlives_its_source(site):
 
 
 def test_a_label_only_channel_shows_everything_with_its_label(site):
-    site.configure(channels={"desk": {"label_only": True}})
+    site.configure(channels={"default": {"enabled": False}, "desk": {"label_only": True}})
     first = verdict("Port closes", channel="desk")
     repeat = verdict("Port shut", kind="redundant", after=first, deliver=True)
     site.add(first, repeat, verdict("Chess final", channel="desk", kind="off_topic", deliver=True))
@@ -181,8 +181,8 @@ def test_pages_answer_during_a_write_and_show_only_what_is_committed(site):
 def test_a_channel_that_gets_nothing_says_so_and_a_new_one_asks_for_no_feed(site):
     site.add(verdict("Depot fire"))
     feeds = ["https://a.example/feed"]
-    site.configure(feeds=feeds, channels={"energy": {"keywords": ["oil"]}})
-    assert "[channels.default]" in site.get("/channels/default").texts(".unfed")[0]
+    site.configure(feeds=feeds, channels={"default": {"enabled": False}, "energy": {"keywords": ["oil"]}})
+    assert "enabled" in site.get("/channels/default").texts(".unfed")[0]
     new = site.get("/channels/energy")
     assert (new.texts(".unfed"), "feeds add" in new.text) == ([], False)
     site.configure(feeds=feeds, channels={"default": {}, "energy": {"folders": ["Oil"]}})

@@ -30,7 +30,7 @@ class Relevance:
 
     def configure(self, settings: Settings) -> None:
         self._intake = Intake(settings)
-        self._fan_out = max(len(settings.channels), 1)
+        self._fan_out = len(settings.channels)
 
     def work(self, cluster: Cluster, tenure: Tenure) -> Steps:
         tenure.resume()

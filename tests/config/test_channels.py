@@ -1,0 +1,27 @@
+"""Which channels get an article."""
+
+import pytest
+
+from newsift import Settings
+from newsift.config import load_settings
+
+SEA, LAND = "https://sea.example/feed", "https://land.example/feed"
+
+
+@pytest.mark.parametrize("desk", [{}, {"keywords": ["ferry"]}, {"feeds": [SEA]}, {"folders": ["Sea"]}])
+def test_default_goes_on_getting_everything_beside_any_channel(desk):
+    settings = Settings(feeds=[{"url": SEA, "folder": "Sea"}, LAND], channels={"desk": desk})
+    assert settings.channels_for(SEA) == ["default", "desk"]
+    assert all("default" in settings.channels_for(feed) for feed in (LAND, None))
+
+
+def test_default_turned_off_gets_only_what_would_be_lost(tmp_path):
+    file = tmp_path / "newsift.toml"
+    file.write_text(f'[channels.default]\nenabled = false\n[channels.desk]\nfeeds = ["{SEA}"]')
+    settings = load_settings(file)
+    assert [settings.channels_for(feed) for feed in (SEA, LAND)] == [["desk"], ["default"]]
+
+
+def test_any_channel_can_be_turned_off_and_default_can_be_narrowed():
+    settings = Settings(channels={"default": {"feeds": [LAND]}, "a": {"enabled": False}, "b": {}})
+    assert [settings.channels_for(feed) for feed in (SEA, LAND)] == [["b"], ["default", "b"]]
