@@ -23,6 +23,8 @@ from newsift.text.analysis import Analyser
 
 BATCH_SIZE = 256
 """The fastest size for `decide`, whose cost within a batch grows with its square."""
+_EXPIRED_PER_ARRIVAL = 16
+"""Enough to catch up after a long pause, without stalling the stream."""
 
 T = TypeVar("T")
 
@@ -126,9 +128,9 @@ class NoveltyFilter:
                 self.log.append(zip(decision.verdicts, (each.arrived for each in arrivals), strict=True))
                 self.log.expire(self.settings.keep_verdicts_days)
 
-    def expired(self, channel: str, now: float) -> list[Change]:
+    def expired(self, channel: str, now: float, limit: int = 4000) -> list[Change]:
         """What has left a channel's window. `decide` includes this; an idle channel needs it asked for."""
-        return [*self.memory.older_than(channel, now - self.settings.channel(channel).window_days * DAY)]
+        return self.memory.expired(channel, now, self.settings.channel(channel).window_days * DAY, limit)
 
     def _batches(self, articles: Iterable[Article], channel: str) -> Iterator[list[Article]]:
         if not (channel and isinstance(channel, str)):
@@ -147,5 +149,6 @@ class NoveltyFilter:
             batch = [arrivals[at] for at in own]
             procedure = Procedure(self.settings, self.memory, self._judge, batch, mode)
             verdicts.update(zip(own, procedure.run(), strict=True))
-            changes += self.expired(channel, min(each.arrived for each in batch)) + procedure.changes
+            now = min(each.arrived for each in batch)
+            changes += self.expired(channel, now, _EXPIRED_PER_ARRIVAL * len(batch)) + procedure.changes
         return Decision([verdicts[at] for at in range(len(arrivals))], changes)

@@ -1,11 +1,15 @@
 """Changes to a channel's memory. They are text only, and making one twice is the same as making it once."""
 
+from typing import Literal
+
 import msgspec
 
 from newsift.records import DAY, Article
 
 IDENTITY_LIFETIME = 90 * DAY
 """How long `Revision` and `Fingerprint` count, from their `arrived`."""
+
+Identity = Literal["revision", "fingerprint"]
 
 
 class Revision(msgspec.Struct, frozen=True, tag="revision"):
@@ -49,4 +53,12 @@ class Forgotten(msgspec.Struct, frozen=True, tag="forgotten"):
     verdict_id: str
 
 
-Change = Revision | Fingerprint | Delivered | Forgotten
+class Lapsed(msgspec.Struct, frozen=True, tag="lapsed"):
+    """Removes a `Revision`, named by its article id, or a `Fingerprint`, named by its digest."""
+
+    kind: Identity
+    channel: str
+    name: str
+
+
+Change = Revision | Fingerprint | Delivered | Forgotten | Lapsed

@@ -77,7 +77,7 @@ class Draft:
             self._fingerprints[change.digest] = change
         elif isinstance(change, Forgotten):
             self._forgotten.add(change.verdict_id)
-        else:
+        elif isinstance(change, Delivered):
             self._delivered[at] = Known(_AFTER_ALL_STORED + at, change)
 
     def search(self, places: Sequence[int]) -> None:

@@ -1,7 +1,7 @@
 """What each channel has seen and been given. SQLite holds the truth; FAISS is rebuilt from it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import itemgetter
 from typing import NamedTuple
@@ -10,7 +10,17 @@ import msgspec
 from cachetools import LRUCache
 from msgspec.structs import astuple
 
-from newsift.index.changes import IDENTITY_LIFETIME, Change, Delivered, Fingerprint, Forgotten, Revision
+from newsift.index.calendar import Calendar
+from newsift.index.changes import (
+    IDENTITY_LIFETIME,
+    Change,
+    Delivered,
+    Fingerprint,
+    Forgotten,
+    Identity,
+    Lapsed,
+    Revision,
+)
 from newsift.index.database import Database
 from newsift.index.gpu import on_gpu
 from newsift.index.outline import RECIPE, Comparer, outline_of
@@ -18,7 +28,11 @@ from newsift.index.vectors import Entry, VectorIndex
 from newsift.records import Article
 from newsift.text.analysis import Analyser
 
-_EXPIRED_AT_ONCE = 4000
+_IDENTITIES: dict[Identity, tuple[str, str]] = {
+    "revision": ("revisions", "article_id"),
+    "fingerprint": ("fingerprints", "digest"),
+}
+_TABLES = ("revisions", "fingerprints", "delivered")
 _LOADED_AT_ONCE = 4000
 _RECENT_BYTES = 24_000_000
 _decode_article = msgspec.json.Decoder(Article).decode
@@ -36,6 +50,7 @@ class Memory:
         self.analyse = analyse
         self._database = database
         self._sql = database.sql
+        self._calendar = Calendar(database, "memory")
         self._gpu = on_gpu() if device == "cuda" else None
         self._compare = Comparer()
         self._indexes: dict[str, VectorIndex] = {}
@@ -85,13 +100,39 @@ class Memory:
 
     def channels(self) -> list[str]:
         """Every channel with something stored."""
-        return self._database.channels_in("revisions")
+        return sorted({name for table in _TABLES for name in self._database.channels_in(table)})
 
-    def older_than(self, channel: str, moment: float) -> list[Forgotten]:
-        """A bounded number, so that a long pause does not stall the stream."""
-        query = "SELECT verdict_id FROM delivered WHERE channel = ? AND arrived < ? ORDER BY arrived LIMIT ?"
-        rows = self._sql.execute(query, (channel, moment, _EXPIRED_AT_ONCE))
-        return [Forgotten(channel, row[0]) for row in rows]
+    def expired(self, channel: str, now: float, window: float, limit: int) -> list[Change]:
+        """The removal of what no longer counts, `limit` of each kind. `apply` removes nothing unasked."""
+        now = self._calendar.trusted(now)
+
+        def oldest(table: str, column: str, lifetime: float) -> list[str]:
+            query = f"SELECT {column} FROM {table} WHERE channel = ? AND arrived < ? ORDER BY arrived LIMIT ?"
+            return [row[0] for row in self._sql.execute(query, (channel, now - lifetime, limit))]
+
+        changes: list[Change] = [
+            Forgotten(channel, each) for each in oldest("delivered", "verdict_id", window)
+        ]
+        for kind, (table, column) in _IDENTITIES.items():
+            changes += [Lapsed(kind, channel, each) for each in oldest(table, column, IDENTITY_LIFETIME)]
+        return changes
+
+    def note_time(self, moments: Sequence[float]) -> None:
+        """`apply` does this for what arrives. An idle process does it to show that time is passing."""
+        with self.transaction():
+            if moments and self._calendar.take_back_jump(now := max(moments)):
+                for table in _TABLES:
+                    self._sql.execute(f"UPDATE {table} SET arrived = :now WHERE arrived > :now", {"now": now})
+                self._unload_all()
+            self._calendar.note(moments)
+
+    def drop(self, channel: str) -> None:
+        with self.transaction():
+            query = "DELETE FROM outlines WHERE seq IN (SELECT seq FROM delivered WHERE channel = ?)"
+            self._sql.execute(query, (channel,))
+            for table in _TABLES:
+                self._sql.execute(f"DELETE FROM {table} WHERE channel = ?", (channel,))
+        self.unload(channel)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -100,37 +141,42 @@ class Memory:
             with self._database.transaction():
                 yield
         except BaseException:
-            self._indexes.clear()
-            self._recent.clear()
+            self._unload_all()
             raise
 
     def apply(self, changes: Iterable[Change]) -> None:
-        revisions, fingerprints = [], []
         added: dict[str, dict[int, Delivered]] = defaultdict(dict)
         removed: dict[str, list[int]] = defaultdict(list)
-        latest: dict[str, float] = {}
+        arrivals: list[float] = []
         with self.transaction():
             for change in changes:
                 if isinstance(change, Revision):
-                    revisions.append(astuple(change))
-                    latest[change.channel] = change.arrived
+                    self._sql.execute("REPLACE INTO revisions VALUES (?, ?, ?, ?, ?, ?)", astuple(change))
+                    arrivals.append(change.arrived)
                 elif isinstance(change, Fingerprint):
-                    fingerprints.append(astuple(change))
+                    self._sql.execute(
+                        "REPLACE INTO fingerprints VALUES (?, ?, ?, ?, ?, ?, ?)", astuple(change)
+                    )
+                elif isinstance(change, Lapsed):
+                    table, column = _IDENTITIES[change.kind]
+                    query = f"DELETE FROM {table} WHERE channel = ? AND {column} = ?"
+                    self._sql.execute(query, (change.channel, change.name))
                 elif isinstance(change, Delivered):
                     if seq := self._insert(change):
                         added[change.channel][seq] = change
                 elif (seq := self._delete(change)) and not added[change.channel].pop(seq, None):
                     removed[change.channel].append(seq)
-            self._sql.executemany("REPLACE INTO revisions VALUES (?, ?, ?, ?, ?, ?)", revisions)
-            self._sql.executemany("REPLACE INTO fingerprints VALUES (?, ?, ?, ?, ?, ?, ?)", fingerprints)
-            for channel, now in latest.items():
-                self._expire_identities(channel, now)
             for channel, delivered in added.items():
                 entries = self._store_outlines(delivered)
                 if entries and channel in self._indexes:
                     self._indexes[channel].add(entries)
             for channel in removed.keys() & self._indexes.keys():
                 self._indexes[channel].remove(removed[channel])
+            self.note_time(arrivals)
+
+    def _unload_all(self) -> None:
+        self._indexes.clear()
+        self._recent.clear()
 
     def _insert(self, change: Delivered) -> int | None:
         encoded = msgspec.json.encode(change.article)
@@ -154,14 +200,6 @@ class Memory:
             self._recent.pop(seq, None)
             return int(seq)
         return None
-
-    def _expire_identities(self, channel: str, now: float) -> None:
-        for table, key in (("revisions", "article_id"), ("fingerprints", "digest")):
-            self._sql.execute(
-                f"DELETE FROM {table} WHERE channel = ?1 AND {key} IN"
-                f" (SELECT {key} FROM {table} WHERE channel = ?1 AND arrived < ?2 LIMIT ?3)",
-                (channel, now - IDENTITY_LIFETIME, _EXPIRED_AT_ONCE),
-            )
 
     def _store_outlines(self, delivered: dict[int, Delivered]) -> list[Entry]:
         entries = [

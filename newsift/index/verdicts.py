@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
+from newsift.index.calendar import Calendar
 from newsift.index.database import Database
 from newsift.records import DAY, Verdict
 
@@ -16,6 +17,7 @@ _EXPIRED_AT_ONCE = 2000
 class VerdictLog:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._calendar = Calendar(database, "verdicts")
 
     def append(self, verdicts: Iterable[tuple[Verdict, float]]) -> None:
         """Stores verdicts, each with its arrival time. `seen` is only an answer, and is left out."""
@@ -26,19 +28,27 @@ class VerdictLog:
             if v.kind != "seen"
         ]
         with self._database.transaction():
+            self._note_time(now)
             self._database.sql.executemany(
                 "INSERT OR IGNORE INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
             )
 
     def expire(self, keep_days: float) -> None:
         """Removes a bounded number of the verdicts stored longer ago than this."""
+        now = time.time()
+        # Rows dated ahead are passed over, or they would hold up all those behind them.
+        oldest = "SELECT seq, stored FROM verdicts WHERE stored <= :now ORDER BY seq"
         with self._database.transaction():
+            self._note_time(now)
             self._database.sql.execute(
-                "DELETE FROM verdicts WHERE seq IN"
-                " (SELECT seq FROM (SELECT seq, stored FROM verdicts ORDER BY seq LIMIT"
-                "   CASE WHEN (SELECT stored FROM verdicts ORDER BY seq LIMIT 1) < ?1 THEN ?2 ELSE 0 END)"
-                "  WHERE stored < ?1)",
-                (time.time() - keep_days * DAY, _EXPIRED_AT_ONCE),
+                f"DELETE FROM verdicts WHERE seq IN (SELECT seq FROM ({oldest} LIMIT"
+                f"  CASE WHEN (SELECT stored FROM ({oldest} LIMIT 1)) < :before THEN :count ELSE 0 END)"
+                " WHERE stored < :before)",
+                {
+                    "now": now,
+                    "before": self._calendar.trusted(now) - keep_days * DAY,
+                    "count": _EXPIRED_AT_ONCE,
+                },
             )
 
     def last_seq(self) -> int:
@@ -68,6 +78,12 @@ class VerdictLog:
             if rows := self._database.sql.execute(query, (value,)).fetchall():
                 return [Verdict.from_json(row[0]) for row in rows]
         return self._at_address(wanted) if "://" in wanted else []
+
+    def _note_time(self, now: float) -> None:
+        if self._calendar.take_back_jump(now):
+            query = "UPDATE verdicts SET stored = :now, arrived = min(arrived, :now) WHERE stored > :now"
+            self._database.sql.execute(query, {"now": now})
+        self._calendar.note([now])
 
     def _at_address(self, url: str) -> list[Verdict]:
         """Reads the whole log: an index would cost every article something, for a rare question."""

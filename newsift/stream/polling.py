@@ -52,7 +52,7 @@ def keep_polling(
                 _follow(crawler, novelty_filter)
             if time.monotonic() - tidied > _TIDY_SECONDS:
                 tidied = time.monotonic()
-                _expire_idle_channels(novelty_filter)
+                expire_idle_channels(novelty_filter)
     return counts
 
 
@@ -78,8 +78,9 @@ def _follow(crawler: Crawler, novelty_filter: NoveltyFilter) -> None:
     crawler.follow(settings.feeds, novelty_filter.positions.get, settings.crawl)
 
 
-def _expire_idle_channels(novelty_filter: NoveltyFilter) -> None:
-    for channel in novelty_filter.memory.sizes():
-        novelty_filter.apply(novelty_filter.expired(channel, time.time()))
+def expire_idle_channels(novelty_filter: NoveltyFilter) -> None:
+    novelty_filter.memory.note_time([now := time.time()])
+    for channel in novelty_filter.memory.channels():
+        novelty_filter.apply(novelty_filter.expired(channel, now))
     novelty_filter.log.expire(novelty_filter.settings.keep_verdicts_days)
     metrics.memory(novelty_filter)

@@ -76,6 +76,7 @@ def test_text_expires_with_the_window_and_ids_after_90_days():
     now = 0.0
     with NoveltyFilter(clock=lambda _: now) as f:
         f.sift([FIRE])
+        f.memory.note_time([day * DAY for day in range(7)])
         now = 6.9 * DAY
         assert kinds(f.judge([RESPELLED])) == ["redundant"]
         now = 7.1 * DAY

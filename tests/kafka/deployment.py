@@ -170,12 +170,15 @@ class Deployment:
                 stop.requested = True
                 running.result(60)
 
-    def judge(self, *articles, state=None, arrived=None):
-        """Has a fresh novelty worker judge these, and returns the topic's verdicts by article id."""
+    def send_scored(self, *articles, arrived=None):
         cluster = self.cluster()
         for article in articles:
             record = scored_record(Arrival(Article(**article), "default", arrived or time.time()), cluster)
             self.send(record.value, topic=topics.SCORED, partition=record.partition)
+
+    def judge(self, *articles, state=None, arrived=None):
+        """Has a fresh novelty worker judge these, and returns the topic's verdicts by article id."""
+        self.send_scored(*articles, arrived=arrived)
         with NoveltyFilter(state, config=self.settings) as judge, self.in_thread(Novelty(judge)) as running:
             wait_until(lambda: running.done() or not self.lag("novelty", topics.SCORED))
         return {each["article"]["id"]: each for each in self.values(topics.VERDICTS)}

@@ -3,6 +3,7 @@
 import json
 import logging
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,15 @@ def replayed(caplog):
     """How many records the latest restore read."""
     caplog.set_level(logging.INFO, "newsift")
     return lambda: [each.msg["records"] for each in caplog.records if "memory restored" in str(each.msg)][-1]
+
+
+@contextmanager
+def idling(kafka):
+    """A worker that has run for some days, and so trusts the date."""
+    with NoveltyFilter() as idle:
+        idle.memory.note_time([time.time() - day * DAY for day in range(5)])
+        with kafka.in_thread(Novelty(idle)):
+            yield
 
 
 def test_a_trailing_copy_reads_only_what_it_missed_and_no_copy_reads_all(deploy, tmp_path, replayed):
@@ -83,7 +93,7 @@ def test_the_changelog_keeps_text_for_the_window_and_ids_for_90_days(deploy, tmp
         ("revision", "ferry"),
         ("revision", "orchard"),
     ]
-    with NoveltyFilter() as idle, kafka.in_thread(Novelty(idle)):
+    with idling(kafka):
         wait_until(lambda: kept() == wanted, 30)
     verdicts = kafka.judge(*(each | {"id": f"{each['id']}-copy"} for each in (LIBRARY, ORCHARD, FERRY)))
     assert [each["kind"] for each in verdicts.values()][3:] == ["new", "duplicate", "duplicate"]
@@ -118,7 +128,7 @@ def test_a_marker_emptied_by_compaction_is_read_past(deploy, monkeypatch):
 def test_an_idle_channel_lets_go_of_text_and_ids(deploy):
     kafka = deploy().init()
     kafka.judge(LIBRARY, arrived=time.time() - 91 * DAY)
-    with NoveltyFilter() as idle, kafka.in_thread(Novelty(idle)):
+    with idling(kafka):
         wait_until(lambda: [each.value for each in kafka.records(topics.CHANGELOG)].count(None) == 3)
 
 
@@ -126,11 +136,17 @@ def test_a_backlog_is_judged_on_its_own_clock(deploy):
     kafka = deploy().init()
     long_ago = time.time() - 100 * DAY
     kafka.judge(FERRY, arrived=long_ago)
-    # Put back what the idle worker expired, as if it had been stopped all that time.
-    for record in kafka.records(topics.CHANGELOG):
-        if record.value and record.partition == HOME and record.key != b"layout":
-            kafka.producer.send(record.topic, record.value, record.key, partition=HOME).get(10)
-    assert kafka.judge(REWORDED, arrived=long_ago + 60)["ferry-copy"]["sources"][0]["id"] == "ferry"
+    kafka.send_scored(REWORDED, arrived=long_ago + 60)
+    with idling(kafka):
+        assert kafka.values(topics.VERDICTS, at_least=2)[1]["sources"][0]["id"] == "ferry"
+
+
+def test_a_worker_whose_clock_is_a_year_ahead_erases_nothing(deploy):
+    kafka = deploy().init()
+    kafka.judge(FERRY)
+    kafka.judge(ORCHARD, arrived=time.time() + 365 * DAY)
+    assert kafka.judge(REWORDED)["ferry-copy"]["sources"][0]["id"] == "ferry"
+    assert None not in [each.value for each in kafka.records(topics.CHANGELOG)]
 
 
 def test_a_changelog_in_format_1_restores(deploy):

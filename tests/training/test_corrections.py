@@ -66,7 +66,7 @@ def test_a_source_that_was_only_remembered_is_found_until_it_is_gone(running):
     running.sift([REPEAT])
     assert call("feedback", "repeat", "deliver").exit_code == 0
     assert "Of 1 verdicts, 0 would change" in call("replay").stderr
-    running.apply(running.expired("default", float("inf")))
+    running.memory.drop("default")
     assert "no longer holds 'first'" in call("feedback", "repeat", "deliver").stderr
     result = call("replay")
     assert result.stdout == "" and "1 more were left as they are" in result.stderr

@@ -4,12 +4,9 @@ import msgspec
 from kafka.consumer.fetcher import ConsumerRecord
 
 from newsift.errors import InputError, StateError
-from newsift.index.changes import Change, Delivered, Fingerprint, Forgotten, Revision
-from newsift.index.eviction import Lapsed
+from newsift.index.changes import Change, Delivered, Fingerprint, Forgotten, Lapsed, Revision
 from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.wire import Outgoing
-
-Entry = Change | Lapsed
 
 
 class Remembered(msgspec.Struct, kw_only=True):
@@ -19,10 +16,10 @@ class Remembered(msgspec.Struct, kw_only=True):
     change: Revision | Fingerprint | Delivered
 
 
-def changelog_record(entry: Entry, partition: int) -> Outgoing:
-    removes = isinstance(entry, Forgotten | Lapsed)
-    value = None if removes else msgspec.json.encode({"v": wire.FORMAT, "change": entry})
-    return Outgoing(topics.CHANGELOG, msgspec.json.encode(_key(entry)), value, partition)
+def changelog_record(change: Change, partition: int) -> Outgoing:
+    removes = isinstance(change, Forgotten | Lapsed)
+    value = None if removes else msgspec.json.encode({"v": wire.FORMAT, "change": change})
+    return Outgoing(topics.CHANGELOG, msgspec.json.encode(_key(change)), value, partition)
 
 
 def nudge(partition: int) -> Outgoing:
@@ -30,7 +27,7 @@ def nudge(partition: int) -> Outgoing:
     return changelog_record(Forgotten("", ""), partition)
 
 
-def read_entry(record: ConsumerRecord) -> Entry:
+def read_change(record: ConsumerRecord) -> Change:
     try:
         if record.value is not None:
             return wire.decode(record, Remembered).change
@@ -43,13 +40,13 @@ def read_entry(record: ConsumerRecord) -> Entry:
         raise StateError(f"the changelog is damaged at {wire.origin(record)}: {error}") from error
 
 
-def _key(entry: Entry) -> tuple[str, str, str]:
-    match entry:
+def _key(change: Change) -> tuple[str, str, str]:
+    match change:
         case Revision():
-            return "revision", entry.channel, entry.article_id
+            return "revision", change.channel, change.article_id
         case Fingerprint():
-            return "fingerprint", entry.channel, entry.digest
+            return "fingerprint", change.channel, change.digest
         case Lapsed():
-            return entry.kind, entry.channel, entry.name
+            return change.kind, change.channel, change.name
         case _:
-            return "delivered", entry.channel, entry.verdict_id
+            return "delivered", change.channel, change.verdict_id

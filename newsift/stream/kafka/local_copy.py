@@ -3,14 +3,13 @@
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing
-from itertools import groupby
 
 import msgspec
 
 from newsift.filter import NoveltyFilter
-from newsift.index.eviction import Eviction, Lapsed
+from newsift.index.changes import Change
 from newsift.stream.kafka import topics, wire
-from newsift.stream.kafka.changelog import Entry, read_entry
+from newsift.stream.kafka.changelog import read_change
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.layout import LAYOUT_KEY
 from newsift.stream.kafka.replay import Offsets, replay
@@ -41,7 +40,6 @@ class LocalCopy:
     """For one tenure of some partitions."""
 
     def __init__(self, novelty_filter: NoveltyFilter, cluster: Cluster, owned: Collection[int]) -> None:
-        self.eviction = Eviction(novelty_filter.database, novelty_filter.memory)
         self._filter = novelty_filter
         self._cluster = cluster
         self._owned = owned
@@ -55,21 +53,17 @@ class LocalCopy:
         starts = {partition: marks[partition.partition].offset for partition in ends}
         with closing(replay(self._cluster, starts, ends)) as stretches:
             for records, reached in stretches:
-                self.store([read_entry(record) for record in records if record.key != LAYOUT_KEY], reached)
+                self.store([read_change(record) for record in records if record.key != LAYOUT_KEY], reached)
                 count += len(records)
                 yield
         self.confirm()
         seconds = round(time.monotonic() - began, 2)
         _log.info("memory restored", partitions=list(self._owned), records=count, seconds=seconds)
 
-    def store(self, entries: Sequence[Entry], reached: Offsets) -> None:
-        """Applies committed entries and notes the changelog's offsets, in one local transaction."""
+    def store(self, changes: Sequence[Change], reached: Offsets) -> None:
+        """Applies committed changes and notes the changelog's offsets, in one local transaction."""
         with self._filter.memory.transaction():
-            for lapsed, group in groupby(entries, lambda entry: isinstance(entry, Lapsed)):
-                if lapsed:
-                    self.eviction.remove(entry for entry in group if isinstance(entry, Lapsed))
-                else:
-                    self._filter.apply(entry for entry in group if not isinstance(entry, Lapsed))
+            self._filter.apply(changes)
             for partition, offset in reached.items():
                 if partition.topic == self._cluster.name(topics.CHANGELOG):
                     self._checkpoint.marks[partition.partition].offset = offset
@@ -85,7 +79,7 @@ class LocalCopy:
 
     def channels(self) -> Iterable[tuple[str, int]]:
         """The owned channels, each with its partition."""
-        placed = ((name, channel_partition(name, self._cluster)) for name in sorted(self.eviction.channels()))
+        placed = ((name, channel_partition(name, self._cluster)) for name in self._filter.memory.channels())
         return [(name, number) for name, number in placed if number in self._owned]
 
     def _stored_checkpoint(self) -> _Checkpoint:
@@ -113,10 +107,10 @@ class LocalCopy:
 
     def _keep_only(self, marks: Mapping[int, _Mark]) -> None:
         with self._filter.memory.transaction():
-            for channel in self.eviction.channels():
+            for channel in self._filter.memory.channels():
                 number = channel_partition(channel, self._cluster)
                 if number not in marks:
-                    self.eviction.drop(channel)
+                    self._filter.memory.drop(channel)
                 elif number not in self._owned:
                     self._filter.memory.unload(channel)
             self._checkpoint.marks = dict(marks)

@@ -81,9 +81,9 @@ class Tenure:
                 max_bytes -= record.serialized_value_size
         return batch
 
-    def commit(self, records: Sequence[Outgoing], *, batch_done: bool = True) -> Offsets:
-        """Writes records and, with `batch_done`, marks the polled batch as read. See `Transactions`."""
-        offsets = dict(self._polled if batch_done else self._committed)
+    def commit(self, records: Sequence[Outgoing]) -> Offsets:
+        """Writes records and marks the polled batch as read. See `Transactions`."""
+        offsets = dict(self._polled)
         if not records and offsets == self._committed:
             return {}
         try:

@@ -10,10 +10,11 @@ from newsift.config import Settings
 from newsift.errors import InputError
 from newsift.filter import NoveltyFilter
 from newsift.filter.novelty_filter import BATCH_SIZE
+from newsift.index.changes import Change
 from newsift.records import Arrival
 from newsift.stream import metrics
 from newsift.stream.kafka import topics
-from newsift.stream.kafka.changelog import Entry, changelog_record, nudge
+from newsift.stream.kafka.changelog import changelog_record, nudge
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.dead_letters import dead_letter, report_dead_letters
 from newsift.stream.kafka.local_copy import LocalCopy
@@ -83,7 +84,6 @@ class _Owner:
             except InputError as error:
                 outputs.append(dead_letter(record, error, self._cluster.room(topics.DEAD_LETTERS)))
         if arrivals:
-            self._lapse_identities(arrivals)
             with metrics.stage("novelty"):
                 verdicts, changes = self._filter.decide(arrivals)
         else:
@@ -94,29 +94,20 @@ class _Owner:
         metrics.judged(arrivals, verdicts)
         report_dead_letters(outputs)
 
-    def _commit(
-        self, entries: Sequence[Entry], outputs: Sequence[Outgoing] = (), *, batch_done: bool = True
-    ) -> None:
-        """Kafka first. If the worker dies between the two steps, the changelog brings the copy up to date."""
-        logged = [changelog_record(each, channel_partition(each.channel, self._cluster)) for each in entries]
-        written = self._tenure.commit([*outputs, *logged], batch_done=batch_done)
-        if entries:
-            self._copy.store(entries, written)
-
-    def _lapse_identities(self, arrivals: Sequence[Arrival]) -> None:
-        """Left in place, the memory would remove these itself, and the changelog would keep them for ever."""
-        latest = {each.channel: each.arrived for each in sorted(arrivals, key=lambda each: each.arrived)}
-        for channel, now in latest.items():
-            while lapsed := self._copy.eviction.lapsed(channel, now):
-                self._commit(lapsed, batch_done=False)
+    def _commit(self, changes: Sequence[Change], outputs: Sequence[Outgoing] = ()) -> None:
+        logged = [changelog_record(each, channel_partition(each.channel, self._cluster)) for each in changes]
+        written = self._tenure.commit([*outputs, *logged])
+        if changes:
+            self._copy.store(changes, written)
 
     def _sweep(self) -> None:
         """Expires what idle channels hold, but nothing that an article still on its way could need."""
         lags = self._tenure.lags()
+        self._filter.memory.note_time([time.time()])
         for channel, partition in self._copy.channels():
             now = time.time() if lags[partition] == 0 else self._latest_arrival.get(partition, 0)
             now -= self._timeout
-            self._commit([*self._filter.expired(channel, now), *self._copy.eviction.lapsed(channel, now)])
+            self._commit(self._filter.expired(channel, now))
         compaction_lag = int(self._cluster.config(topics.CHANGELOG, "max.compaction.lag.ms")) / 1000
         if time.monotonic() - self._nudged > compaction_lag / _NUDGES_PER_LAG:
             self._copy.store([], self._tenure.commit([*map(nudge, self._tenure.partitions)]))

@@ -24,6 +24,8 @@ _DAY_MS = int(DAY * 1000)
 
 def configuration(topic: str, retention_days: float) -> dict[str, str]:
     config: dict[str, object] = {"segment.ms": _DAY_MS}
+    # The broker's clock, or a record with an old date would be deleted unread, and one dated ahead refused.
+    config["message.timestamp.type"] = "LogAppendTime"
     if topic in COMPACTED:
         # Tombstones expire records. Retention by time would not: compaction merges old segments into new.
         config["cleanup.policy"] = "compact"
@@ -32,9 +34,6 @@ def configuration(topic: str, retention_days: float) -> dict[str, str]:
     else:
         config["cleanup.policy"] = "delete"
         config["retention.ms"] = int(retention_days * _DAY_MS)
-        # Otherwise a producer that stamps records with old publication dates would see them deleted unread.
-        if topic == ARTICLES:
-            config["message.timestamp.type"] = "LogAppendTime"
     # Subscribers' topics keep the broker's own limit, which is what their clients are set up for.
     if topic not in _FOR_SUBSCRIBERS:
         config["max.message.bytes"] = _ROOMY_RECORD_BYTES
