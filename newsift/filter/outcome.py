@@ -8,8 +8,9 @@ from newsift.index.changes import Fingerprint, Revision
 from newsift.index.draft import Match
 from newsift.records import FactChange, Kind, Source
 from newsift.text.analysis import Analysis
-from newsift.text.language import MEASURED, UNKNOWN
+from newsift.text.language import UNKNOWN
 
+MEASURED = ("en", "zh")
 _OPENING_SENTENCES = 3
 
 

@@ -9,13 +9,12 @@ from newsift.classifier.comparison import Comparison, Judgement
 from newsift.classifier.judge import Judge
 from newsift.config import Settings
 from newsift.filter import outcome
-from newsift.filter.outcome import Outcome
+from newsift.filter.outcome import MEASURED, Outcome
 from newsift.index.changes import Change, Delivered, Fingerprint, Forgotten, Revision
 from newsift.index.draft import Draft, Match
 from newsift.index.memory import Memory
 from newsift.index.threads import one_thread
 from newsift.records import DAY, Arrival, Article, Verdict, stable_id
-from newsift.text.language import MEASURED
 
 
 class Mode(Enum):

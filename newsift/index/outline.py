@@ -9,7 +9,7 @@ from newsift.index.threads import one_thread
 from newsift.text.analysis import Analysis, Bag
 from newsift.text.terms import Floats
 
-RECIPE = 2
+RECIPE = 3
 """Changes whenever the same text would get another outline, so that stored ones are made again."""
 MAX_TERMS = 512
 UNIT = 4000

@@ -71,7 +71,7 @@ class Analysis:
     @cached_property
     def bag(self) -> Bag:
         # The headline and lead get a fixed share, so that a bare headline finds the long article it heads.
-        title, body = terms_of(self.title), terms_of(self.text)
+        title, body = terms_of(self.title, self.language), terms_of(self.text, self.language)
         terms = np.array(sorted({*title, *body}), np.int64)
         weights = weights_of(terms)
         if len(terms):
@@ -85,7 +85,7 @@ class Analysis:
 
     @cached_property
     def layout(self) -> Layout:
-        per_sentence = list(map(terms_of, self.sentences))
+        per_sentence = [terms_of(sentence, self.language) for sentence in self.sentences]
         lengths = list(map(len, per_sentence))
         terms = np.fromiter(chain.from_iterable(per_sentence), np.int64, sum(lengths))
         sentence = np.arange(len(lengths)).repeat(lengths)

@@ -1,64 +1,94 @@
-"""Is a text English, Chinese, or in a language whose judgement has not been measured?"""
+"""Which language is a text in?"""
 
 import re
 from functools import cache
+from typing import Any
 
 import wordfreq
 
-from newsift.text.memo import Memo
-from newsift.text.words import HAN, WIRE_SPELLINGS
+from newsift.text.profile import PROFILES, UNKNOWN, profile, usual_code
+from newsift.text.words import HAN
 
-MEASURED = ("en", "zh")
-UNKNOWN = "und"
+__all__ = ["UNKNOWN", "has_word_data", "language_of"]
 
 _SAMPLE = 500
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
-_KANA_OR_HANGUL = re.compile(r"[\u3040-\u30ff\uac00-\ud7af]")
-_OTHER_SCRIPT = re.compile(r"[^\W\d_\u0000-\u024f\u1e00-\u1eff\u4e00-\u9fff]")
+_KANA = re.compile(r"[\u3041-\u30fa]")
+_HANGUL = re.compile(r"[\uac00-\ud7af]")
 _ONLY_ENGLISH = frozenset(
     "the and with that said says from have has were which after its their been this would they".split()
 )
-_LATIN_SCRIPT = "en de fr es it pt nl sv da nb fi pl cs sk sl sh ro hu tr id ca lt lv vi fil is".split()
-# Word scores are in hundredths of a power of ten, above a frequency of one in 300,000.
-_RAREST_BAND = 550
-_MARGIN = 150
+_COMMON_BANDS = 550
+"""wordfreq's bands down to a frequency of one in 300,000."""
+# Head starts in the detector's log likelihoods. They settle a headline, and a paragraph outweighs them.
+_HAS_PROFILE = 10
+_ENGLISH = 6
+_ENGLISH_IN_CAPITALS = 25
+_DECLARED = 50
+_CLOSE = 25
+_PER_BAND = 0.04
+_NOT_A_LANGUAGE = "zxx"
+
+
+def has_word_data(language: str) -> bool:
+    """Is it known how common each of its words is? Without that, only near copies can be told."""
+    return profile(language).word_data
 
 
 def language_of(text: str, declared: str | None = None) -> str:
-    """A language code, or `und`. Feeds often declare English wrongly, so that claim is checked."""
-    code = re.split("[-_]", declared.strip().lower())[0] if declared else ""
-    if len(code) == 2 and code not in MEASURED:
-        return code
+    """A language code, or `und`. Feeds often declare English wrongly, so that claim counts for nothing."""
+    claim = usual_code(re.split("[-_]", declared.strip().lower())[0]) if declared else "en"
     sample = text[:_SAMPLE].lower()
     if not sample.isascii():
-        letters = sum(map(str.isalpha, sample))
-        if len(_KANA_OR_HANGUL.findall(sample)) > 0.03 * letters:
-            return UNKNOWN
-        if len(HAN.findall(sample)) > 0.15 * letters:
-            return "zh"
-        if len(_OTHER_SCRIPT.findall(sample)) > 0.2 * letters:
-            return UNKNOWN
+        # The detector goes by bytes, and cannot know which Latin words are only quoted.
+        letters, han = sum(map(str.isalpha, sample)), len(HAN.findall(sample))
+        kana, hangul = len(_KANA.findall(sample)), len(_HANGUL.findall(sample))
+        if han + kana + hangul > 0.15 * letters:
+            if max(kana, hangul) > 0.1 * han:
+                return "ja" if kana > hangul else "ko"
+            return claim if claim in ("ja", "ko") and han < 40 else "zh"
     if len(_ONLY_ENGLISH.intersection(sample.split())) >= 3:
         return "en"
-    return _likeliest(_LETTERS.findall(sample))
+    words = _LETTERS.findall(sample)
+    if not words:
+        return claim if claim in PROFILES else "en"
+    if claim == "en" and sum(map(_common_words("en").__contains__, words)) >= 0.85 * len(words):
+        return "en"  # most English text never needs the detector, which is slow to load
+    # A wire's headlines and tables are mostly names and abbreviations, on which detectors guess wildly.
+    in_capitals = (
+        sum(map(str.isupper, text[:_SAMPLE])) > len(words) * 2 or len(words) < len(sample.split()) / 2
+    )
+    return _likeliest(sample, words, claim, _ENGLISH_IN_CAPITALS if in_capitals else _ENGLISH)
 
 
-def _likeliest(words: list[str]) -> str:
-    """General-purpose detectors guess wildly on headlines and tables, so this one leans to English."""
-    english = _common_words("en")
-    if sum([word in english or word in WIRE_SPELLINGS for word in words]) >= 0.85 * len(words):
-        return "en"
-    scores = [sum(column) for column in zip(*map(_scores, set(words)), strict=True)]
-    scores[0] += _MARGIN
-    return _LATIN_SCRIPT[scores.index(max(scores))]
+def _likeliest(sample: str, words: list[str], claim: str, english: float) -> str:
+    scores: dict[str, float] = {}
+    for label, likelihood in _detector().rank(sample):
+        code = usual_code(label)
+        favour = english if code == "en" else _DECLARED if code == claim else 0
+        scores.setdefault(code, likelihood + _HAS_PROFILE * (code in PROFILES) + favour)
+    best, *others = sorted(scores, key=scores.__getitem__, reverse=True)[:3]
+    # The detector sees only letters. Whole words tell Russian from Bulgarian, and a name from a language.
+    close = [code for code in others if scores[code] > scores[best] - _CLOSE and has_word_data(code)]
+    if close and has_word_data(best):
+        best = max([best, *close], key=lambda code: scores[code] + _familiarity(words, code))
+    return UNKNOWN if best == _NOT_A_LANGUAGE else best
+
+
+def _familiarity(words: list[str], language: str) -> float:
+    common = _common_words(language)
+    return _PER_BAND * sum(common.get(word, 0) for word in set(words))
+
+
+@cache
+def _detector() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
 
 
 @cache
 def _common_words(language: str) -> dict[str, int]:
-    bands = wordfreq.read_cBpack(wordfreq.available_languages("small")[language])[:_RAREST_BAND]
-    return {word: _RAREST_BAND - band for band, words in enumerate(bands) for word in words}
-
-
-_scores = Memo[str, tuple[int, ...]](
-    lambda word: tuple([_common_words(language).get(word, 0) for language in _LATIN_SCRIPT]), 50_000
-).__getitem__
+    bands = wordfreq.read_cBpack(wordfreq.available_languages("small")[language])[:_COMMON_BANDS]
+    common = {word: _COMMON_BANDS - band for band, words in enumerate(bands) for word in words}
+    return dict.fromkeys(profile(language).spellings, 100) | common

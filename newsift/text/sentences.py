@@ -4,6 +4,8 @@ import re
 
 import sentencex
 
+from newsift.text.profile import profile
+
 _PARAGRAPH_BREAK = re.compile(r"\n(?:[ \t\r\u3000]*\n|[ \t\u3000]{2,}|\t)\s*")
 _WRAPPED_MID_SENTENCE = re.compile(r"[a-z,] ?\r?\n ?[a-z]|(?:[^\n]{16}[\u4e00-\u9fff]\r?\n){2}")
 _LONGEST_WRAPPED_LINE = 130
@@ -11,6 +13,7 @@ _LONGEST_WRAPPED_LINE = 130
 _PIECE = re.compile(r".{1,8000}$|.{1,8000}(?:[.!?] |[。！？])|.{1,8000}")
 # It also keeps a quotation of several Chinese sentences whole.
 _CHINESE_SENTENCE = re.compile(r"[^。！？]+[。！？]*[”’」』）]*")
+_INITIAL = re.compile(r"(?:^|\s)[A-ZА-Я]\.$")
 _CONTROLS = dict.fromkeys([*range(9), *range(14, 28), 127])
 
 
@@ -23,7 +26,7 @@ def split_sentences(text: str, language: str) -> list[str]:
         and _WRAPPED_MID_SENTENCE.search(text)
     ):
         lines = _PARAGRAPH_BREAK.split(text)
-        if language == "zh":
+        if profile(language).segmenter:
             lines = ["".join(paragraph.splitlines()) for paragraph in lines]
     sentences: list[str] = []
     for line in lines:
@@ -34,5 +37,18 @@ def split_sentences(text: str, language: str) -> list[str]:
             sentences += _CHINESE_SENTENCE.findall(block)
         else:
             for piece in _PIECE.findall(block) if len(block) > 8000 else [block]:
-                sentences += sentencex.segment("en", piece)
+                found = sentencex.segment(language, piece)
+                sentences += found if language == "en" else _rejoined(found)
     return [sentence for sentence in map(str.strip, sentences) if sentence]
+
+
+def _rejoined(pieces: list[str]) -> list[str]:
+    """Outside English the splitter knows few abbreviations, and cuts "5 tys. osób" and "M. Orr" in two."""
+    sentences: list[str] = []
+    for piece in filter(None, pieces):
+        last = sentences[-1].rstrip() if sentences else ""
+        if last.endswith(".") and (piece[0].islower() or _INITIAL.search(last[-3:])):
+            sentences[-1] += piece
+        else:
+            sentences.append(piece)
+    return sentences

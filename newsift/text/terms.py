@@ -6,16 +6,15 @@ a number. Arrays of terms therefore need no vocabulary, and mean the same in eve
 
 import math
 import zlib
-from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
 from itertools import chain
 
 import numpy as np
-import wordfreq
 from numpy.typing import NDArray
 
 from newsift.text.memo import Memo
-from newsift.text.words import HAN, segment_chinese, split_words, stem
+from newsift.text.words import chunks, stem, vocabulary_for, words_in
 
 Terms = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -25,34 +24,35 @@ RARE = 4.4
 _STEPS = 50
 
 
-@cache
-def stem_frequencies(language: str) -> dict[str, float]:
-    totals: dict[str, float] = defaultdict(float)
-    for word, frequency in wordfreq.get_frequency_dict(language, "small").items():
-        totals[stem(word) if language == "en" else word] += frequency
-    return dict(totals)
-
-
-def _term(word_stem: str) -> int:
+def term_of_stem(word_stem: str, language: str = "en") -> int:
     if word_stem[0].isdigit():
         weight = min(3.4, 1.6 + 0.5 * len(word_stem.rstrip("0")))
+    elif not (frequencies := vocabulary_for(word_stem, language).frequencies):
+        weight = min(RARE, 0.5 * len(word_stem))  # in any language, the commonest words are short
     else:
-        frequency = stem_frequencies("zh" if HAN.match(word_stem) else "en").get(word_stem)
+        frequency = frequencies.get(word_stem)
         weight = min(RARE, max(0.4, -2 - math.log10(frequency))) if frequency else RARE
     return zlib.crc32(word_stem.encode()) << 8 | round(weight * _STEPS / 2) * 2 | word_stem[0].isdigit()
 
 
-term_of_stem = Memo(_term).__getitem__
-# Keyed by runs of non-space characters, so that known text needs no regular expression at all.
-_terms_of_chunk = Memo[str, tuple[int, ...]](
-    lambda chunk: tuple([term_of_stem(each) for each in map(stem, split_words(chunk)) if each])
-).__getitem__
+def term_of(word: str, language: str) -> int | None:
+    """None for a function word."""
+    word_stem = stem(word, language)
+    return term_of_stem(word_stem, language) if word_stem else None
 
 
-def terms_of(text: str) -> list[int]:
+@cache
+def _terms_of_chunk(language: str) -> Callable[[str], tuple[int, ...]]:
+    """Keyed by runs of non-space characters, so that known text needs no regular expression at all."""
+    of_word = Memo[str, int | None](lambda word: term_of(word, language)).__getitem__
+    return Memo[str, tuple[int, ...]](
+        lambda chunk: tuple(filter(None, map(of_word, words_in(chunk, language))))
+    ).__getitem__
+
+
+def terms_of(text: str, language: str = "en") -> list[int]:
     """The content words of a text, in order."""
-    chunks = text.split() if text.isascii() or not HAN.search(text) else segment_chinese(text)
-    return list(chain.from_iterable(map(_terms_of_chunk, chunks)))
+    return list(chain.from_iterable(map(_terms_of_chunk(language), chunks(text, language))))
 
 
 def weights_of(terms: Terms) -> Floats:

@@ -1,94 +1,95 @@
-"""Words, and their stems."""
+"""Text cut into words, and their stems."""
 
+import json
 import re
-import unicodedata
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from itertools import accumulate, pairwise
 
-import Stemmer
+import regex
 
-from newsift.text.memo import Memo
+from newsift.text.profile import profile
+from newsift.text.spelling import normalised, simplified
+from newsift.text.vocabulary import Vocabulary, vocabulary
 
 HAN = re.compile(r"[\u4e00-\u9fff]")
-_WORD = re.compile(r"(?:[A-Za-z]\.){2,}|\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][A-Za-z]{1,2}\b)?")
-_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
-_LONGEST_STEMMED = 40
-
-FUNCTION_WORDS = frozenset(
-    """a an the this that these those some any each such another other both either
-    i me my we us our you your he him his she her it its they them their itself himself herself themselves
-    who whom whose which what when where why how there here
-    am is are was were be been being have has had having do does did will would shall should can could
-    may might must of in on at to for from by with as into onto about over under after before between
-    through during
-    against among amid around across within upon since until while toward towards per via near
-    and or but if so than then because though although whether also too very just yet however not no nor
-    mr mrs ms dr s t said says say saying according
-    的 了 着 过 是 在 和 与 及 以及 或 也 都 就 而 并 且 但 但是 被 把 将 对 从 向 于 为 以 由 至
-    到 之 其 该 此 这 那 这个 那个 这些 一个 等 中 上 下 后 时 已 已经 有 个 名 位
-    他 她 它 他们 我 我们 你 所 还 又 则 因 因为 由于
-    表示 称 说 据 据悉 进行 目前 其中 不 未 没有 吗 呢 啊 地 得 内 约 达 日 月 年""".split()
+_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
+_NUMBER = r"(?:[A-Za-z]\.){2,}|\d+(?:[.,]\d+)*"
+_ASCII_WORD = re.compile(rf"{_NUMBER}|[A-Za-z]+(?:'[A-Za-z]{{1,2}}\b)?")
+_LETTERS = r"\p{L}[\p{L}\p{M}]*"
+_ENGLISH_WORD = regex.compile(rf"{_NUMBER}|{_LETTERS}(?:['’][A-Za-z]{{1,2}}\b)?")
+# Katakana spell a foreign word. Persian has joiners inside words, and Hebrew has quotation marks.
+_WORD = regex.compile(
+    rf"{_NUMBER}|[\p{{Katakana}}ー]+|[\p{{L}}--\p{{Katakana}}]"
+    r"""(?:[[\p{L}\p{M}]--\p{Katakana}]|(?:['’\u200c\u200d׳״]|(?<=\p{Hebrew})")(?=\p{L}))*""",
+    regex.V1,
 )
-NUMBER_WORDS = {
-    word: value
-    for words, values in (
-        ("zero one two three four five six seven eight nine ten", range(11)),
-        ("eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen", range(11, 20)),
-        ("twenty thirty forty fifty sixty seventy eighty ninety", range(20, 100, 10)),
-    )
-    for word, value in zip(words.split(), values, strict=True)
-}
-
-WIRE_SPELLINGS = {
-    "mln": "million", "bln": "billion", "bn": "billion", "dlr": "dollar", "dlrs": "dollar", "cts": "cent",
-    "pct": "percent", "qtr": "quarter", "qtly": "quarter", "mths": "month", "yr": "year", "shr": "share",
-    "shrs": "share", "revs": "revenue", "avg": "average", "oper": "operating", "div": "dividend",
-    "stg": "sterling", "govt": "government", "inc": "company", "corp": "company",
-    "ltd": "company", "plc": "company",
-}  # fmt: skip
-
-_stemmer = Stemmer.Stemmer("english", 0)
+# A place is named with and without its rank, which alone tells the province 吉林省 from the city 吉林市.
+_RANKED_PLACE = re.compile(r"(?<=[\u4e00-\u9fff]{2})(?=[省市县区镇村乡州]$)")
 
 
-def normalised(text: str) -> str:
-    # An accent typed for an apostrophe would otherwise become a space.
-    return unicodedata.normalize("NFKC", text.replace("´", "'"))
+def split_words(text: str, language: str = "en") -> list[str]:
+    """The words and numbers of a text, as written."""
+    if language == "en" and text.isascii():
+        return _ASCII_WORD.findall(text)
+    return [
+        word for chunk in chunks(normalised(text, language), language) for word in words_in(chunk, language)
+    ]
 
 
-def split_words(text: str) -> list[str]:
-    """The words and numbers of English or Chinese text, as written."""
-    if text.isascii():
-        return _WORD.findall(text)
-    text = normalised(text)
-    if not HAN.search(text):
-        return _WORD.findall(text)
-    return [word for piece in segment_chinese(text) for word in _WORD.findall(piece)]
+def chunks(text: str, language: str) -> list[str]:
+    """Pieces that no word runs across. They still have their punctuation."""
+    if profile(language).decimal != ".":
+        text = normalised(text, language)
+    if text.isascii() or not _UNSPACED.search(text):
+        return text.split()
+    return _segmenter(profile(language).segmenter or "jieba")(normalised(text))
+
+
+def words_in(chunk: str, language: str) -> list[str]:
+    if chunk.isalpha() and chunk.isascii():
+        return [chunk]
+    if language == "en" and chunk.isascii():
+        return _ASCII_WORD.findall(chunk)
+    pattern = _ENGLISH_WORD if language == "en" or profile(language).latin_as_english else _WORD
+    return (_WORD if _UNSPACED.search(chunk) else pattern).findall(normalised(chunk))
+
+
+def vocabulary_for(word: str, language: str) -> Vocabulary:
+    """That of the text's language, unless the word's script shows it to be quoted from another."""
+    if language == "en" and word.isascii():
+        return vocabulary("en")
+    known = profile(language)
+    if HAN.match(word):
+        return vocabulary(language if known.segmenter else "zh")
+    return vocabulary("en" if known.latin_as_english and word[0] < "ɐ" else language)
+
+
+def stem(word: str, language: str = "en") -> str:
+    """The form shared by a word's inflections; empty for a function word."""
+    return vocabulary_for(word, language).stem(word)
 
 
 def segment_chinese(text: str) -> list[str]:
     """Words and punctuation marks."""
-    import rjieba  # loads a dictionary that English text never needs
+    import rjieba  # loads a dictionary that other languages never need
 
-    pieces: list[str] = rjieba.cut(text)
-    return pieces
-
-
-def _stem(word: str) -> str:
-    if word in ("US", "U.S.", "U.S"):
-        return "usa"
-    word = word.lower().replace("’", "'")
-    if word[0].isdigit():
-        return word.replace(",", "")
-    if word in NUMBER_WORDS:
-        return str(NUMBER_WORDS[word])
-    base = word.partition("'")[0].replace(".", "")
-    if base in FUNCTION_WORDS or word.endswith("n't") or word == "cannot":
-        return ""
-    if not base.isascii():
-        base = _ACCENTS.sub("", unicodedata.normalize("NFD", base))
-    base = WIRE_SPELLINGS.get(base, base)
-    if len(base) > 2 and base[-1] in "省市县区镇村乡州":
-        return base[:-1]  # a place is named with and without its rank
-    return str(_stemmer.stemWord(base)) if len(base) <= _LONGEST_STEMMED else base
+    pieces = [part for word in rjieba.cut(simplified(text)) for part in _RANKED_PLACE.split(word)]
+    return [text[start:end] for start, end in pairwise(accumulate(map(len, pieces), initial=0))]
 
 
-stem = Memo(_stem).__getitem__
-"""The form shared by a word's inflections; empty for a function word."""
+@cache
+def _segmenter(name: str) -> Callable[[str], list[str]]:
+    if name == "jieba":
+        return segment_chinese
+    import budoux
+
+    parser = budoux.Parser(json.loads((files("budoux") / "models" / f"{name}.json").read_bytes()))
+    # The models would cut numbers and Latin words too.
+    apart = re.compile(r"([!-~À-ɏ]+)|\s+")
+    return lambda text: [
+        word
+        for run in filter(None, apart.split(text))
+        for word in (parser.parse(run) if _UNSPACED.search(run) else [run])
+    ]

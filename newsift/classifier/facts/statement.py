@@ -6,9 +6,9 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from newsift.classifier.facts.figures import Figure, read_figure, spell_out
 from newsift.classifier.facts.wrapping import unwrap
 from newsift.classifier.thesaurus import Senses, form, thesaurus
-from newsift.text.figures import Figure, read_figure, spell_out
 from newsift.text.memo import Memo
 from newsift.text.names import is_name, shows_case
 from newsift.text.terms import term_of_stem, weight_of
