@@ -35,7 +35,7 @@ def folded(word: str, language: str) -> str:
         return word.lower()
     if profile(language).segmenter == "jieba":
         return simplified(word.lower())
-    return str(preprocess_text(word, profile(language).spelling or language))
+    return str(preprocess_text(word, profile(language).spelling or language))  # type: ignore[arg-type]
 
 
 def simplified(text: str) -> str:
