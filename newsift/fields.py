@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, Literal
 
 import msgspec
@@ -40,11 +40,8 @@ _MEANINGS = {
 _YEAR_LAST = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-])(\d\d?)\2(?:\d{4}|\d\d)(?!\d)")
 _CJK_DATE = re.compile(r"(\d{4})\s*[年년]\s*(\d\d?)\s*[月월]\s*(\d\d?)\s*[日일]")
 _NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC)\s?(?=[+-]\d)|\([^()]*\)$")
-_ZONE_HOURS = {
-    "UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "BST": 1,
-    "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10,
-    "AEDT": 11, "NZST": 12, "NZDT": 13,
-}  # fmt: skip
+_ZONE_NAME = re.compile(r"\d\s*(?![AP]M$)[A-Z]{2,5}$|[AP]M [A-Z]{2,5}$")
+_INDIA = 19_800
 # Many feeds write an RFC 822 date with the names of their own language.
 _WEEKDAY = re.compile(r"^[^\W\d]{2,9}\.?,\s*(?=\d\d? \w)")
 _MONTHS = {
@@ -185,11 +182,22 @@ def _spelled(text: str, order: DateOrder | None) -> datetime:
     )
     if one != other:
         raise ValueError(text)
-    return one
+    # A zone's name may have several meanings, so it is not passed on as if the offset had been written.
+    return one.astimezone(UTC) if _ZONE_NAME.search(text) else one
 
 
 def _zone(name: str | None, offset: int | None) -> int:
-    return offset if offset is not None else 3600 * _ZONE_HOURS.get(name or "", 0)
+    return offset if offset is not None else _zone_offsets().get(name, 0) if name else 0
+
+
+@cache
+def _zone_offsets() -> dict[str, int]:
+    from dateparser.timezones import timezone_info_list
+
+    # dateparser takes IST for Israel's; far more feeds mean India's.
+    return {name: offset for group in timezone_info_list for name, offset in group["timezones"]} | {
+        "IST": _INDIA
+    }
 
 
 def _bare(name: str) -> str:

@@ -36,7 +36,12 @@ def describe(verdict: Verdict, width: int | None = None) -> str:
     where = " ".join(filter(None, [verdict.channel, verdict.id, article.url]))
     return "\n".join(
         [
-            hanging(f"{label} ", article.title or article.text[:100], width, bold=verdict.deliver),
+            hanging(
+                f"{label} ",
+                article.title or article.text[:100] or article.enclosure or article.image or "(a link)",
+                width,
+                bold=verdict.deliver,
+            ),
             *(hanging(f"{_INDENT}{mark} ", text, width) for mark, text in _evidence(verdict)),
             hanging(_INDENT, where, width, dim=True),
         ]

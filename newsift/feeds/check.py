@@ -6,7 +6,7 @@ import time
 from yarl import URL
 
 from newsift.config.feeds import CrawlSettings, FeedSettings
-from newsift.feeds.discover import fetch_feed
+from newsift.feeds.discover import fetch_feed, may_be_page
 from newsift.feeds.http.addresses import same_service
 from newsift.feeds.http.client import Client
 from newsift.feeds.http.transport import Transport
@@ -22,7 +22,7 @@ async def _checked(feed: FeedSettings, crawl: CrawlSettings) -> FeedSettings:
     transport, worker = Transport(), Worker()
     try:
         client = Client(transport.send, crawl, time.time)
-        found = await fetch_feed(client, worker.compute, feed, feed.url, {}, search=True)
+        found = await fetch_feed(client, worker.compute, feed, feed.url, {}, search=may_be_page(feed.url))
     finally:
         await transport.close()
         await worker.close()

@@ -54,7 +54,7 @@ def feed_health(feeds: Sequence[FeedSettings], state: Path, *, unconfigured: boo
 
 
 def _health(name: str, feed: FeedSettings | None, record: FeedRecord, held_back: float | None) -> FeedHealth:
-    paused = 0 if record.gone else max(record.not_before, record.site_paused_until)
+    paused = max(record.not_before, record.site_paused_until)
     return FeedHealth(
         feed=name,
         title=(feed.title if feed else "") or record.title,

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,7 +11,10 @@ from msgspec.structs import replace
 from newsift.feeds.item import Item
 from newsift.feeds.links import link_key, web_link
 from newsift.feeds.record import Known
+from newsift.media import media_key
 from newsift.records import stable_id
+
+_ANY_MEDIA = "*"
 
 
 class Sighting(NamedTuple):
@@ -42,6 +46,7 @@ def identify(
             distinct.add(marks)
             marked.append((item, marks))
 
+    known = _reread(known, marked)
     before: dict[int, Known] = {}
     unclaimed = {each.id: each for each in known}
 
@@ -52,6 +57,7 @@ def identify(
 
     exact = {_every_mark(each): each for each in known}
     pair(lambda marks: exact.get(_every_mark(marks)))
+    pair(lambda marks: exact.get(_every_mark(replace(marks, media=None))))
     copies = _Copies(repeats_matter)
     for each in reversed(unclaimed.values()):
         copies.add(each)
@@ -71,17 +77,19 @@ def identify(
 
 
 class _Copies:
-    """Finds an item with the same text that also shares a GUID or a link."""
+    """Finds an item with the same text, and no other media, that also shares a GUID or a link."""
 
     def __init__(self, repeats_matter: bool) -> None:
         self._repeats_matter = repeats_matter
         self._by_mark: dict[Hashable, Known] = {}
 
     def add(self, marks: Known) -> None:
-        self._by_mark.update(dict.fromkeys(self._keys(marks), marks))
+        self._by_mark.update(
+            dict.fromkeys(product(self._keys(marks), (marks.media or "", _ANY_MEDIA)), marks)
+        )
 
     def find(self, marks: Known, same_document: bool = False) -> Known | None:
-        for key in self._keys(marks):
+        for key in product(self._keys(marks), (marks.media, "") if marks.media else (_ANY_MEDIA,)):
             if other := self._by_mark.get(key):
                 redated = None not in (marks.dated, other.dated) and marks.dated != other.dated
                 if marks.guid != other.guid:
@@ -116,10 +124,32 @@ def _by_marks(
         if not (wanted and uses[wanted] == len(candidates[wanted]) == 1):
             return None
         found = candidates[wanted][0]
-        said_again = found.content == marks.content and (repeats_matter or found.dated != marks.dated)
-        return None if said_again else found
+        renamed = (found.guid or found.link) != (marks.guid or marks.link)
+        another = found.dated != marks.dated or (renamed and (repeats_matter or other_media(found, marks)))
+        return None if found.content == marks.content and another else found
 
     return find
+
+
+def other_media(one: Known, other: Known) -> bool:
+    return bool(one.media and other.media and one.media != other.media)
+
+
+def _reread(known: Sequence[Known], marked: Sequence[tuple[Item, Known]]) -> Sequence[Known]:
+    """Format 1 took an item's longest body for its text. That it is now read otherwise is no edit."""
+    if all(each.media is not None for each in known):
+        return known
+    texts = {
+        (marks.guid or marks.link, _content(item.title, text)): marks.content
+        for item, marks in marked
+        for text in item.other_texts
+    }
+    return [
+        each
+        if each.media is not None
+        else replace(each, content=texts.get((each.guid or each.link, each.content), each.content))
+        for each in known
+    ]
 
 
 def _marks(item: Item) -> Known:
@@ -127,18 +157,25 @@ def _marks(item: Item) -> Known:
     if address := web_link(guid):
         # A fragment on the GUID alone is a counter; one that the link shares picks a part of a page.
         guid = link_key(address.partition("#")[0] if item.link and "#" not in item.link else address)
+    file = item.enclosure or item.image
+    media = media_key(file) if file else "" if item.title or item.text else link_key(item.link)
     return Known(
         id="",
         guid=_hash("guid", guid),
         link=_hash("link", link_key(item.link)),
         title=_hash("title", item.title),
-        content=_hash("content", " ".join([item.title, "\x1f", *item.text.split()])),
+        content=_content(item.title, item.text),
         dated=int(item.date.timestamp()) if item.date else None,
+        media=_hash("media", media),
     )
 
 
+def _content(title: str, text: str) -> str:
+    return _hash("content", " ".join([title, "\x1f", *text.split()]))
+
+
 def _every_mark(marks: Known) -> Hashable:
-    return marks.guid, marks.link, marks.content, marks.dated
+    return marks.guid, marks.link, marks.content, marks.dated, marks.media
 
 
 def _hash(kind: str, text: str) -> str:

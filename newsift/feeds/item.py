@@ -1,16 +1,24 @@
 """A feed and its items, whatever format they came in."""
 
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from newsift.errors import InputError
 from newsift.feeds.limits import MAX_PARSED_ITEMS
 from newsift.feeds.links import web_link
 from newsift.feeds.markup import one_line
 from newsift.fields import MAX_TEXT_BYTES, AmbiguousDate, parse_date
+from newsift.media import media_key
+
+_PICTURE_FILE = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg)($|[?#])", re.IGNORECASE)
+_LOGO_FILE = re.compile(r"(\b|_)(logo|favicon|placeholder)[^/]{0,40}$", re.IGNORECASE)
 
 
 class Item(msgspec.Struct, frozen=True):
@@ -23,6 +31,15 @@ class Item(msgspec.Struct, frozen=True):
     language: str | None = None
     author: str = ""
     enclosures: list[dict[str, Any]] = msgspec.field(default_factory=list)
+    pictures: Sequence[str] = ()
+    """Best first."""
+    source: dict[str, str] = msgspec.field(default_factory=dict)
+    """The `title` and `url` of the publisher that an aggregator names."""
+    other_texts: Sequence[str] = ()
+    """Readings that were passed over, such as a caption. A record in format 1 may know the item by one."""
+    image: str = ""
+    enclosure: str = ""
+    """This and `image` are chosen by the `Feed`, which knows what its items have in common."""
 
     @property
     def date(self) -> datetime | None:
@@ -40,18 +57,45 @@ class Feed:
     problems: list[str] = field(default_factory=list)
     """Why some items were left out."""
     cut_short: bool = False
-    _added: int = 0
 
-    def add(self, item: Item) -> None:
-        self._added += 1
-        place = f"item {self._added}"
-        if not (item.title or item.text):
-            if item.link or item.guid or item.enclosures:  # with none of these either, nothing is lost
-                self.problems.append(f"{place} has no title and no text")
-        elif len(item.title.encode()) + len(item.text.encode()) > MAX_TEXT_BYTES:
-            self.problems.append(f"{place} holds over 1 MB of text")
-        else:
-            self.items.append(item)
+    def fill(self, items: Sequence[Item], logos: Iterable[str]) -> None:
+        for number, item in enumerate(_with_own_media(items, logos), 1):
+            if not (item.title or item.text or item.link or item.image or item.enclosure):
+                if item.guid:  # without that either, nothing is lost
+                    self.problems.append(f"item {number} has no title and no text")
+            elif len(item.title.encode()) + len(item.text.encode()) > MAX_TEXT_BYTES:
+                self.problems.append(f"item {number} holds over 1 MB of text")
+            else:
+                self.items.append(item)
+
+
+def _with_own_media(items: Sequence[Item], logos: Iterable[str]) -> Iterable[Item]:
+    """The feed's logo, or a file that most of its items share, says nothing about any one of them."""
+    keys = [
+        {url: media_key(url) for url in (*item.pictures, *(each["url"] for each in item.enclosures)) if url}
+        for item in items
+    ]
+    distinct = {
+        (item.title, item.text, frozenset(own.values())) for item, own in zip(items, keys, strict=True)
+    }
+    uses = Counter(key for *_, own in distinct for key in own)
+    shared = {key for key, count in uses.items() if count > max(1, len(distinct) / 2)}
+    shared.update(map(media_key, logos))
+    for item, own in zip(items, keys, strict=True):
+        files = [each["url"] for each in item.enclosures if not _is_picture(each)]
+        pictures = [
+            *(each["url"] for each in item.enclosures if _is_picture(each)),
+            *filter(None, item.pictures),
+        ]
+        pictures = [url for url in pictures if not (item.text and _LOGO_FILE.search(url.partition("?")[0]))]
+        image, file = (
+            next((url for url in urls if own[url] not in shared), "") for urls in (pictures, files)
+        )
+        yield replace(item, image=image, enclosure=file, pictures=())
+
+
+def _is_picture(attached: dict[str, Any]) -> bool:
+    return bool(attached["type"].startswith("image") or _PICTURE_FILE.search(attached["url"]))
 
 
 def check_item_count(count: int) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from newsift.errors import InputError
 from newsift.feeds.item import Feed, Item, check_item_count, enclosure, feed_date
 from newsift.feeds.links import web_link
-from newsift.feeds.markup import headline, html_to_text, one_line, paragraphs
+from newsift.feeds.markup import headline, one_line, paragraphs, read_html
 
 
 def json_feed(document: Any, base: str) -> Feed:
@@ -14,8 +14,9 @@ def json_feed(document: Any, base: str) -> Feed:
     check_item_count(len(document["items"]))
     feed = Feed(one_line(document.get("title"), 300), web_link(document.get("feed_url"), base))
     base = base or feed.address
-    for entry in document["items"]:
-        feed.add(_item(entry, base, document.get("language")) if isinstance(entry, dict) else Item())
+    language = document.get("language")
+    items = [_item(each, base, language) if isinstance(each, dict) else Item() for each in document["items"]]
+    feed.fill(items, [web_link(document.get(name), base) for name in ("icon", "favicon")])
     return feed
 
 
@@ -32,9 +33,10 @@ def _item(entry: dict[str, Any], base: str, language: object) -> Item:
         for each in objects("attachments")[:100]
     )
     authors = objects("authors") or objects("author")
+    body = read_html(text("content_html"))
     return Item(
         title=headline(text("title")),
-        text=html_to_text(text("content_html")) or paragraphs(text("content_text") or text("summary")),
+        text=body.text or paragraphs(text("content_text") or text("summary")),
         guid="" if entry.get("id") is None else one_line(str(entry["id"])),
         link=web_link(text("url") or text("external_url"), base),
         published=feed_date(text("date_published")),
@@ -42,4 +44,5 @@ def _item(entry: dict[str, Any], base: str, language: object) -> Item:
         language=one_line(text("language") or language, 35) or None,
         author=one_line(authors[0].get("name"), 300) if authors else "",
         enclosures=[each for each in attached if each],
+        pictures=[web_link(url, base) for url in (text("image"), *body.pictures, text("banner_image"))],
     )

@@ -1,9 +1,13 @@
 """Links as feeds give them: relative, and hung with tracking parameters."""
 
 import re
-from urllib.parse import urljoin, urlsplit
+from collections.abc import Sequence
+from urllib.parse import unquote, urljoin, urlsplit
 
 MAX_LINK_LENGTH = 4000
+_SHORTEST_SECRET = 8
+# Such as `key=politics` or `key=2025`, which choose a feed and are bound to turn up in its links.
+_SECTION_KEY = re.compile(r"key=([a-z]{1,15}|\d{1,8})([-_]([a-z]{1,15}|\d{1,4})){0,3}", re.IGNORECASE)
 
 # Only names that never choose the page. Others, such as `id`, `p` and `ref`, sometimes do.
 _TRACKING = re.compile(
@@ -31,6 +35,26 @@ def web_link(link: object, base: str = "") -> str:
         query="&".join(pair for pair in parts.query.split("&") if not _TRACKING.match(pair)),
         fragment="" if _TRACKING.match(parts.fragment) else parts.fragment,
     ).geturl()
+
+
+def without_secrets(link: str, secrets: Sequence[str]) -> str:
+    """A private feed often repeats its token in its links. Empty if the link cannot do without it.
+
+    `secrets` are the `name=value` pairs of the feed's address that look like credentials.
+    """
+    secrets = [unquote(pair) for pair in secrets if not _SECTION_KEY.fullmatch(pair)]
+    if not secrets:
+        return link
+    # A short value may be there by chance, so it counts only under its own name.
+    values = [value for pair in secrets if len(value := pair.partition("=")[2]) >= _SHORTEST_SECRET]
+
+    def tells(part: str) -> bool:
+        return unquote(part) in secrets or any(value in unquote(part) for value in values)
+
+    parts = urlsplit(link)
+    query = "&".join(pair for pair in parts.query.split("&") if not tells(pair))
+    link = parts._replace(query=query, fragment="" if tells(parts.fragment) else parts.fragment).geturl()
+    return "" if tells(link) else link
 
 
 def link_key(link: str) -> str:

@@ -1,7 +1,8 @@
 """From bytes to text, and from HTML to plain paragraphs."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
@@ -18,6 +19,14 @@ _BREAK = "\u2029"
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n|\u2029")
 _MARKUP_IN_TITLE = re.compile(r"</\w+>|<br ?/?>|&#?\w+;")
 _LONE_ANGLE = re.compile(r"<(?!/?(?:a|b|i|u|em|strong|span|code|sup|sub|br|p|font|cite|small|img)\b)", re.I)
+# What shows that a body is HTML. Without any of it, `p <q` and `List<T>` are text.
+_TAG = re.compile(
+    r"</[\w:-]+>|<!--|<[\w:-]+(?:\s+[\w:-]+=[\"']|\s?/>)|<(?:a|img|font)\s+\w+="
+    r"|<(?:br|hr|p|li|[uo]l|div|span|strong|em|b|i|u|h[1-6]|blockquote)>",
+    re.IGNORECASE,
+)
+_NO_PICTURE = re.compile(r"emoji|smil(?:ey|ies)|avatar|feedburner\.com/~|\b(?:pixel|beacon|spacer)\b")
+_MOST_PICTURES = 10
 _ESCAPED_TWICE = re.compile(r"&amp;(?=#\d{2,6};|#x[0-9a-fA-F]{2,5};|nbsp;|quot;)")
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
@@ -37,14 +46,28 @@ def paragraphs(text: str) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def html_to_text(html: str) -> str:
+class Body(NamedTuple):
+    text: str
+    pictures: Sequence[str] = ()
+    """As written, so perhaps relative."""
+    captions: int = 0
+    """How much of the text is the pictures' captions."""
+
+
+def read_body(written: str) -> Body:
+    """Of a field that may hold HTML or plain text, as an RSS description may."""
+    return read_html(written if _TAG.search(written) else written.replace("<", "&lt;"))
+
+
+def read_html(html: str) -> Body:
     if "<" not in html and "&" not in html:
-        return paragraphs(html)
+        return Body(paragraphs(html))
     reader = _Text()
     scan_html(_ESCAPED_TWICE.sub("&", html), reader)
     text = "".join(reader.parts)
     # With no block in it, this is plain text that happens to hold an entity, and its blank lines count.
-    return paragraphs(text.replace("\n", " ") if _BREAK in text else text)
+    text = paragraphs(text.replace("\n", " ") if _BREAK in text else text)
+    return Body(text, reader.pictures[:_MOST_PICTURES], reader.captions)
 
 
 def scan_html(html: str, target: object) -> None:
@@ -56,10 +79,13 @@ def scan_html(html: str, target: object) -> None:
 class _Text:
     def __init__(self) -> None:
         self.parts: list[str] = []
-        self._hidden = 0
+        self.pictures: list[str] = []
+        self.captions = self._in_caption = self._hidden = 0
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._edge(tag, 1)
+        if tag == "img" and _is_picture(attributes):
+            self.pictures.append(attributes.get("data-src") or attributes.get("src", ""))
 
     def end(self, tag: str) -> None:
         self._edge(tag, -1)
@@ -67,6 +93,7 @@ class _Text:
     def data(self, text: str) -> None:
         if not self._hidden:
             self.parts.append(text)
+            self.captions += len(text) if self._in_caption else 0
 
     def close(self) -> None:
         pass
@@ -74,16 +101,25 @@ class _Text:
     def _edge(self, tag: str, step: int) -> None:
         if _BLOCKS.fullmatch(tag):
             self.parts.append(_BREAK)
+            self._in_caption += step * (tag == "figcaption")
         elif _UNSEEN.fullmatch(tag):
             self._hidden += step
         elif tag in ("td", "th"):
             self.parts.append(" ")
 
 
+def _is_picture(image: Mapping[str, str]) -> bool:
+    """And not an icon or a counter of readers."""
+    tiny = any(re.fullmatch(r"[0-2]?\d(px)?", image.get(side, "")) for side in ("width", "height"))
+    return not (tiny or _NO_PICTURE.search(f"{image.get('class')} {image.get('src')}"))
+
+
 def headline(written: object) -> str:
     """Publishers put HTML in titles whatever the format says, but `a <b` in a title is no tag."""
     title = one_line(written)
-    return one_line(html_to_text(_LONE_ANGLE.sub("&lt;", title))) if _MARKUP_IN_TITLE.search(title) else title
+    return (
+        one_line(read_html(_LONE_ANGLE.sub("&lt;", title)).text) if _MARKUP_IN_TITLE.search(title) else title
+    )
 
 
 def one_line(text: object, limit: int | None = None) -> str:

@@ -7,14 +7,18 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from newsift.config.feeds import CrawlSettings, FeedSettings, secret_parameters, without_credentials
-from newsift.feeds.identity import Sighting, identify
+from newsift.feeds.identity import Sighting, identify, other_media
 from newsift.feeds.item import Feed
 from newsift.feeds.limits import MAX_ITEMS
+from newsift.feeds.links import without_secrets
 from newsift.feeds.record import FeedRecord, Known
 from newsift.records import DAY, Article
 
 FIRST_POLL_DAYS = 3
 FIRST_POLL_ITEMS = 10
+_FEW = 3
+"""More old items than this, all unseen, are an archive that has been opened up."""
+_YEAR = 365 * DAY
 _CLOCK_SLACK = DAY
 """A date further ahead than this is wrong. Less is usually a mistaken time zone."""
 
@@ -24,6 +28,8 @@ class News(NamedTuple):
     """Oldest first."""
     skipped: int
     known: list[Known]
+    listed: int
+    """How many of `known` are in the document."""
 
 
 def news_in(document: Feed, feed: FeedSettings, crawl: CrawlSettings, record: FeedRecord, now: float) -> News:
@@ -36,30 +42,32 @@ def news_in(document: Feed, feed: FeedSettings, crawl: CrawlSettings, record: Fe
     stale_before = min(newest, record.last_success or now) - crawl.max_age_days * DAY
     take_all = (feed.first_poll or crawl.first_poll) == "all"
     secrets = secret_parameters(feed.url)
+    recurring = _recurring(sightings, known[record.listed :])
+    late = _late_news(sightings, stale_before, now)
 
     articles, remembered = [], []
     skipped = 0 if record.last_success else len(beyond_limit)
     for at, sighting in enumerate(sightings):
         marks, before = sighting.now, sighting.before
         dated = _credible(marks.dated, now)
-        if before and before.content == marks.content:
+        if before and before.content == marks.content and marks.id not in recurring:
             remembered.append(replace(marks, judged=before.judged))
             continue
         if record.last_success is None:
             recent = dated is not None and dated >= now - FIRST_POLL_DAYS * DAY
             wanted = take_all or recent or at >= len(sightings) - FIRST_POLL_ITEMS
         else:
-            stale = dated is not None and dated < stale_before
+            stale = dated is not None and dated < stale_before and marks.id not in late
             wanted = _is_news(sighting, stale, record.last_success, crawl.max_age_days * DAY)
         judged = (before.judged if before else None) or (int(now) if wanted else None)
         remembered.append(replace(marks, judged=judged))
-        if wanted:
-            articles.append(_article(sighting, feed.name, now, secrets))
+        if wanted and (article := _article(sighting, feed.name, now, secrets)):
+            articles.append(article)
         else:
             skipped += 1
     present = {each.id for each in remembered}
     departed = [each for each in known if each.id not in present]
-    return News(articles, skipped, (remembered[::-1] + departed)[:MAX_ITEMS])
+    return News(articles, skipped, (remembered[::-1] + departed)[:MAX_ITEMS], len(remembered))
 
 
 def every_article(document: Feed, file_name: str) -> list[Article]:
@@ -67,7 +75,41 @@ def every_article(document: Feed, file_name: str) -> list[Article]:
     name = without_credentials(document.address) if document.address else file_name
     now = datetime.now(UTC).timestamp()
     sightings = _oldest_first(identify(name, document.items, []), now)
-    return [_article(each, name, None, secret_parameters(document.address)) for each in sightings]
+    articles = (_article(each, name, None, secret_parameters(document.address)) for each in sightings)
+    return [article for article in articles if article]
+
+
+def _recurring(sightings: Sequence[Sighting], departed: Sequence[Known]) -> set[str]:
+    """The ids of known items whose words are unchanged, but which may stand for another thing now."""
+    gone = {each.id for each in departed}
+    returned, swapped, rotated = set(), set(), 0
+    for item, marks, before in sightings:
+        if before is None or before.content != marks.content:
+            continue
+        if marks.id in gone and marks.dated and before.dated and marks.dated >= before.dated + DAY:
+            returned.add(marks.id)
+        if other_media(before, marks):
+            rotated += 1
+            if item.enclosure or not (item.text and marks.dated):  # a story's new photograph is no news
+                swapped.add(marks.id)
+    # When several change at once, it is their addresses that have changed.
+    return returned | swapped if rotated == 1 else returned
+
+
+def _late_news(sightings: Sequence[Sighting], stale_before: float, now: float) -> set[str]:
+    """The ids of unseen items that are new for all their old dates, as when January gets last year's."""
+    old = [
+        (item, marks.id, dated)
+        for item, marks, before in sightings
+        if before is None and (dated := _credible(marks.dated, now)) and dated < stale_before
+    ]
+    slipped = {name for _, name, dated in old if stale_before <= dated + _YEAR <= now + _CLOCK_SLACK}
+    if len(old) > _FEW:
+        return slipped if len(slipped) == len(old) else set()
+    # An old post that says it has just been updated is being announced again.
+    return slipped | {
+        name for item, name, _ in old if not (item.updated and item.updated.timestamp() >= stale_before)
+    }
 
 
 def _is_news(sighting: Sighting, stale: bool, last_success: float, max_age: float) -> bool:
@@ -96,32 +138,34 @@ def _oldest_first(sightings: Sequence[Sighting], now: float) -> list[Sighting]:
     return [sightings[-at] for _, at in sorted(order)]
 
 
-def _article(sighting: Sighting, feed: str, now: float | None, secrets: list[str]) -> Article:
+def _article(sighting: Sighting, feed: str, now: float | None, secrets: list[str]) -> Article | None:
+    """None for a post that is nothing but a link with the feed's secret in it."""
     item, marks, before = sighting
     dates = [date for date in (item.published, item.updated) if date]
     dates = [date for date in dates if now is None or _credible(date.timestamp(), now)]
     extra: dict[str, Any] = {"author": item.author} if item.author else {}
-    if item.enclosures:
-        extra["enclosures"] = [each | {"url": _without(secrets, each["url"])} for each in item.enclosures]
+    url, image, file = (
+        without_secrets(each, secrets) or None for each in (item.link, item.image, item.enclosure)
+    )
+    if not (item.title or item.text or url or image or file):
+        return None
+    attached = (each | {"url": without_secrets(each["url"], secrets)} for each in item.enclosures)
+    if enclosures := [each for each in attached if each["url"]]:
+        extra["enclosures"] = enclosures
+    source = item.source | {"url": without_secrets(item.source.get("url", ""), secrets)}
+    if any(source.values()):
+        extra["source"] = {name: value for name, value in source.items() if value}
     if now is not None and not dates:
         extra["first_seen"] = datetime.fromtimestamp(int(now), UTC).isoformat()
     return Article(
         id=marks.id,
         title=item.title,
         text=item.text,
-        url=_without(secrets, item.link) or None,
+        url=url,
         feed=feed,
         published=(max(dates) if before else dates[0]) if dates else None,
         language=item.language,
+        image=image,
+        enclosure=file,
         extra=extra,
     )
-
-
-def _without(secrets: list[str], link: str) -> str:
-    """A private feed often repeats its token in its links."""
-    values = (pair.partition("=")[2] for pair in secrets)
-    for value in values:
-        link = link.replace(value, "***") if len(value) >= 6 else link
-    for pair in secrets:
-        link = link.replace(pair, f"{pair.partition('=')[0]}=***")
-    return link

@@ -13,6 +13,7 @@ from newsift.feeds.limits import MAX_DOCUMENT_BYTES
 from newsift.feeds.markup import decode, one_line, scan_html
 
 _DEEPEST_FOLDER = 10
+_STEERS_TERMINAL = re.compile("[\x7f-\x9f\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
 def read_opml(path: str | Path, on_error: OnError) -> list[FeedSettings]:
@@ -82,4 +83,8 @@ def write_opml(feeds: Iterable[FeedSettings], *, with_credentials: bool = False)
         title = one_line(feed.title) or url
         ElementTree.SubElement(folders[path], "outline", type="rss", text=title, title=title, xmlUrl=url)
     ElementTree.indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
+    # As references, they mean the same to a reader of XML and nothing to a terminal.
+    text = _STEERS_TERMINAL.sub(
+        lambda found: f"&#{ord(found[0])};", ElementTree.tostring(root, encoding="unicode")
+    )
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'

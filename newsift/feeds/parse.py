@@ -11,12 +11,15 @@ from newsift.errors import InputError
 from newsift.feeds.item import Feed, Item, check_item_count, enclosure, feed_date
 from newsift.feeds.json_feed import json_feed
 from newsift.feeds.links import web_link
-from newsift.feeds.markup import decode, headline, html_to_text, one_line, paragraphs
+from newsift.feeds.markup import Body, decode, headline, one_line, paragraphs, read_body, read_html
+from newsift.feeds.retag import ASIDE, retagged
 from newsift.fields import decode_json
 
-_ROOT = re.compile(r"<(?:\w{1,20}:)?(rss|feed|rdf|opml|html|head|body|!doctype html)[\s>]", re.IGNORECASE)
-# feedparser takes quadratic time over an item's keywords, and newsift has no use for them.
-_KEYWORD_TAG = re.compile(r"<(/?)(?:\w{1,20}:)?(?:category|subject|keywords|tags)(?=[\s/>])")
+_ROOT = re.compile(
+    r"<!--.*?-->|<!--.*|<!ENTITY[^>]*|<(?:\w{1,20}:)?(rss|feed|rdf|opml|html|head|body|!doctype html)[\s>]",
+    re.IGNORECASE | re.DOTALL,
+)
+_MISLABELLED_HTML = re.compile(r"\A<(p|div|figure)[ >]|<(a href|img src)=|</p>\s*(<p>|\Z)")
 _PERIODS = {"hourly": 3600, "daily": 86_400, "weekly": 604_800}
 
 
@@ -28,7 +31,7 @@ def parse_feed(body: bytes, base: str = "", content_type: str = "") -> Feed:
     text = decode(body, content_type).lstrip()
     if text.startswith("{"):
         return json_feed(decode_json(text), base)
-    root = _ROOT.search(text)
+    root = next((found for found in _ROOT.finditer(text) if found[1]), None)
     kind = root[1].lower() if root else ""
     if kind == "opml":
         raise InputError(
@@ -37,61 +40,126 @@ def parse_feed(body: bytes, base: str = "", content_type: str = "") -> Feed:
     if root is None or kind not in ("rss", "feed", "rdf"):
         raise NotAFeed("it is not an RSS, Atom or JSON feed" if text else "it is empty")
     check_item_count(len(re.findall(r"<(?:\w{1,20}:)?(?:item|entry)[\s/>]", text, re.IGNORECASE)))
-    try:
-        # Starting at the root leaves out the DTD, so no entity is ever expanded or fetched.
-        parsed = feedparser.parse(
-            BytesIO(_KEYWORD_TAG.sub(r"<\1unused", text[root.start() :]).encode(errors="replace")),
-            response_headers={"content-type": "application/xml; charset=utf-8"},
-            sanitize_html=False,
-            resolve_relative_uris=False,
-        )
-    except Exception as error:  # its forgiving parser fails in many ways on damaged markup
-        raise InputError(f"its markup is too damaged to read ({type(error).__name__})") from error
+    # Starting at the root leaves out the DTD, so no entity is ever expanded or fetched.
+    parsed = _parsed(text[root.start() :], base)
     channel = parsed.feed
     own = [link.get("href") for link in channel.get("links", []) if link.get("rel") == "self"]
     feed = Feed(headline(channel.get("title"))[:300], web_link(own[0], base) if own else "", _ttl(channel))
     feed.cut_short = bool(parsed.bozo) and not re.search(rf"</(\w+:)?{kind}\s*>", text, re.IGNORECASE)
+    if not base and (base := feed.address or web_link(channel.get("link"))) and "xml:base" in text:
+        parsed = _parsed(text[root.start() :], base)  # a saved feed says where it lives only once it is read
     entries = parsed.entries
     if feed.cut_short and not re.search(r"</(item|entry)>\s*(</\w*>?\s*)?$", text[-200:]):
         entries = entries[: len(re.findall(r"</(?:\w{1,20}:)?(?:item|entry)>", text))]
     if feed.cut_short and not entries:
         raise InputError("it is cut short before its first item ends")
-    base = base or feed.address or web_link(channel.get("link"))
-    for entry in entries:
-        feed.add(_item(dict(entry), base, one_line(channel.get("language"), 35)))
+    items = [_item(dict(entry), base, one_line(channel.get("language"), 35)) for entry in entries]
+    feed.fill(items, [web_link(url, base) for url in _logos(dict(channel))])
     return feed
 
 
+def _parsed(document: str, base: str) -> Any:
+    base = base if "xml:base" in document else ""  # with one, feedparser joins addresses at every tag
+    try:
+        return feedparser.parse(
+            BytesIO(retagged(document).encode(errors="replace")),
+            response_headers={"content-type": "application/xml; charset=utf-8", "content-location": base},
+            sanitize_html=False,
+            resolve_relative_uris=False,
+        )
+    except Exception as error:  # its forgiving parser fails in many ways on damaged markup
+        raise InputError(f"its markup is too damaged to read ({type(error).__name__})") from error
+
+
 def _item(entry: dict[str, Any], base: str, language: str) -> Item:
-    bodies = [*entry.get("content", []), entry.get("summary_detail") or {"value": entry.get("summary", "")}]
-    links = [dict(link) for link in entry.get("links", [])]
+    contents = [each for each in _dicts(entry.get("content")) if each.get("language") != ASIDE]
+    asides = [each for each in _dicts(entry.get("content")) if each.get("language") == ASIDE]
+    summaries = _dicts(entry.get("summary_detail"))
+    # What is in force at its body or its title: `xml:base` and `xml:lang` are inherited.
+    scope = next(iter(contents + summaries + _dicts(entry.get("title_detail"))), {})
+    base = web_link(scope.get("base"), base) or base
+    read = [[_body(each) for each in bodies] for bodies in (contents, summaries, asides)]
+    text = _own_text(*read)
+    media = _dicts(entry.get("media_content"))[:100]
+    links = [each for each in _dicts(entry.get("links"))[:100] if each.get("rel") == "enclosure"]
+    playable = [each for each in media if each.get("type", "").startswith(("audio/", "video/"))]
     attached = (
-        enclosure(link.get("href"), link.get("type"), link.get("length"), base)
-        for link in links[:100]
-        if link.get("rel") == "enclosure"
+        enclosure(each.get("href") or each.get("url"), each.get("type"), each.get("length"), base)
+        for each in links or playable[:1]
     )
-    # feedparser offers any GUID as the link, and one such as `post-7` is not a relative address.
-    guid_as_link = entry.get("link") == entry.get("id") and not any(
-        link.get("rel") == "alternate" for link in links
-    )
+    pictures = [
+        each.get("url")
+        for each in media
+        if (each.get("medium") or each.get("type") or "image").startswith("image")
+    ]
+    pictures += [*_logos(entry), *(url for bodies in read for body in bodies for url in body.pictures)]
+    source = next(iter(_dicts(entry.get("source"))), {})
+    named = {
+        "title": headline(source.get("title"))[:300],
+        "url": web_link(source.get("href") or source.get("link"), base),
+    }
     return Item(
         title=headline(entry.get("title")),
-        text=max(map(_text, bodies), key=len),
-        guid=one_line(entry.get("id")),
-        link=web_link(entry.get("feedburner_origlink") or entry.get("link"), "" if guid_as_link else base),
+        text=text,
+        guid=one_line(entry.get("permalink") or entry.get("opaque_id") or entry.get("id")),
+        link=web_link(entry.get("feedburner_origlink") or entry.get("link"), base)
+        or web_link(entry.get("permalink")),
         published=_date(entry, "published") or _date(entry, "created"),
         updated=_date(entry, "updated"),
-        language=one_line(entry.get("language") or bodies[0].get("language"), 35) or language or None,
-        author=one_line(entry.get("author"), 300),
+        language=one_line(entry.get("language") or scope.get("language"), 35) or language or None,
+        author=one_line(entry.get("byline_name") or entry.get("byline"), 300),
         enclosures=[each for each in attached if each],
+        pictures=[web_link(url, base) for url in pictures],
+        source={name: value for name, value in named.items() if value},
+        other_texts=list(_readings(contents + summaries + asides, read) - {text}),
     )
 
 
-def _text(body: dict[str, Any]) -> str:
-    value, kind = body.get("value"), body.get("type") or "text/html"
+def _dicts(value: object) -> list[dict[str, Any]]:
+    """An element that feedparser does not know can put any type under any name."""
+    return [dict(each) for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
+
+
+def _logos(element: dict[str, Any]) -> list[object]:
+    images = _dicts(element.get("media_thumbnail")) + _dicts(element.get("image"))
+    return [
+        *(each.get("url") or each.get("href") for each in images[:10]),
+        element.get("logo"),
+        element.get("icon"),
+    ]
+
+
+def _body(detail: dict[str, Any]) -> Body:
+    value, kind = detail.get("value"), detail.get("type") or "text/html"
     if not isinstance(value, str) or not ("html" in kind or kind.startswith("text")):
-        return ""
-    return html_to_text(value) if "html" in kind or re.search(r"</(p|a|div)>", value) else paragraphs(value)
+        return Body("")
+    return read_body(value) if "html" in kind or _MISLABELLED_HTML.search(value) else Body(paragraphs(value))
+
+
+def _own_text(contents: list[Body], summaries: list[Body], asides: list[Body]) -> str:
+    """The content, else the summary, and a caption or blurb only where there is nothing else."""
+
+    def length(body: Body) -> int:
+        return len(body.text) - body.captions
+
+    content, summary, aside = (
+        max(each, key=length, default=Body("")) for each in (contents, summaries, asides)
+    )
+    if length(content) >= length(summary) or not summary.text:
+        return content.text or summary.text or aside.text
+    if length(content) <= 0 or content.text.rstrip(".… ") in summary.text:
+        return summary.text
+    return f"{content.text}\n\n{summary.text}"  # either may be the one that holds the news
+
+
+def _readings(details: list[dict[str, Any]], read: list[list[Body]]) -> set[str]:
+    """Each body as it was read here, and as plain text or HTML where that could differ."""
+    bodies = [body for each in read for body in each]
+    texts = {body.text for body in bodies}
+    for detail, body in zip(details, bodies, strict=True):
+        if "<" in body.text or detail.get("language") == ASIDE:
+            texts |= {read_html(str(detail.get("value"))).text, paragraphs(str(detail.get("value")))}
+    return texts
 
 
 def _date(entry: dict[str, Any], name: str) -> datetime | None:

@@ -3,6 +3,8 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -10,7 +12,7 @@ from msgspec.structs import replace
 
 from newsift.config.feeds import FeedSettings, secret_parameters, without_credentials
 from newsift.errors import InputError
-from newsift.feeds.discover import Found, fetch_feed
+from newsift.feeds.discover import Found, fetch_feed, may_be_page
 from newsift.feeds.full_text import FullText
 from newsift.feeds.http.client import Client, StatusError, parse_url
 from newsift.feeds.http.hints import fresh_for
@@ -20,9 +22,9 @@ from newsift.feeds.links import MAX_LINK_LENGTH
 from newsift.feeds.markup import one_line
 from newsift.feeds.news import News, news_in
 from newsift.feeds.record import FeedRecord
-from newsift.feeds.schedule import GONE_SECONDS, adapted, next_poll
+from newsift.feeds.schedule import adapted, next_poll
 from newsift.feeds.worker import Compute
-from newsift.records import Article
+from newsift.records import DAY, Article
 
 _LONGEST_VALIDATOR = 1000
 
@@ -62,22 +64,34 @@ class Poller:
             record=replace(poll.record, next_poll=next_poll(poll.record, feed, self._client.crawl))
         )
 
-    async def _succeed(self, feed: FeedSettings, record: FeedRecord) -> Poll:
-        crawl = self._client.crawl
+    async def _fetch(self, feed: FeedSettings, record: FeedRecord) -> tuple[Found, FeedRecord]:
+        fetch = partial(fetch_feed, self._client, self._compute, feed)
+        if record.discovered and record.moved_to and _page_is_due(record, self._client.now()):
+            with suppress(InputError):
+                return await fetch(feed.url, {}, search=False), _without_page(record)
         conditions = {"If-None-Match": record.etag, "If-Modified-Since": record.modified}
         if record.discovered and not record.moved_to:
             conditions = {}  # they are the feed's, and this request goes to its page
-        found = await fetch_feed(
-            self._client,
-            self._compute,
-            feed,
+        found = await fetch(
             record.moved_to or feed.url,
             {name: value for name, value in conditions.items() if value},
             # A feed that turns into a page has broken; the feed of that page would be another one.
-            search=record.last_success is None or record.discovered,
+            search=not record.moved_to
+            and (record.discovered or (record.last_success is None and may_be_page(feed.url))),
         )
+        if record.discovered and not (record.moved_to or found.discovered):
+            record = _without_page(record)
+        elif found.discovered or record.discovered:
+            record = replace(
+                record, discovered=True, discovered_at=record.discovered_at or self._client.now()
+            )
+        return found, record
+
+    async def _succeed(self, feed: FeedSettings, record: FeedRecord) -> Poll:
+        crawl = self._client.crawl
+        found, record = await self._fetch(feed, record)
         now, headers, document = self._client.now(), found.fetched.response.headers, found.document
-        news, notes = News([], 0, []), []
+        news, notes = News([], 0, [], 0), []
         if document:
             news = await asyncio.to_thread(news_in, document, feed, crawl, record, now)
             notes = document.problems[:5] + ["it is cut short"] * document.cut_short
@@ -87,6 +101,7 @@ class Poller:
             record = replace(
                 record,
                 title=document.title,
+                listed=news.listed,
                 ttl=document.ttl,
                 items=msgspec.Raw(msgspec.json.encode(news.known)),
                 # Half a feed must not be taken for the whole at the next poll.
@@ -98,6 +113,7 @@ class Poller:
             articles = await self._full_text.complete(articles, feed)
         record = replace(
             record,
+            title=feed.title or record.title,
             last_poll=now,
             last_success=now,
             last_new_item=now if articles else record.last_new_item,
@@ -109,7 +125,6 @@ class Poller:
             hint=fresh_for(headers, now),
             polled=_shown_address(found, feed),
             moved_to=_new_address(found, feed) or record.moved_to,
-            discovered=record.discovered or found.discovered,
         )
         return Poll(feed.name, record, articles, news.skipped, notes=notes)
 
@@ -117,8 +132,8 @@ class Poller:
         now = self._client.now()
         status = error if isinstance(error, StatusError) else StatusError(0)
         gone = status.status == 410 and not record.moved_to
-        wait = GONE_SECONDS if gone else status.wait
-        message = one_line(str(error), 400) + ("; it will be tried again only once a month" if gone else "")
+        wait = status.wait
+        message = one_line(str(error), 400) + ("; it will be tried again once a day" if gone else "")
         record = replace(
             record,
             last_poll=now,
@@ -133,6 +148,20 @@ class Poller:
             # The move may have been a mistake, so the next try starts from the configured address.
             record = replace(record, moved_to="", etag="", modified="")
         return Poll(feed.name, record, error=message)
+
+
+def _page_is_due(record: FeedRecord, now: float) -> bool:
+    """The page may have stood in for a feed under maintenance: look at each poll for a day, then daily."""
+    return (
+        now < record.discovered_at + DAY
+        or now // DAY != (record.last_poll or 0) // DAY
+        or not record.discovered_at
+    )
+
+
+def _without_page(record: FeedRecord) -> FeedRecord:
+    """The configured address has turned out to be a feed, and this is that feed's first poll."""
+    return replace(record, discovered=False, moved_to="", last_success=None)
 
 
 def _new_address(found: Found, feed: FeedSettings) -> str:

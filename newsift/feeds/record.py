@@ -1,15 +1,18 @@
 """What is kept about one feed between polls: its position, its items' identities and its health."""
 
 import msgspec
+from msgspec.structs import replace
 
 from newsift.errors import StateError
+from newsift.feeds.limits import MAX_ITEMS
 
-RECORD_FORMAT = 1
+RECORD_FORMAT = 2
 POSITION_PREFIX = "feed/"
+_CLOCK_SLACK_SECONDS = 600
 
 
 class Known(msgspec.Struct, frozen=True, array_like=True):
-    """An item met before. `guid`, `link`, `title` and `content` are short hashes, empty where it had none."""
+    """An item met before. Its marks are short hashes, empty where it had none."""
 
     id: str
     guid: str
@@ -19,6 +22,8 @@ class Known(msgspec.Struct, frozen=True, array_like=True):
     dated: int | None
     judged: int | None = None
     """When it was first passed on to be judged; None if it has only been skipped."""
+    media: str | None = None
+    """Of its enclosure or picture. None if it was last met by format 1, which kept neither."""
 
 
 class FeedRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -26,6 +31,7 @@ class FeedRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     v: int
     title: str = ""
+    """The one in its settings, else its own. It names its articles even after the feed is removed."""
     last_poll: float | None = None
     last_success: float | None = None
     last_new_item: float | None = None
@@ -50,6 +56,9 @@ class FeedRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     moved_to: str = ""
     discovered: bool = False
     """The configured address is a page, and `moved_to` is the feed that it led to."""
+    discovered_at: float = 0
+    listed: int = MAX_ITEMS
+    """How many of `items` were in the last document. The rest have left it."""
     items: msgspec.Raw = msgspec.Raw(b"[]")
     """A list of `Known`, left undecoded for readers that want only the health."""
 
@@ -59,6 +68,22 @@ class FeedRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         if self.gone:
             return "gone"
         return "failing" if self.failures else "ok" if self.last_success else "new"
+
+    def as_of(self, now: float) -> "FeedRecord":
+        """Due at once if it was written by a clock that ran ahead, whose waits would never end."""
+        if self.last_poll is None or self.last_poll <= now + _CLOCK_SLACK_SECONDS:
+            return self
+        return replace(
+            self,
+            last_poll=None,
+            last_success=self.last_success and min(self.last_success, now),
+            last_new_item=self.last_new_item and min(self.last_new_item, now),
+            last_error_at=self.last_error_at and min(self.last_error_at, now),
+            discovered_at=min(self.discovered_at, now),
+            next_poll=0,
+            not_before=0,
+            site_paused_until=0,
+        )
 
     def known(self) -> list[Known]:
         return msgspec.json.decode(self.items, type=list[Known])
@@ -77,9 +102,11 @@ class FeedRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
                 raise StateError(
                     f"a feed's record has format {found}, from a later newsift than this ({RECORD_FORMAT})"
                 )
-            return msgspec.json.decode(stored, type=cls)
+            record = msgspec.json.decode(stored, type=cls)
         except msgspec.DecodeError as error:
             raise StateError(f"a feed's record is damaged: {error}") from error
+        # Format 1 put a feed that was gone off for a month.
+        return replace(record, v=RECORD_FORMAT, not_before=0 if record.gone else record.not_before)
 
 
 class _Versioned(msgspec.Struct):

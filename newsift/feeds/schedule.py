@@ -6,7 +6,6 @@ from newsift.config.feeds import CrawlSettings, FeedSettings
 from newsift.feeds.record import FeedRecord
 from newsift.records import DAY
 
-GONE_SECONDS = 30 * DAY
 _JITTER = 0.1
 
 
@@ -24,7 +23,9 @@ def next_poll(record: FeedRecord, feed: FeedSettings, crawl: CrawlSettings) -> f
         wait = feed.interval_minutes * 60
     else:
         wait = max(_bounded(record.interval, crawl), record.hint, min(record.ttl, DAY))
-    if record.failures:
+    if record.gone:
+        wait = DAY
+    elif record.failures:
         first_retry = min(wait, crawl.min_interval_minutes * 60)
         wait = min(first_retry * 2 ** min(record.failures - 1, 30), DAY)
     jitter = 1 + _JITTER * Random(f"{feed.name} {record.last_poll}").random()

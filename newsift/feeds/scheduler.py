@@ -47,7 +47,7 @@ class Scheduler:
         for subscription in self._tasks.keys() - wanted.keys():
             self._tasks.pop(subscription).cancel()
         for subscription, feed in wanted.items():
-            subscription.feed = feed
+            subscription.feed, subscription.record = feed, subscription.record.as_of(self._client.now())
             subscription.changed.set()
             if subscription not in self._tasks:
                 with suppress(FetchError):
@@ -73,6 +73,7 @@ class Scheduler:
         polled_with: tuple[FeedSettings, CrawlSettings] | None = None
         while True:
             subscription.changed.clear()
+            subscription.record = subscription.record.as_of(self._client.now())
             feed, record = subscription.feed, subscription.record
             crawl = self._client.crawl
             # Whoever changes a setting or restarts wants to see at once whether that mended a failing feed.
@@ -105,7 +106,7 @@ class Scheduler:
                             subscription, Poll(feed.name, record, error=str(deferred), waiting=True)
                         )
                         return
-                    await asyncio.sleep(deferred.until - self._client.now())
+                    await asyncio.sleep(min(deferred.until - self._client.now(), _LONGEST_SLEEP_SECONDS))
 
     async def _try(self, subscription: Subscription) -> None:
         self.polling += 1

@@ -32,7 +32,7 @@ def item(title, text="", *, guid=None, link=None, date=None, updated=None, more=
 
 
 def rss(*items, head=""):
-    root = '<rss version="2.0" xmlns:atom="http://www.w3.org/2005/Atom">'
+    root = '<rss version="2.0" xmlns:atom="http://www.w3.org/2005/Atom" xmlns:media="http://search.yahoo.com/mrss/">'
     return f"{root}<channel><title>Vell Post</title>{head}{''.join(items)}</channel></rss>".encode()
 
 

@@ -13,6 +13,10 @@ BEFORE = {
     "link": "https://a.example/1",
     "date": NOW,
 }
+RELEASED_RECORD = b"""{"v": 1, "last_poll": 1e9, "last_success": 1e9, "items": [
+    ["ee09ed1ac95fff2cd290", "a0b968f25469", "", "afac30fcf712", "acf1a71f8b8b", 1000000000, 1000000000],
+    ["c08b87c8a34faa0553d1", "e72b485d366e", "af9c42e6b4eb", "b44cefb8ad4b", "b576606a721d",
+    1000000000, 1000000000]]}"""
 
 
 @pytest.mark.parametrize(
@@ -117,6 +121,74 @@ def test_a_record_stays_small_and_a_huge_feed_does_not_repeat():
     assert len(follow.stored) < 600_000
 
 
+def episode(number, address="https://cdn.example/echo-{}.mp3", **fields):
+    attached = f'<enclosure url="{address.format(number)}" type="audio/mpeg"/>'
+    shared = {"guid": f"e{number}", "link": "https://a.example/", "date": NOW}
+    return item("Evening Echo", "The day's news.", more=attached, **shared | fields)
+
+
+@pytest.mark.parametrize("fields", [{}, {"guid": None}, {"guid": "same"}, {"date": None}, {"link": None}])
+@pytest.mark.parametrize("kept", [1, 3])
+def test_episodes_that_differ_only_in_their_file_each_go_out_once(fields, kept):
+    follow, episodes, out = Follower(), [], []
+    for number in range(3):
+        episodes.insert(0, episode(number, **fields))
+        out += follow(*episodes[:kept]) + follow(*episodes[:kept])
+    assert [article.enclosure for article in out] == [f"https://cdn.example/echo-{n}.mp3" for n in range(3)]
+
+
+def test_rotating_guids_and_file_addresses_are_no_news():
+    follow = Follower()
+    assert len(follow(episode(1), episode(2))) == 2
+    assert (
+        follow(*(episode(n, "https://cdn.example/echo-{}.mp3?Expires=9", guid=f"r{n}") for n in (1, 2))) == []
+    )
+    assert follow(*(episode(n, "https://cdn.example/5f3a/{}.mp3", guid=f"r{n}") for n in (1, 2))) == []
+
+
+def test_a_storys_new_photograph_is_no_news_but_a_picture_posts_is():
+    def posts(text, picture):
+        return item("Quay", f'{text}<img src="/{picture}.png">', guid="g", date=NOW)
+
+    for text, expected in (("The quay has reopened.", 0), ("", 1)):
+        follow = Follower()
+        follow(posts(text, "one"))
+        assert len(follow(posts(text, "two"))) == expected
+
+
+def test_a_warning_that_left_the_feed_and_returns_with_a_new_date_is_passed_on():
+    follow, warning = (
+        Follower(),
+        {"title": "Gale warning", "guid": "coast", "link": "https://a.example/coast"},
+    )
+    follow(item(**warning, date=NOW))
+    assert follow(item(**warning, date=NOW + 2 * DAY), after=2 * DAY) == []
+    follow(item("Calm"))
+    (again,) = follow(item(**warning, date=NOW + 9 * DAY), after=7 * DAY)
+    assert again.published.timestamp() == NOW + 9 * DAY
+
+
+@pytest.mark.parametrize(
+    ("ages", "taken"), [([365], 1), ([100], 1), ([365] * 6, 6), (range(100, 900, 53), 0)]
+)
+def test_a_few_unseen_items_with_old_dates_are_news_and_an_archive_is_not(ages, taken):
+    follow, known = Follower(), item("Known", date=NOW)
+    follow(known)
+    old = [item(f"Post {at}", guid=str(at), date=NOW - age * DAY) for at, age in enumerate(ages)]
+    assert len(follow(*old, known)) == taken
+
+
+def test_a_record_in_format_1_knows_its_items_though_they_are_now_read_otherwise():
+    def items(toll):
+        caption = "<media:description>The ferry Marigold at her berth last summer</media:description>"
+        return item("Ferry sinks", f"{toll} dead.", guid="f", date=1e9, more=caption), episode(2, date=1e9)
+
+    follow = Follower()
+    follow.stored = RELEASED_RECORD
+    assert follow(*items("Two")) == []
+    assert [article.text for article in follow(*items("Twelve"))] == ["Twelve dead."]
+
+
 def test_a_later_record_is_refused():
     with pytest.raises(StateError, match="later newsift"):
-        FeedRecord.from_bytes(b'{"v": 2, "failures": "of another type"}')
+        FeedRecord.from_bytes(b'{"v": 99, "failures": "of another type"}')

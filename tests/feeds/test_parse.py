@@ -1,5 +1,7 @@
 import json
 import re
+from datetime import UTC
+from xml.etree import ElementTree
 
 import pytest
 
@@ -8,7 +10,7 @@ from newsift.errors import InputError
 from newsift.feeds.files import read_articles
 from newsift.feeds.opml import read_opml, write_opml
 from newsift.feeds.parse import parse_feed
-from tests.feeds.support import Follower, item, rss
+from tests.feeds.support import Follower, item, poll, rss
 from tests.support import json_lines
 
 GARBLED = re.compile(r"\ufffd|[\x80-\x9f]|Ã[\xa0-\xbf]|â€|&#\d+;|\]\]>")
@@ -62,6 +64,118 @@ def test_enclosures_travel_on():
     assert article.extra["enclosures"] == [
         {"url": "https://a.example/1.mp3", "type": "audio/mpeg", "length": 12}
     ]
+
+
+LONG = "The vessel Marigold seen at her berth in Ilver harbour last summer."
+
+
+@pytest.mark.parametrize(
+    ("more", "text"),
+    [
+        (f"<media:content><media:description>{LONG}</media:description></media:content>", "Twelve dead."),
+        (f"<itunes:summary><p>{LONG}</p></itunes:summary>", "Twelve dead."),
+        (f"<image><url>/1.png</url><description>{LONG}</description></image>", "Twelve dead."),
+        (f"<content:encoded><![CDATA[<figcaption>{LONG}</figcaption>]]></content:encoded>", "Twelve dead."),
+        (f"<content:encoded>{LONG}</content:encoded>", LONG),
+        ("<content:encoded>No more.</content:encoded>", "No more.\n\nTwelve dead."),
+    ],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_caption_or_blurb_never_replaces_the_text(more, text, order):
+    fields = "".join(["<description>Twelve dead.</description>", more][::order])
+    assert parse_feed(rss(item("Ferry sinks", more=fields))).items[0].text == text
+
+
+def test_a_blurb_serves_where_there_is_no_text():
+    assert (
+        parse_feed(rss(item("A", more=f"<media:description>{LONG}</media:description>"))).items[0].text
+        == LONG
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ["Risk fell (p<q) and twelve died.", "Vec<T> is fixed; ask <ann@a.example>."]
+)
+def test_plain_text_is_not_cut_at_an_angle_bracket(text):
+    assert parse_feed(rss(item("A", text))).items[0].text == text
+
+
+def test_xml_base_and_language_are_inherited_and_a_leading_comment_is_passed_over():
+    atom = b"""<!-- goes in the <head> -->
+    <feed xmlns="http://www.w3.org/2005/Atom" xml:base="/blog/" xml:lang="de">
+    <entry xml:base="2025/" xml:lang="fr"><id>7</id><title>A</title><link xml:base="03/" href="a"/></entry>
+    <entry><id>8</id><link href="b"/><content type="html">&lt;img src="b.png"></content></entry></feed>"""
+    first, second = parse_feed(atom, "https://a.example/feed").items
+    assert (first.link, first.guid, first.language) == ("https://a.example/blog/2025/03/a", "7", "fr")
+    assert (second.link, second.image, second.language) == (
+        "https://a.example/blog/b",
+        "https://a.example/blog/b.png",
+        "de",
+    )
+
+
+@pytest.mark.parametrize(
+    ("zone", "utc"),
+    [
+        ("IST", "06:30"),
+        ("MEST", "10:00"),
+        ("AKDT", "20:00"),
+        ("EST", "17:00"),
+        ("XYZ", "12:00"),
+        ("GMT+7", "05:00"),
+    ],
+)
+def test_named_zones(zone, utc):
+    (found,) = parse_feed(rss(item("A", date=f"Wed, 30 Apr 2025 12:00:00 {zone}"))).items
+    assert f"{found.published.astimezone(UTC):%H:%M}" == utc
+
+
+@pytest.mark.parametrize("tag", ["author", "dc:creator", "itunes:author", "dc:publisher", "webMaster"])
+def test_a_huge_author_is_cut_and_never_searched_for_an_address(tag):
+    # feedparser's search would take hours over this, and run into the suite's time limit.
+    (found,) = parse_feed(rss(item("A", more=f"<{tag}>{'a' * 1_000_000}</{tag}>"))).items
+    assert (found.title, len(found.author) <= 300) == ("A", True)
+
+
+def test_posts_without_words_go_out_with_their_own_picture_and_not_the_logo():
+    logo = '<media:thumbnail url="/masthead.png"/>'
+    articles = Follower()(
+        item("", '<img src="/count.gif" width="1"><img src="/3.png">', more=logo),
+        item("", link="/2", more=logo),
+        item("", more=f'{logo}<enclosure url="/1.jpg" type="image/jpeg"/>'),
+    )
+    assert [(each.url, each.image, each.enclosure) for each in articles] == [
+        (None, "https://a.example/1.jpg", None),
+        ("https://a.example/2", None, None),
+        (None, "https://a.example/3.png", None),
+    ]
+    alone = rss(item("A", more=logo), head="<image><url>/masthead.png</url></image>")
+    assert parse_feed(alone, "https://a.example/").items[0].image == ""
+
+
+def test_the_feeds_language_and_title_and_an_aggregators_source_are_passed_on(site):
+    source = '<source url="https://quay.example">Quay Post</source>'
+    url = site.serve("/f", rss(item("A", more=source), head="<language>nl-BE</language>"))
+    (article,) = (result := poll(url)).articles
+    assert (article.language, article.extra["source"]) == (
+        "nl-BE",
+        {"title": "Quay Post", "url": "https://quay.example"},
+    )
+    assert (result.record.title, poll(url, title="Mine").record.title) == ("Vell Post", "Mine")
+
+
+@pytest.mark.parametrize("version", ["1.1", 1, "https://JSONFeed.org/version/1", None])
+def test_a_saved_json_feed_is_known_whatever_its_version(tmp_path, version):
+    items = [{"id": n, "content_text": f"Post {n}"} for n in (2, 1)]
+    (tmp_path / "f.json").write_text(json.dumps({"version": version, "title": "Blog", "items": items}))
+    assert [article.text for article in read_articles(tmp_path / "f.json")] == ["Post 1", "Post 2"]
+
+
+def test_an_export_cannot_steer_a_terminal():
+    title = "A\x9b2J\u202eB"
+    written = write_opml([FeedSettings(url="https://a.example/f", title=f"\x1b{title}", folder=title)])
+    assert written.replace("\n", "").isprintable()
+    assert ElementTree.fromstring(written).find(".//*[@xmlUrl]").get("title") == title
 
 
 def test_json_feed():

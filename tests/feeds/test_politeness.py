@@ -3,6 +3,7 @@ from email.utils import formatdate
 from itertools import pairwise
 
 import pytest
+from msgspec.structs import replace
 from yarl import URL
 
 from newsift.feeds.http.pacing import site_of
@@ -105,6 +106,7 @@ def test_hanging_feeds_starve_no_other():
     [
         (always(), HOUR),
         (always(cache_control="public, max-age=14400"), 4 * HOUR),
+        (always(cache_control="max-age=14400", age="7200"), 2 * HOUR),
         (always(cache_control="max-age=99999999"), DAY),
         (always(expires=formatdate(NOW + 3 * HOUR, usegmt=True)), 3 * HOUR),
         (always(body=rss(item("A"), head="<ttl>300</ttl>")), 5 * HOUR),
@@ -146,9 +148,74 @@ def test_a_failing_feed_is_backed_off_but_never_dropped():
     assert polls[-1].record.last_error == "HTTP 500 Internal Server Error"
 
 
-def test_a_feed_that_is_gone_is_left_alone_and_shown():
-    sent, polls = simulate(ONE, always(410), 20 * DAY)
-    assert (len(sent), polls[0].record.status) == (1, "gone")
+def test_a_feed_that_is_gone_is_shown_and_tried_daily_and_when_followed_afresh():
+    sent, polls = simulate(ONE, always(410), 3 * DAY)
+    assert (min(gaps(sent)) >= DAY, len(sent), polls[0].record.status) == (True, 3, "gone")
+    put_off_by_format_1 = replace(polls[0].record, v=1, not_before=NOW + 30 * DAY)
+    _, (mended,) = simulate(ONE, always(), 1, {ONE[0]: put_off_by_format_1.to_bytes()})
+    assert mended.record.status == "ok"
+
+
+@pytest.mark.parametrize("answer", [always(), always(429, retry_after="7200")])
+def test_a_poll_by_a_clock_a_year_ahead_puts_nothing_off(answer):
+    _, (ahead,) = simulate(ONE, answer, 1, start=NOW + 365 * DAY)
+    news = always(body=rss(item("Flu clinic opens", date=NOW)))
+    _, (polled,) = simulate(ONE, news, 1, {ahead.feed: ahead.record.to_bytes()})
+    assert (len(polled.articles), polled.record.next_poll < NOW + DAY) == (1, True)
+
+
+@pytest.mark.parametrize("path", ["/sport.xml", "/sport", "/"])
+@pytest.mark.parametrize("head", ["", '<link rel="alternate" type="application/rss+xml" href="/feed">'])
+def test_a_maintenance_page_does_not_replace_a_feed(site, path, head):
+    site.serve("/feed", rss(item("Front page")))
+    url = site.serve(path, f"<html>{head}<p>Back soon</p></html>".encode())
+    first = poll(url)
+    assert first.record.status == ("ok" if path == "/" or (head and path == "/sport") else "failing")
+    site.serve(path, FEED)
+    second = poll(url, first.record)
+    assert ([each.title for each in second.articles], second.record.polled) == (["Ferry strike"], url)
+
+
+def test_a_page_is_looked_at_again_only_daily_once_its_feed_has_lasted():
+    async def answer(request, now):
+        return Response(200, {}, FEED if request.url.path == "/feed" else b"<html></html>")
+
+    sent, _ = simulate(["https://a.example/"], answer, 3 * DAY, interval_minutes=60)
+    assert sum(request.url.path == "/" for at, request in sent if at > DAY + HOUR) <= 2
+
+
+def test_cookies_last_for_one_chain_of_redirects_and_html_is_accepted(site, new_site):
+    def guarded(request):
+        if "text/html" not in request.headers["Accept"]:
+            return 406, {}, b""
+        return FEED if request.headers["Cookie"] == "own=1; seen=a/b" else (302, {"Location": "/gate"}, b"")
+
+    other = new_site()
+    site.serve(
+        "/gate",
+        (
+            302,
+            {
+                "Location": other.serve("/on", (302, {"Location": f"{site.url}/f"}, b"")).replace(
+                    "127.0.0.1", "other.test"
+                ),
+                "Set-Cookie": "seen=a/b; Path=/",
+            },
+            b"",
+        ),
+    )
+    url = site.serve("/f", guarded)
+    for _ in range(2):
+        assert poll(url, headers={"Cookie": "own=1"}, crawl={"allow_private": ["other.test"]}).articles
+    assert [request.path for request in site.requests] == ["/f", "/gate", "/f"] * 2
+    assert other.requests[0].headers["Cookie"] is None
+
+
+def test_escapes_in_an_address_are_sent_as_written(site):
+    written = "/a%2Fb?u=https%3A%2F%2Fc.example%2F&q=a+b%2B%7e"
+    site.serve("/a%2Fb", (302, {"Location": "/next?s=x%2Fy%3D"}, b""))
+    poll(f"{site.url}{written}&r=é f")
+    assert [request.path for request in site.requests] == [written + "&r=%C3%A9%20f", "/next?s=x%2Fy%3D"]
 
 
 def test_which_hosts_share_a_site():

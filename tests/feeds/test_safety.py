@@ -11,7 +11,7 @@ from newsift.errors import InputError
 from newsift.feeds.http.addresses import is_public, may_be_private, same_service
 from newsift.feeds.parse import parse_feed
 from newsift.feeds.worker import Worker
-from tests.feeds.support import item, poll, rss
+from tests.feeds.support import Follower, item, poll, rss
 
 FEED = rss(item("Ferry strike"))
 
@@ -70,6 +70,33 @@ def test_credentials_go_only_to_their_own_host_and_are_never_shown(site, new_sit
     assert (len(results[0].articles), bool(results[1].error)) == (2, True)
     shown = repr([results, results[0].record.to_bytes(), FeedSettings(url=url, **options)])
     assert not any(secret in shown for secret in ("hunter2", "t0ps3cret", "k3yk3y"))
+
+
+@pytest.mark.parametrize(
+    ("query", "link", "delivered"),
+    [
+        ("key=politics", "/politics/7?key=politics", "/politics/7?key=politics"),
+        ("token=1", "/s?retoken=12&token=1", "/s?retoken=12"),
+        ("key=t0ps3cret", "/s?id=7&k=t0ps3cret", "/s?id=7"),
+        ("token=t0ps3cret", "/t0ps3cret/7", None),
+    ],
+)
+def test_a_link_is_delivered_without_the_feeds_secret_and_never_garbled(query, link, delivered):
+    (article,) = Follower(f"https://a.example/f?{query}")(item("A", f'<img src="{link}">', link=link))
+    assert article.url == article.image == (delivered and f"https://a.example{delivered}")
+
+
+def test_a_slow_document_does_not_hold_up_the_next():
+    async def run():
+        worker = Worker()
+        slow = asyncio.create_task(worker.compute(time.sleep, 60))
+        await asyncio.sleep(0)
+        assert (await worker.compute(len, b"abc"), slow.done()) == (3, False)
+        slow.cancel()
+        await asyncio.gather(slow, return_exceptions=True)
+        await worker.close()
+
+    asyncio.run(run())
 
 
 def test_a_proxy_is_used_and_does_not_lift_the_address_rule(site):

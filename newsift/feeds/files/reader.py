@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -135,7 +135,7 @@ def _unwrapped(record: Record, name: str, on_error: OnError) -> Iterator[Record]
     inner = next((fields[key] for key in _WRAPPERS if isinstance(fields.get(key), list)), None)
     if inner is None:
         yield record
-    elif "jsonfeed.org" in str(fields.get("version")):
+    elif _is_json_feed(fields):
         from newsift.feeds.json_feed import json_feed
 
         yield from _saved_feed(json_feed(fields, ""), name, on_error)
@@ -143,6 +143,20 @@ def _unwrapped(record: Record, name: str, on_error: OnError) -> Iterator[Record]
         yield from (Record(f"{record.place}, item {at}", each) for at, each in enumerate(inner, 1))
     else:
         yield record
+
+
+def _is_json_feed(fields: dict[str, Any]) -> bool:
+    """Publishers write all sorts in `version`, so the format's other names count too."""
+    items = fields.get("items")
+    if not isinstance(items, list) or "text" in map(field_named, fields.keys() - {"description"}):
+        return False
+    names = {name for item in items if isinstance(item, dict) for name in item}
+    marks = {"version", "home_page_url", "feed_url", "content_text", "date_published"}
+    return (
+        "jsonfeed" in str(fields.get("version")).lower()
+        or "content_html" in names
+        or ("title" in fields and not marks.isdisjoint(names | fields.keys()))
+    )
 
 
 def _saved_feed(feed: "Feed", name: str, on_error: OnError) -> Iterator[Record]:

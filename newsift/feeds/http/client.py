@@ -5,7 +5,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from http.client import responses
 from importlib.metadata import version
 from typing import NamedTuple
+from urllib.parse import quote, urljoin, urlsplit
 
+from aiohttp import CookieJar
 from yarl import URL
 
 from newsift.config.feeds import CrawlSettings, FeedSettings
@@ -16,6 +18,7 @@ from newsift.feeds.http.transport import FetchError, Request, Response
 
 USER_AGENT = f"newsift/{version('newsift')} (feed reader)"
 MAX_REDIRECTS = 8
+_LEFT_AS_WRITTEN = "%/?:@!$&'()*+,;=[]"
 _REDIRECTS = {301: True, 308: True, 302: False, 303: False, 307: False}
 """Whether each is permanent."""
 
@@ -55,10 +58,12 @@ class Client:
         """A 2xx or 304 answer; raises `FetchError` or `Deferred` for all else."""
         url, moved_to, permanent = parse_url(address), None, True
         seconds = self.crawl.timeout_seconds  # time spent waiting for a turn does not count
+        # Some sites redirect to set a cookie, and back. It is kept no longer, so it can track no one.
+        jar = CookieJar(unsafe=True, quote_cookie=False)
         for _ in range(MAX_REDIRECTS + 1):
             async with self.pacer.turn(url, await permit(url) if permit else 0):
                 started = self.now()
-                response = await self._send(self._request(url, feed, headers, seconds))
+                response = await self._send(self._request(url, feed, headers, jar, seconds))
                 seconds -= self.now() - started
                 if wait := retry_after(response.status, response.headers, self.now()):
                     raise StatusError(response.status, wait, self.pacer.refused(url, wait))
@@ -67,12 +72,15 @@ class Client:
                 return Fetched(response, url, moved_to)
             if response.status not in _REDIRECTS or "location" not in response.headers:
                 raise StatusError(response.status)
+            jar.update_cookies(response.cookies or {}, url)
             url = parse_url(response.headers["location"], url)
             permanent = permanent and _REDIRECTS[response.status]
             moved_to = url if permanent else moved_to
         raise FetchError(f"more than {MAX_REDIRECTS} redirects")
 
-    def _request(self, url: URL, feed: FeedSettings, extra: Mapping[str, str], seconds: float) -> Request:
+    def _request(
+        self, url: URL, feed: FeedSettings, extra: Mapping[str, str], jar: CookieJar, seconds: float
+    ) -> Request:
         crawl, own = self.crawl, URL(feed.url)
         headers = {"User-Agent": crawl.user_agent or USER_AGENT, **extra}
         at_home = same_service(own, url)
@@ -83,6 +91,8 @@ class Client:
         for name, value in feed.headers.items():
             if at_home or name.title() == "User-Agent":
                 headers[name.title()] = value.get_secret_value()
+        if cookies := [f"{name}={each.coded_value}" for name, each in jar.filter_cookies(url).items()]:
+            headers["Cookie"] = "; ".join(filter(None, [headers.get("Cookie"), *cookies]))
         proxy = feed.proxy or crawl.proxy
         return Request(
             url,
@@ -97,9 +107,13 @@ class Client:
 def parse_url(address: str, base: URL | None = None) -> URL:
     """Without its password: credentials are added for each request, and only for their own host."""
     try:
-        url = base.join(URL(address)) if base else URL(address)
+        address = urljoin(str(base), address) if base else address
+        url, parts = URL(address), urlsplit(address)
         if url.scheme in ("http", "https") and url.host and url.port:
-            return url.with_user(None).with_fragment(None)
+            # Escapes stay as written: a server may tell `%2F` from `/`, and a signature always does.
+            path, query = (quote(part, _LEFT_AS_WRITTEN, errors="surrogateescape") for part in parts[2:4])
+            path = url.raw_path if "/." in path else path
+            return URL(f"{url.origin()}{path or '/'}{'?' * bool(query)}{query}", encoded=True)
     except ValueError:
         pass
     raise FetchError("refused an address that is not a valid http:// or https:// one")

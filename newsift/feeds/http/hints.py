@@ -22,9 +22,10 @@ def fresh_for(headers: Mapping[str, str], now: float) -> float:
     control = headers.get("cache-control", "").lower()
     if "no-cache" in control or "no-store" in control:
         return 0
-    age = re.search(r"\bmax-age=\"?([0-9]+)", control)
-    seconds = float(age[1]) if age else _until(headers.get("expires", ""), headers, now)
-    return min(max(seconds or 0, 0), DAY)
+    stated = re.search(r"\bmax-age=\"?([0-9]{1,12})", control)
+    lifetime = int(stated[1]) if stated else _until(headers.get("expires", ""), headers, now)
+    in_cache = re.match(r"[0-9]{1,12}", headers.get("age", "").strip())
+    return min(max((lifetime or 0) - (int(in_cache[0]) if in_cache else 0), 0), DAY)
 
 
 def _until(date: str, headers: Mapping[str, str], now: float) -> float | None:

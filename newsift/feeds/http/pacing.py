@@ -5,10 +5,13 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import cache
 
+from publicsuffixlist import PublicSuffixList
 from yarl import URL
 
 from newsift.feeds.http.addresses import is_this_machine, parse_address
+from newsift.records import DAY
 
 PATIENCE_SECONDS = 1.5
 """A request still unanswered after this long no longer holds up the others."""
@@ -17,7 +20,6 @@ LONGEST_WAIT_SECONDS = 10
 _MOST_OPEN_REQUESTS = 128
 _DEFAULT_GAP_SECONDS = 1.0
 _WIDEST_GAP_SECONDS = 600
-_REGISTRY_LABELS = frozenset(["ac", "co", "com", "edu", "go", "gov", "ne", "net", "or", "org"])
 
 
 class Deferred(Exception):
@@ -31,11 +33,15 @@ class Deferred(Exception):
 def site_of(url: URL) -> str:
     """Subdomains share a site, because they share a rate limit."""
     host = (url.host or "").rstrip(".")
-    labels = host.split(".")
-    if parse_address(host) or len(labels) == 1:
+    if parse_address(host) or "." not in host:
         return f"{host}:{url.port}"
-    under_registry = len(labels[-1]) == 2 and labels[-2] in _REGISTRY_LABELS
-    return ".".join(labels[-3 if under_registry else -2 :])
+    return str(_registries().privatesuffix(host) or host)
+
+
+@cache
+def _registries() -> PublicSuffixList:
+    """Without the blog hosts, whose users are each a publisher but share the servers."""
+    return PublicSuffixList(only_icann=True)
 
 
 @dataclass
@@ -78,6 +84,8 @@ class Pacer:
         try:
             await site.busy.acquire()
             held.append(site.busy)
+            if site.last_start > self._now() + 1 or site.paused_until > self._now() + DAY + 1:
+                site.last_start = site.paused_until = 0  # the clock has been set back
             while (
                 wait := max(site.paused_until, site.last_start + max(gap, site.learned_gap)) - self._now()
             ) > 1e-3:

@@ -6,6 +6,7 @@ import os
 import socket
 from collections.abc import Mapping
 from contextlib import suppress
+from http.cookies import SimpleCookie
 from typing import Any, NamedTuple
 from urllib.request import getproxies, proxy_bypass
 
@@ -38,6 +39,7 @@ class Response(NamedTuple):
     headers: Mapping[str, str]
     """Names in lower case."""
     body: bytes = b""
+    cookies: SimpleCookie | None = None
 
 
 class Transport:
@@ -96,7 +98,7 @@ class Transport:
                 else:
                     raise FetchError(f"the answer is {TOO_LARGE}")
             headers = {name.lower(): value for name, value in response.headers.items()}
-            return Response(response.status, headers, bytes(body))
+            return Response(response.status, headers, bytes(body), response.cookies)
 
     async def _check_by_name(self, url: URL) -> None:
         """The proxy makes the connection, so all that can be checked is what the name means here."""
