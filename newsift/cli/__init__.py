@@ -1,6 +1,8 @@
 """The `newsift` command. Each module here only wires things up, and imports what it needs late."""
 
+import errno
 import gc
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -13,6 +15,7 @@ _COMMANDS = (
     "demo", "run", "filter", "feeds", "explain", "topic", "kafka", "train", "evaluate", "feedback", "replay",
     "reproduce", "encoder",
 )  # fmt: skip
+_OUTPUT_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 
 
 class _Commands(click.Group):
@@ -26,10 +29,19 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        from newsift.cli.summary import discard_output
         from newsift.cli.terminal import plain
 
         try:
-            return super().invoke(ctx)
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
+        except OSError as error:
+            if error.errno not in _OUTPUT_FAILURES:
+                raise
+            discard_output()
+            place = error.filename or "the output"
+            raise click.ClickException(plain(f"cannot write {place}: {error.strerror}")) from error
         except NewsiftError as error:
             failure = click.ClickException("\n".join(map(plain, str(error).splitlines())))
             failure.exit_code = 2 if isinstance(error, ConfigError) else 1  # type: ignore[misc]

@@ -57,8 +57,10 @@ def add(urls: tuple[str, ...], no_check: bool, **options: Any) -> None:
     feeds = typed if no_check else [found for feed in typed if (found := _checked(feed, settings.crawl))]
     with editing_feeds(file) as feed_list:
         added = feed_list.add(feeds)
+    names = {feed.url: feed.name for feed in added}
     for feed in feeds:
-        say(f"Added {feed.name} to {file}." if feed in added else f"{feed.name} is already in {file}.")
+        name = names.pop(feed.url, None)
+        say(f"Added {name} to {file}." if name else f"{feed.name} is already in {file}.")
     if len(feeds) < len(typed):
         raise SystemExit(1)
 
@@ -69,12 +71,14 @@ def add(urls: tuple[str, ...], no_check: bool, **options: Any) -> None:
 def remove(names: tuple[str, ...], **shared: Any) -> None:
     """Remove feeds, each by its address, alias or title."""
     from newsift.config.edit import editing_feeds
+    from newsift.config.feeds import told_apart
 
     file = _config_file(shared)
     removed = []
     with editing_feeds(file) as feed_list:
         for number, name in enumerate(names, 1):
-            matches = [feed for feed in feed_list.feeds if name in (feed.url, feed.name, feed.title)]
+            named = zip(feed_list.feeds, told_apart(feed_list.feeds), strict=True)
+            matches = [feed for feed, shown in named if name in (feed.url, shown.name, feed.title)]
             if len({feed.url for feed in matches}) != 1:
                 # The name may be an address with a password in it.
                 shown = f"argument {number}" if "@" in name or "?" in name else repr(name)
@@ -196,6 +200,10 @@ def _health(feed: "FeedHealth", width: int | None) -> str:
     title = " / ".join(filter(None, [feed.folder, feed.title]))
     record = f"last success {_ago(feed.last_success)}, last new item {_ago(feed.last_new_item)}"
     details = [record + ("" if feed.held_back is None else f", {feed.held_back:.0%} held back")]
+    if feed.address and feed.address != feed.feed:
+        details.append(f"polled at {feed.address}")
+    if feed.paused_until:
+        details.append(f"paused at its server's wish until {feed.paused_until:%Y-%m-%d %H:%M} UTC")
     if feed.last_error:
         details.append(f"last error {_ago(feed.last_error_at)}: {feed.last_error}")
     heading = hanging(label, f"{title} {feed.feed}", width, bold=True)

@@ -39,7 +39,7 @@ def feed_options(command: Command) -> Command:
 
 def watch_settings(options: dict[str, Any], on_error: Callable[[Exception], None] = say) -> "SettingsWatcher":
     """The settings, with the command line's feeds added. `on_error` gets each unusable entry of a list."""
-    from newsift.config.feeds import CrawlSettings, FeedSettings
+    from newsift.config.feeds import CrawlSettings, FeedSettings, told_apart
     from newsift.config.load import DEFAULT_CONFIG
     from newsift.config.watch import SettingsWatcher
     from newsift.feeds.opml import read_opml
@@ -58,7 +58,7 @@ def watch_settings(options: dict[str, Any], on_error: Callable[[Exception], None
         settings = settings_from(options)
         listed = [feed for path in options["opml"] for feed in read_opml(path, on_error)]
         feeds: dict[str, FeedSettings] = {}
-        for feed in [*settings.feeds, *typed, *listed]:
+        for feed in told_apart([*settings.feeds, *typed, *listed]):
             feeds.setdefault(feed.name, feed)
         chosen = {name: options[name] for name in ("first_poll", "full_text") if options[name]}
         crawl = dict(settings.crawl) | chosen | {"allow_private": settings.crawl.allow_private + allowed}

@@ -12,7 +12,7 @@ import tomlkit
 from filelock import FileLock
 from tomlkit.items import AoT, Comment, Table
 
-from newsift.config.feeds import FeedSettings
+from newsift.config.feeds import FeedSettings, told_apart
 from newsift.config.load import read_text, settings_in
 from newsift.errors import ConfigError
 
@@ -27,7 +27,7 @@ class FeedList:
         present = {feed.name for feed in self.feeds} | {feed.url for feed in self.feeds}
         entries = self._document.get("feeds", tomlkit.aot())
         added = []
-        for feed in feeds:
+        for feed in told_apart([*self.feeds, *feeds])[len(self.feeds) :]:
             if present.isdisjoint((feed.name, feed.url)):
                 present.update((feed.name, feed.url))
                 added.append(feed)

@@ -1,6 +1,7 @@
 """The feeds to follow, and how to fetch them."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Any, Literal
 from urllib.parse import unquote_plus, urlsplit
@@ -8,6 +9,7 @@ from urllib.parse import unquote_plus, urlsplit
 from pydantic import AfterValidator, Field, SecretStr, StringConstraints, field_validator, model_validator
 
 from newsift.config.section import Section
+from newsift.records import stable_id
 
 _SECRET_NAME = re.compile(
     r"token|secret|passw|signature|credential|session|api.?key|access.?key|authori[sz]ation"
@@ -72,6 +74,8 @@ class FeedSettings(Section):
     url: Annotated[str, AfterValidator(web_address)] = Field(repr=False)
     alias: str = ""
     """A name to show in place of the address, for one with a secret in its path."""
+    tag: str = Field(default="", pattern=r"^[\w-]{0,64}$")
+    """Follows the name, to tell apart feeds whose addresses differ only in a secret."""
     title: str = ""
     folder: str = ""
     """Nested folders are joined by a slash."""
@@ -93,7 +97,22 @@ class FeedSettings(Section):
     @cached_property
     def name(self) -> str:
         """What the feed's articles carry in `Article.feed`. It holds no credentials."""
-        return self.alias or without_credentials(self.url)
+        return self.alias or without_credentials(self.url) + (self.tag and f"#{self.tag}")
+
+
+def told_apart(feeds: Iterable[FeedSettings]) -> list[FeedSettings]:
+    """Tags each feed whose name an earlier one has, because the two differ only in a secret."""
+    addresses: dict[str, str] = {}
+    distinct = []
+    for feed in feeds:
+        # An address that is its own name came from an export, and is the earlier feed without its secret.
+        while (
+            addresses.setdefault(feed.name, feed.url) != feed.url and not feed.alias and feed.name != feed.url
+        ):
+            # Too short to confirm a guess at the secret.
+            feed = FeedSettings.model_validate(dict(feed.model_dump(), tag=stable_id(feed.url, feed.tag)[:3]))
+        distinct.append(feed)
+    return distinct
 
 
 class CrawlSettings(Section):

@@ -4,10 +4,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import AfterValidator, Field, StringConstraints, field_validator
 
 from newsift.config.channel import ChannelSettings
-from newsift.config.feeds import CrawlSettings, FeedSettings
+from newsift.config.feeds import CrawlSettings, FeedSettings, told_apart
 from newsift.config.kafka import KafkaSettings
 from newsift.config.section import Section
 from newsift.config.web import WebSettings
@@ -26,7 +26,7 @@ class Settings(Section):
     """A folder with the sentence encoder's files, for machines that cannot reach the model hub."""
     early_exits: bool = True
     keep_verdicts_days: float = Field(30, gt=0, le=90)
-    feeds: list[FeedSettings] = Field(default_factory=list)
+    feeds: Annotated[list[FeedSettings], AfterValidator(told_apart)] = Field(default_factory=list)
     channels: dict[ChannelName, ChannelSettings] = Field(default_factory=dict, validate_default=True)
     """`default` is always among them."""
     crawl: CrawlSettings = CrawlSettings()

@@ -7,6 +7,7 @@ import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import pytest
 from rich.cells import cell_len
 
 from newsift.config import load_settings
@@ -92,6 +93,25 @@ def test_feeds_add_export_remove_import(cli, site):
     assert [cli("feeds", "import", "list.opml").exit_code for _ in range(2)] == [0, 0]
     (back,) = load_settings().feeds
     assert (back.url, back.folder, back.imported) == (feed.name, "Ports/North", True)
+
+
+def test_feeds_that_differ_only_in_a_secret_are_both_followed_and_keep_their_names(cli, site):
+    site.serve("/f", lambda request: rss(item(**FERRY if "s3cret1" in request.path else CHESS)))
+    urls = [f"{site.url}/f?key=s3cret{n}" for n in (1, 2)]
+    result = newsift("run", "--once", *(f"--feed={url}" for url in urls))
+    names = sorted(verdict["article"]["feed"] for verdict in json_lines(result.stdout))
+    added = cli("feeds", "add", "--no-check", *urls, *urls)
+    assert ([feed.name for feed in load_settings().feeds], names[0]) == (names, f"{site.url}/f?key=***")
+    cli("feeds", "remove", names[0])
+    assert [feed.name for feed in load_settings().feeds] == names[1:]
+    assert "s3cret" not in result.stdout + result.stderr + added.output
+
+
+@pytest.mark.parametrize("call", [["filter", "-"], ["feeds", "export"]])
+def test_a_full_disk_is_an_error_and_no_traceback(tmp_path, call):
+    with Path("/dev/full").open("w") as full, started(*call, cwd=tmp_path, stdout=full) as process:
+        _, said = process.communicate(lines(FERRY))
+    assert (process.returncode, said) == (1, "Error: cannot write the output: No space left on device\n")
 
 
 def test_run_once_with_folders_a_dead_feed_and_health(cli, site, data):

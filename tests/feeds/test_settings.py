@@ -27,7 +27,7 @@ def file(tmp_path):
         ("window_days = 3", "did you mean channels.*.window_days?"),
         (f'[feeds]\nurl = "{A}"', "[[feeds]]"),
         ('feeds = ["ftp://ann:hunter2@a.example/"]', "feeds[1].url: must be an http"),
-        (f'feeds = ["{A}?token=hunter2", "{A}?token=b"]', "alias"),
+        (f'feeds = [{{url = "{A}?token=hunter2", alias = "a"}}, {{url = "{B}", alias = "a"}}]', "alias"),
         ('[kafka]\npassword = "hunter2"', "set NEWSIFT_KAFKA__PASSWORD"),
         ('[channels."a b"]', "letters, digits"),
         ("device = \n", "line 1"),
