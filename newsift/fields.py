@@ -194,10 +194,9 @@ def _zone(name: str | None, offset: int | None) -> int:
 def _zone_offsets() -> dict[str, int]:
     from dateparser.timezones import timezone_info_list
 
-    # dateparser takes IST for Israel's; far more feeds mean India's.
-    return {name: offset for group in timezone_info_list for name, offset in group["timezones"]} | {
-        "IST": _INDIA
-    }
+    groups: list[Any] = timezone_info_list
+    offsets = {name: offset for group in groups for name, offset in group["timezones"]}
+    return offsets | {"IST": _INDIA}  # dateparser means Israel's; far more feeds mean India's
 
 
 def _bare(name: str) -> str:
