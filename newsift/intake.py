@@ -4,6 +4,8 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+from msgspec.structs import replace
+
 from newsift.config import Settings
 from newsift.records import Arrival, Article
 from newsift.relevance.gate import TopicGate
@@ -50,11 +52,12 @@ class Intake:
         for article in articles:
             arrived = self._clock(article)
             for name in [channel] if channel else self._settings.channels_for(article.feed):
-                if self._gate.has_topic(name):
+                if self._gate.is_selective(name):
                     to_score[name].append(len(arrivals))
                 arrivals.append(Arrival(article, name, arrived))
         for name, places in to_score.items():
-            assessed = self._gate.assess([self._analyse(arrivals[at].article) for at in places], name)
-            for at, (relevance, note) in zip(places, assessed, strict=True):
-                arrivals[at] = Arrival(arrivals[at].article, name, arrivals[at].arrived, relevance, note)
+            analyses = [self._analyse(arrivals[at].article) for at in places]
+            found = zip(self._gate.assess(analyses, name), self._gate.excluded(analyses, name), strict=True)
+            for at, ((relevance, note), excluded) in zip(places, found, strict=True):
+                arrivals[at] = replace(arrivals[at], relevance=relevance, note=note, excluded=excluded)
         return arrivals

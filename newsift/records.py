@@ -125,6 +125,8 @@ class Arrival(msgspec.Struct, frozen=True):
     relevance: Relevance | None = None
     note: str = ""
     """Why the channel's topic could not be applied, as a clause for the verdict's reason."""
+    excluded: str = ""
+    """The entry of the channel's `exclude` that it matches."""
 
 
 class Source(msgspec.Struct, frozen=True):

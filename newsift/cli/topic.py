@@ -156,7 +156,7 @@ def score(read: _Reader, path: Path, files: tuple[str, ...], split: str | None) 
     for articles in in_batches(read(files, split), _BATCH_SIZE):
         analyses = [Analysis(article) for article in articles]
         for article, analysis, found in zip(articles, analyses, topic.score(analyses), strict=True):
-            note = None if analysis.language in topic.languages else untrained(analysis)
+            note = None if topic.covers(analysis.language) else untrained(analysis)
             if sys.stdout.isatty():
                 label, title = f"{found.level:<7}{found.score:<7.2f}", article.title or article.text[:80]
                 click.echo(hanging(label, title, width, bold=found.relevant))

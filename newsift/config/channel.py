@@ -14,6 +14,8 @@ class ChannelSettings(Section):
     folders: list[str] = Field(default_factory=list)
     topic: Path | None = None
     keywords: list[str] = Field(default_factory=list)
+    exclude: list[str] = Field(default_factory=list)
+    """Words and phrases, matched as `keywords` are. An article with one of them is off the topic."""
     min_level: int = Field(3, ge=1, le=5)
     window_days: float = Field(7, gt=0, le=90)
     threshold: float = Field(0.35, ge=0, le=1)

@@ -40,6 +40,10 @@ def off_topic(level: int, wanted: int) -> Outcome:
     return Outcome("off_topic", 1.0, f"Its topic level is {level}, and the channel wants {wanted} or more")
 
 
+def excluded(entry: str) -> Outcome:
+    return Outcome("off_topic", 1.0, f"It matches “{entry}”, which the channel excludes")
+
+
 def unrelated(analysis: Analysis) -> Outcome:
     reason = "No related article has been delivered"
     if analysis.language not in MEASURED:

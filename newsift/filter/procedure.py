@@ -81,8 +81,8 @@ class Procedure:
         return not (revision and revision.digest == self._digests[at]) and not self._is_off_topic(at)
 
     def _is_off_topic(self, at: int) -> bool:
-        relevance = self._arrivals[at].relevance
-        return relevance is not None and relevance.level < self._channel.min_level
+        relevance, excluded = self._arrivals[at].relevance, self._arrivals[at].excluded
+        return bool(excluded) or (relevance is not None and relevance.level < self._channel.min_level)
 
     def _examine(self, at: int) -> None:
         arrival = self._arrivals[at]
@@ -95,6 +95,8 @@ class Procedure:
             self._settle(at, self._repeat(at, fingerprint, previous if unchanged else None))
         elif previous and unchanged and self._mode is not Mode.REMEMBER:
             self._settle(at, outcome.seen(previous))
+        elif arrival.excluded:
+            self._settle(at, outcome.excluded(arrival.excluded))
         elif arrival.relevance and self._is_off_topic(at):
             self._settle(at, outcome.off_topic(arrival.relevance.level, self._channel.min_level))
         else:

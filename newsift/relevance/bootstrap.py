@@ -1,5 +1,6 @@
 """Labels articles from keywords alone, so that a first model can be trained."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,6 +26,7 @@ def labelled_by(keywords: Keywords, analyses: Sequence[Analysis]) -> tuple[list[
     Articles are ranked by their likeness to those that use the keywords, and the topic ends where the
     keywords thin out. So an article can be relevant with no keyword, and irrelevant with one.
     """
+    analyses = _in_languages_of(keywords, analyses)
     batch = Batch(analyses, positions=True)
     sentences, which = keywords.mentions(batch)
     count = len(keywords.written)
@@ -43,6 +45,15 @@ def labelled_by(keywords: Keywords, analyses: Sequence[Analysis]) -> tuple[list[
     _need_both(rank < near, rank >= far, "are clearly on the topic")
     sure = np.flatnonzero((rank < near) | (rank >= far))
     return [analyses[at] for at in sure.tolist()], rank[sure] < near
+
+
+def _in_languages_of(keywords: Keywords, analyses: Sequence[Analysis]) -> Sequence[Analysis]:
+    """Where the keywords hardly occur, a model would only learn that the language is irrelevant."""
+    batch = Batch(analyses, positions=False)
+    mentioning = np.unique(batch.article[keywords.mentions(batch)[0]]).tolist()
+    counts = Counter(analyses[at].language for at in mentioning)
+    least = min(_LEAST_OF_A_CLASS, max(counts.values(), default=0))
+    return [each for each in analyses if counts[each.language] >= least]
 
 
 def _need_both(inside: Flags, outside: Flags, what: str) -> None:

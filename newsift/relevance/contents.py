@@ -25,7 +25,7 @@ class Contents(NamedTuple):
 
     @property
     def languages(self) -> tuple[str, ...]:
-        return tuple(sorted({*self.keywords.languages, *(self.model.languages if self.model else ())}))
+        return tuple(sorted(self.model.languages)) if self.model else ()
 
     def assess(self, analyses: Sequence[Analysis]) -> list[Relevance]:
         by_keywords: list[int] = []
@@ -44,15 +44,13 @@ class Contents(NamedTuple):
     def _by_model(self, model: Model, batch: Batch) -> list[Relevance]:
         if not self.keywords:
             return model.assess(batch)
-        sentences, keywords = self.keywords.mentions(batch)
+        sentences, keywords, vetoed = self.keywords.search(batch)
         found = model.assess(batch, np.bincount(sentences, minlength=batch.sentence_count) > 0)
         for article, keyword in zip(batch.article[sentences].tolist(), keywords.tolist(), strict=True):
             if found[article].relevant and self.keywords.written[keyword] not in found[article].words:
                 found[article].words.append(self.keywords.written[keyword])
-        return found
+        return [Relevance(0.0, 1, False) if out else each for each, out in zip(found, vetoed, strict=True)]
 
     def _is_for_model(self, language: str) -> bool:
-        """Keywords in a language that the model has not learned are still matched."""
-        return bool(
-            self.model and (language in self.model.languages or language not in self.keywords.languages)
-        )
+        """Keywords are matched in every language that the model has not learned."""
+        return language in self.languages or not self.keywords

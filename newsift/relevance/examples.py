@@ -1,6 +1,5 @@
 """Labelled articles, and the lexicons that their Z-scores give."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,8 +9,8 @@ from newsift.relevance.lexicon import TAGS, TRAINED, Lexicon
 from newsift.relevance.method import Method
 from newsift.relevance.tagging import tag_of, usual_form
 from newsift.relevance.zscore import z_score
-from newsift.text.terms import term_of_stem
-from newsift.text.words import split_words, stem
+from newsift.text.terms import term_of
+from newsift.text.words import split_words
 
 _LEAST_Z = 0.5
 # With fewer examples of a class than this, even a word seen once is worth having.
@@ -32,13 +31,14 @@ class Examples:
         )
         self._in_topic = (sightings & 1).astype(bool)
         self._articles, self._words = np.divmod(sightings >> 1, max(len(terms), 1))
-        blank = np.zeros(len(terms))
+        blank, unnamed = np.zeros(len(terms)), np.full(len(terms), "", object)
         self._vocabulary = Lexicon(
-            terms, np.full(len(terms), "", object), blank, np.zeros(len(terms), np.intp),
+            terms, unnamed, unnamed.copy(), blank, np.zeros(len(terms), np.intp),
             np.full(len(terms), TRAINED), blank, blank,
         )  # fmt: skip
         self._first_sentences = batch.sentence[firsts]
-        self._written: dict[int, str] = {}
+        self._written: dict[int, tuple[str, str]] = {}
+        """A word for each term, and its language."""
 
     def lexicon(self, articles: Flags, method: Method) -> Lexicon:
         """The characteristic words of the marked articles, still without weights."""
@@ -59,14 +59,17 @@ class Examples:
         vocabulary = self._vocabulary
         for row, term in zip(rows.tolist(), vocabulary.terms[rows].tolist(), strict=True):
             if term not in self._written:
-                self._read(split_words(self.batch.text_of(self._first_sentences[row])))
-            if word := usual_form(self._written.get(term, "")):
-                vocabulary.words[row], vocabulary.tags[row] = word, TAGS.index(tag_of(word))
+                self._read(self._first_sentences[row])
+            if term in self._written:
+                word, language = self._written[term]
+                word = usual_form(word) if language in ("en", "zh") else word
+                vocabulary.words[row], vocabulary.languages[row] = word, language
+                vocabulary.tags[row] = TAGS.index(tag_of(word))
 
-    def _read(self, words: Sequence[str]) -> None:
-        for word in words:
-            if word_stem := stem(word):
-                term = term_of_stem(word_stem)
-                known = self._written.get(term)
-                if known is None or (not word.islower(), len(word)) < (not known.islower(), len(known)):
-                    self._written[term] = word
+    def _read(self, sentence: int) -> None:
+        language = self.batch.analyses[self.batch.article[sentence]].language
+        for word in split_words(self.batch.text_of(sentence), language):
+            if term := term_of(word, language):
+                known, _ = self._written.get(term, ("", ""))
+                if not known or (not word.islower(), len(word)) < (not known.islower(), len(known)):
+                    self._written[term] = word, language

@@ -1,10 +1,12 @@
-"""Applies each channel's topic."""
+"""Applies each channel's topic and its `exclude` list."""
 
 from collections.abc import Sequence
 
 from newsift.config import Settings
-from newsift.errors import ConfigError
+from newsift.errors import ConfigError, InputError
 from newsift.records import Relevance
+from newsift.relevance.batch import Batch
+from newsift.relevance.keywords import Keywords
 from newsift.relevance.source import TopicSource
 from newsift.text.analysis import Analysis
 from newsift.text.language import UNKNOWN
@@ -15,8 +17,14 @@ class TopicGate:
 
     def __init__(self, settings: Settings) -> None:
         self._sources: dict[str, TopicSource] = {}
+        self._excluded: dict[str, Keywords] = {}
         shared: dict[object, TopicSource] = {}
         for name, channel in settings.channels.items():
+            try:
+                if channel.exclude:
+                    self._excluded[name] = Keywords(channel.exclude)
+            except InputError as error:
+                raise ConfigError(f"channel {name}: in `exclude`, {error}") from error
             if channel.topic and channel.keywords:
                 raise ConfigError(f"channel {name}: give either `topic` or `keywords`, not both")
             if channel.topic or channel.keywords:
@@ -26,20 +34,31 @@ class TopicGate:
                     shared[key] = TopicSource(name, path, channel.keywords)
                 self._sources[name] = shared[key]
 
-    def has_topic(self, channel: str) -> bool:
-        return channel in self._sources
+    def is_selective(self, channel: str) -> bool:
+        return channel in self._sources or channel in self._excluded
+
+    def excluded(self, analyses: Sequence[Analysis], channel: str) -> list[str]:
+        """For each article, the first entry of the channel's `exclude` that it matches, or nothing."""
+        found = [""] * len(analyses)
+        if unwanted := self._excluded.get(channel):
+            batch = Batch(analyses, positions=False)
+            sentences, entries = unwanted.mentions(batch)
+            for article, entry in zip(batch.article[sentences].tolist(), entries.tolist(), strict=True):
+                found[article] = found[article] or unwanted.written[entry]
+        return found
 
     def assess(self, analyses: Sequence[Analysis], channel: str) -> list[tuple[Relevance | None, str]]:
         """For each article its relevance, or else a clause that says why it has none."""
-        source = self._sources[channel]
+        if not (source := self._sources.get(channel)):
+            return [(None, "")] * len(analyses)
         topic = source.current()
-        known = [each for each in dict.fromkeys(analyses) if each.language in topic.languages]
+        known = [each for each in dict.fromkeys(analyses) if topic.covers(each.language)]
         # Channels that share a topic find the first one's answers on the analysis.
         pending = [each for each in known if each.derived.get(source.key, (None,))[0] is not source.edition]
         for analysis, relevance in zip(pending, topic.score(pending), strict=True):
             analysis.derived[source.key] = (source.edition, relevance)
         return [
-            (each.derived[source.key][1], "") if each.language in topic.languages else (None, untrained(each))
+            (each.derived[source.key][1], "") if topic.covers(each.language) else (None, untrained(each))
             for each in analyses
         ]
 

@@ -1,62 +1,108 @@
-"""Finds a topic's keywords and phrases."""
+"""A topic's keywords: phrases, and the operators that combine them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from newsift.errors import InputError
 from newsift.records import Relevance
-from newsift.relevance.batch import Batch, Cells, Flags, Places, find
+from newsift.relevance.batch import Batch, Cells, Flags, Places
 from newsift.relevance.levels import Boundaries, relevances
-from newsift.text.terms import terms_of
-from newsift.text.words import HAN, split_words, stem
+from newsift.relevance.phrases import Phrases
+from newsift.text.spelling import normalised
 
 # One mention is enough for level 3: with nothing else to go on, a doubtful article is delivered.
 _LEAST_SCORE = 1e-6
 _BOUNDARIES: Boundaries = (_LEAST_SCORE, _LEAST_SCORE, 0.2, 0.5)
-_SYMBOL = re.compile(r"[^\w\s.,'’-]|^\.")
+_TOKEN = re.compile(r'-?"[^"]*"|\S+')
+_LEFT_OUT = re.compile(r'-(?:"|[^\W\d])')
+_OPERATORS = ("AND", "OR", "NOT")
+
+
+class Clause(NamedTuple):
+    """An article meets it if it has every wanted phrase and no unwanted one."""
+
+    wanted: list[str]
+    unwanted: list[str]
+
+
+def clauses_of(keyword: str) -> list[Clause]:
+    """Its alternatives. `AND` and `NOT` bind more tightly than `OR`."""
+    clauses, pending, phrase_open = [Clause([], [])], "AND", False
+    side = clauses[0].wanted
+    tokens = _TOKEN.findall(keyword)
+    for at, token in enumerate(tokens):
+        if token in _OPERATORS:
+            if at == len(tokens) - 1 or (pending == "NOT" if token == "NOT" else pending):
+                raise InputError(f"in the keyword {keyword!r}, {token} needs a word on each side")
+            if any(each[0] in "()" or each[-1] in "()" for each in tokens):
+                raise InputError(f"the keyword {keyword!r} has brackets; list each alternative by itself")
+            if token == "OR":
+                clauses.append(Clause([], []))
+            pending, phrase_open = token, False
+            continue
+        minus = bool(_LEFT_OUT.match(token))
+        word = token[minus:].strip('"') if token.endswith('"') and token[minus] == '"' else token[minus:]
+        if phrase_open and not minus:
+            side[-1] += f" {word}"
+        else:
+            side = clauses[-1].unwanted if minus or pending == "NOT" else clauses[-1].wanted
+            side.append(word)
+        # "-olive oil" leaves out that phrase; in "oil -olive price" the minus takes one word.
+        pending, phrase_open = "", not minus or at == 0
+    phrases = [phrase for clause in clauses for phrase in clause.wanted + clause.unwanted]
+    if not phrases or not all(any(map(str.isalnum, phrase)) for phrase in phrases):
+        raise InputError(f"the keyword {keyword!r} holds no word")
+    if len(clauses) > 1 and not all(clause.wanted for clause in clauses):
+        raise InputError(f"in the keyword {keyword!r}, each side of OR needs a word to look for")
+    return clauses
 
 
 class Keywords:
     def __init__(self, keywords: Iterable[str]) -> None:
         written = list(keywords)
         for keyword in written:
-            if not isinstance(keyword, str) or not any(map(str.isalnum, keyword)):
+            if not isinstance(keyword, str):
                 raise InputError(f"the keyword {keyword!r} holds no word")
-        self.written = tuple(dict.fromkeys(" ".join(_plain(keyword).split()) for keyword in written))
-        self.languages = tuple(sorted({"zh" if HAN.search(keyword) else "en" for keyword in self.written}))
-        self._phrases: dict[int, list[int]] = {}
-        self._literals: dict[int, re.Pattern[str]] = {}
-        for at, keyword in enumerate(self.written):
-            if _survives_stemming(keyword):
-                self._phrases[at] = terms_of(keyword)
-            else:
-                self._literals[at] = _literally(keyword)
-        self._openers = np.unique(np.array([terms[0] for terms in self._phrases.values()], np.int64))
+        self.written = tuple(dict.fromkeys(" ".join(normalised(keyword).split()) for keyword in written))
+        clauses = [(at, clause) for at, each in enumerate(self.written) for clause in clauses_of(each)]
+        phrases = list(dict.fromkeys(phrase for _, each in clauses for phrase in each.wanted + each.unwanted))
+        places = {phrase: at for at, phrase in enumerate(phrases)}
+        self._phrases, self._phrase_count = Phrases(phrases), len(phrases)
+        self._clauses = [
+            (at, [places[each] for each in wanted], [places[each] for each in unwanted])
+            for at, (wanted, unwanted) in clauses
+        ]
+        self._vetoes = [phrase for _, wanted, unwanted in self._clauses if not wanted for phrase in unwanted]
+        if self._vetoes and not any(wanted for _, wanted, _ in self._clauses):
+            raise InputError(
+                f"the keyword {self.written[0]!r} has nothing to look for; to leave articles out and take"
+                " all others, list the word in the channel's `exclude`, with no minus or NOT"
+            )
 
     def __bool__(self) -> bool:
         return bool(self.written)
 
+    def search(self, batch: Batch) -> tuple[Places, Places, Flags]:
+        """The sentence and keyword of each mention that counts, and the articles that `-word` rules out."""
+        sentences, phrases = self._phrases.mentions(batch)
+        articles = batch.article[sentences]
+        has = np.zeros((batch.size, self._phrase_count), bool)
+        has[articles, phrases] = True
+        vetoed = np.asarray(has[:, self._vetoes].any(1))
+        mentioned = set(phrases.tolist())
+        counted, keywords = [sentences[:0]], [sentences[:0]]
+        for keyword, wanted, unwanted in self._clauses:
+            if wanted and mentioned.issuperset(wanted):
+                met = has[:, wanted].all(1) & ~has[:, unwanted].any(1) & ~vetoed
+                counted.append(sentences[met[articles] & np.isin(phrases, wanted)])
+                keywords.append(np.full(len(counted[-1]), keyword))
+        return np.concatenate(counted), np.concatenate(keywords), vetoed
+
     def mentions(self, batch: Batch) -> tuple[Places, Places]:
-        """The sentence and the keyword of each mention."""
-        sentences, keywords = [], []
-        candidates, _ = find(self._openers, batch.terms)
-        for keyword, terms in self._phrases.items():
-            starts = candidates[candidates + len(terms) <= len(batch.terms)]
-            for step, term in enumerate(terms):
-                at = starts + step
-                starts = starts[(batch.terms[at] == term) & (batch.sentence[at] == batch.sentence[starts])]
-            sentences += batch.sentence[starts].tolist()
-            keywords += [keyword] * len(starts)
-        if self._literals:
-            texts = [_plain(batch.text_of(sentence)) for sentence in range(batch.sentence_count)]
-            for keyword, pattern in self._literals.items():
-                found = [sentence for sentence, match in enumerate(map(pattern.search, texts)) if match]
-                sentences += found
-                keywords += [keyword] * len(found)
-        return np.array(sentences, np.intp), np.array(keywords, np.intp)
+        return self.search(batch)[:2]
 
     def sentences_in(self, batch: Batch) -> Flags:
         return np.bincount(self.mentions(batch)[0], minlength=batch.sentence_count) > 0
@@ -70,25 +116,3 @@ class Keywords:
         keys, counts = np.unique(batch.article[sentences] * len(self.written) + keywords, return_counts=True)
         words = Cells(*np.divmod(keys, len(self.written)), counts.astype(np.float64))
         return relevances(batch, scores, _BOUNDARIES, words, np.array(self.written, object), per_sentence)
-
-
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text)
-
-
-def _survives_stemming(keyword: str) -> bool:
-    """Not "WHO", "vitamin A" or "C++"; nor Chinese, where the segmenter may bury it in a longer word."""
-    if HAN.search(keyword) or _SYMBOL.search(keyword):
-        return False
-    words = split_words(keyword)
-    return bool(words and stem(words[0]) and stem(words[-1]))
-
-
-def _literally(keyword: str) -> re.Pattern[str]:
-    pattern = r"[\s-]*".join(map(re.escape, keyword.split()))
-    if not HAN.match(keyword[0]):
-        pattern = rf"(?<![A-Za-z0-9]){pattern}"
-    if not HAN.match(keyword[-1]):
-        pattern = rf"{pattern}(?![A-Za-z0-9])"
-    # Only its capitals tell "WHO" from "who".
-    return re.compile(pattern, re.IGNORECASE if terms_of(keyword) or keyword.islower() else 0)

@@ -25,6 +25,8 @@ class Lexicon:
 
     terms: Terms
     words: NDArray[np.object_]
+    languages: NDArray[np.object_]
+    """The language in which each word gives its term."""
     z: Numbers
     """Positive for a related word, negative for an unrelated one."""
     tags: Places

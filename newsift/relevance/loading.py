@@ -14,8 +14,9 @@ from newsift.relevance.keywords import Keywords
 from newsift.relevance.lexicon import EDITED, ORIGINS, TAGS, Lexicon
 from newsift.relevance.model import Model, Offsets, Pairs
 from newsift.relevance.schema import FORMAT, Header, SavedModel, SavedTopic, Word
-from newsift.text.terms import term_of_stem, terms_of
-from newsift.text.words import stem
+from newsift.relevance.upgrade import from_format_1
+from newsift.text.terms import term_of
+from newsift.text.words import split_words, stem
 
 # A word added without numbers gets the median of this many of the strongest on its side.
 _STRONGEST = 20
@@ -30,7 +31,8 @@ def load(path: Path) -> Contents:
     try:
         if (found := msgspec.json.decode(written, type=Header).format) > FORMAT:
             raise ModelError(f"{path}: the topic has format {found}, and this newsift reads up to {FORMAT}")
-        return _contents(msgspec.json.decode(written, type=SavedTopic))
+        saved = msgspec.json.decode(written, type=SavedTopic)
+        return _contents(from_format_1(saved) if found == 1 else saved)
     except (msgspec.DecodeError, ValueError) as error:
         cause = re.sub(r"\(byte (\d+)\)", lambda at: f"(line {_line(written, int(at[1]))})", str(error))
         raise ModelError(f"{path}: the topic file is damaged: {cause}") from error
@@ -55,7 +57,9 @@ def _model(saved: SavedModel) -> Model:
     lexicon = _lexicon(saved)
     if malformed := [pair for pair in saved.pairs if len(pair.split()) != 2]:
         raise ValueError(f"the pair {malformed[0]!r} is not two words")
-    terms = np.array([_term(word) for pair in saved.pairs for word in pair.split()], np.int64).reshape(-1, 2)
+    terms = np.array(
+        [_read(word, saved.languages[0])[0] for pair in saved.pairs for word in pair.split()], np.int64
+    ).reshape(-1, 2)
     # A word that has been deleted takes its pairs with it.
     usable = np.isin(terms, lexicon.terms).all(1)
     return Model(
@@ -71,7 +75,7 @@ def _model(saved: SavedModel) -> Model:
 
 
 def _lexicon(saved: SavedModel) -> Lexicon:
-    both = _side(saved.related, 1).joined(_side(saved.unrelated, -1))
+    both = _side(saved.related, 1, saved.languages[0]).joined(_side(saved.unrelated, -1, saved.languages[0]))
     # Of two forms of one word, the one that a person added wins.
     both = both[np.lexsort((both.origins != EDITED, both.terms))]
     repeats = np.flatnonzero(np.diff(both.terms) == 0) + 1
@@ -81,7 +85,7 @@ def _lexicon(saved: SavedModel) -> Lexicon:
     return both[np.delete(np.arange(len(both)), repeats)]
 
 
-def _side(words: dict[str, Word], sign: int) -> Lexicon:
+def _side(words: dict[str, Word], sign: int, language: str) -> Lexicon:
     numbers = np.array([(each.z, each.article, each.sentence) for each in words.values()], float).reshape(
         -1, 3
     )
@@ -92,12 +96,14 @@ def _side(words: dict[str, Word], sign: int) -> Lexicon:
     complete = numbers[~np.isnan(numbers).any(1)] * sign
     usual = np.median(np.sort(complete, 0)[-_STRONGEST:], 0) if len(complete) else _LEAST_ADDED
     numbers = np.where(np.isnan(numbers), sign * np.maximum(usual, _LEAST_ADDED), numbers)
-    for word, each in words.items():
-        if each.z is None and len(terms_of(word)) != 1:
+    read = [_read(key, language) for key in words]
+    for (_, word, own), each in zip(read, words.values(), strict=True):
+        if each.z is None and not _is_one_word(word, own):
             raise ValueError(f"{word!r} is not a single content word; a phrase can go in `keywords`")
     return Lexicon(
-        np.array([_term(word) for word in words], np.int64),
-        np.array(list(words), object),
+        np.array([term for term, _, _ in read], np.int64),
+        np.array([word for _, word, _ in read], object),
+        np.array([own for _, _, own in read], object),
         numbers[:, 0],
         np.array([TAGS.index(each.pos) for each in words.values()], np.intp),
         origins,
@@ -106,7 +112,15 @@ def _side(words: dict[str, Word], sign: int) -> Lexicon:
     )
 
 
-def _term(word: str) -> int:
-    if not (word_stem := word.strip() and stem(word.strip())):
-        raise ValueError(f"{word!r} is not a content word")
-    return term_of_stem(word_stem)
+def _read(key: str, language: str) -> tuple[int, str, str]:
+    """Its term, its word and its language."""
+    word, _, own = key.strip().partition("@")
+    if not (term := word and term_of(word, own or language)):
+        raise ValueError(f"{key!r} is not a single content word; a phrase can go in `keywords`")
+    return term, word, own or language
+
+
+def _is_one_word(word: str, language: str) -> bool:
+    """The rank of a Chinese place is cut off as a word of its own, but leaves the stem as it is."""
+    parts = split_words(word, language)
+    return len(parts) == 1 or (len(parts) == 2 and stem(parts[0], language) == stem(word, language))

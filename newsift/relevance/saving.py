@@ -13,6 +13,7 @@ from newsift.relevance.features import PATTERNS
 from newsift.relevance.lexicon import ORIGINS, TAGS, Lexicon
 from newsift.relevance.model import Model
 from newsift.relevance.schema import FORMAT, SavedModel, SavedOffsets, SavedTopic, Word
+from newsift.text.terms import term_of
 
 _SPREAD_OUT = {"", "model", "related", "unrelated", "pairs", "patterns", "examples"}
 
@@ -40,7 +41,11 @@ def save(contents: Contents, path: Path) -> None:
 
 
 def _saved(model: Model) -> SavedModel:
-    names = dict(zip(model.lexicon.terms.tolist(), model.lexicon.words, strict=True))
+    lexicon = model.lexicon
+    names = {
+        term: word if term_of(word, model.languages[0]) == term else f"{word}@{language}"
+        for term, word, language in zip(lexicon.terms.tolist(), lexicon.words, lexicon.languages, strict=True)
+    }
     pairs = zip(
         model.pairs.weights.tolist(), model.pairs.first.tolist(), model.pairs.second.tolist(), strict=True
     )
@@ -50,18 +55,18 @@ def _saved(model: Model) -> SavedModel:
         model.method,
         model.evidence,
         SavedOffsets(*model.offsets),
-        _words(model.lexicon.side(1)),
-        _words(model.lexicon.side(-1)),
+        _words(lexicon.side(1), names),
+        _words(lexicon.side(-1), names),
         {f"{names[first]} {names[second]}": weight for weight, first, second in sorted(pairs, reverse=True)},
         dict(zip(PATTERNS, model.patterns.tolist(), strict=True)),
     )
 
 
-def _words(side: Lexicon) -> dict[str, Word]:
-    columns = (side.words, side.z, side.tags, side.article_weights, side.sentence_weights, side.origins)
+def _words(side: Lexicon, names: dict[int, str]) -> dict[str, Word]:
+    columns = (side.terms, side.z, side.tags, side.article_weights, side.sentence_weights, side.origins)
     return {
-        word: Word(z, TAGS[tag], article, sentence, ORIGINS[origin])
-        for word, z, tag, article, sentence, origin in zip(*(each.tolist() for each in columns), strict=True)
+        names[term]: Word(z, TAGS[tag], article, sentence, ORIGINS[origin])
+        for term, z, tag, article, sentence, origin in zip(*(each.tolist() for each in columns), strict=True)
     }
 
 

@@ -8,7 +8,8 @@ from newsift.relevance.kept import Kept
 from newsift.relevance.lexicon import Origin, Tag
 from newsift.relevance.method import Method
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 read every word as English or Chinese. Now it is in the first language, or is `word@de`."""
 
 Weight = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
 Share = Annotated[float, msgspec.Meta(gt=0, le=1)]

@@ -1,7 +1,6 @@
 """`Topic`: one subject, and how relevant articles are to it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -68,7 +67,7 @@ class Topic:
 
     @classmethod
     def from_keywords(cls, keywords: Iterable[str]) -> Self:
-        """Words or phrases, in English or Chinese. One mention makes an article relevant."""
+        """Words or phrases, matched untranslated in every language. One mention makes an article relevant."""
         wanted = Keywords([keywords] if isinstance(keywords, str) else keywords)
         if not wanted:
             raise InputError("a topic needs at least one keyword")
@@ -83,17 +82,18 @@ class Topic:
         saving.save(self._contents, Path(path).expanduser())
 
     def score(self, articles: Items) -> list[Relevance]:
-        """Scores every article, even one whose language is not among `languages`."""
+        """Scores every article, even one in a language that the topic does not cover."""
         return self._contents.assess(_analyses(articles))
 
     def learn(self, articles: Items) -> Self:
         """Self-learning on unlabelled articles. If it is refused, the result scores just as this topic."""
         from newsift.relevance.learning import learned
 
-        analyses = [each for each in _analyses(articles) if each.language in self.languages]
+        analyses = [each for each in _analyses(articles) if self.covers(each.language)]
         try:
             if not analyses:
-                raise Refusal(f"there is no article in the topic's language ({', '.join(self.languages)})")
+                named = f" in the topic's language ({', '.join(self.languages)})" if self.languages else ""
+                raise Refusal(f"there is no article{named}")
             new = type(self)(learned(self._contents, analyses))
         except Refusal as refusal:
             return type(self)(self._contents, Update(False, f"The update was refused: {refusal}."))
@@ -115,9 +115,14 @@ class Topic:
     def keywords(self) -> tuple[str, ...]:
         return self._contents.keywords.written
 
-    @cached_property
+    @property
     def languages(self) -> tuple[str, ...]:
+        """Those that it has been trained for."""
         return self._contents.languages
+
+    def covers(self, language: str) -> bool:
+        """Can it tell whether an article in this language is relevant? With keywords it always can."""
+        return bool(self.keywords) or language in self.languages
 
     @property
     def related(self) -> dict[str, float]:

@@ -71,8 +71,8 @@ def _opinions(fitted: Fitted, batch: Batch, odds: Numbers | None) -> Numbers:
 
 
 def _languages(examples: Examples) -> tuple[str, ...]:
-    """Those of the relevant examples, less the odd stray."""
+    """Those of the relevant examples, commonest first, less the odd stray."""
     analyses = examples.batch.analyses
     counts = Counter(analyses[at].language for at in np.flatnonzero(examples.labels).tolist())
     least = min(_ENOUGH_FOR_A_LANGUAGE, _LEAST_LANGUAGE_SHARE * counts.total())
-    return tuple(sorted(language for language, count in counts.items() if count >= least))
+    return tuple(language for language, count in counts.most_common() if count >= least)

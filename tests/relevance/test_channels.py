@@ -7,7 +7,7 @@ from newsift import Article, NoveltyFilter, Settings, Topic
 from newsift.errors import ConfigError, ModelError
 from newsift.intake import Intake
 from newsift.text.analysis import Analyser
-from tests.relevance.samples import GERMAN, OIL, OIL_ZH, OTHER
+from tests.relevance.samples import GERMAN, OIL, OIL_RU, OIL_ZH, OTHER, OTHER_RU
 
 
 def settings(**channels):
@@ -22,6 +22,21 @@ def test_a_channel_holds_back_what_is_off_its_topic(saved):
     for verdict in (chinese, german):
         assert (verdict.deliver, verdict.relevance) == (True, None)
         assert "not trained for its language" in verdict.reason
+
+
+def test_keywords_decide_in_every_language():
+    with NoveltyFilter(config=settings(default={"keywords": ["oil", "нефть"]})) as sifter:
+        verdicts = sifter.sift([OIL_RU[0], OTHER_RU[0], GERMAN, OIL_ZH[0]])
+    assert [each.kind for each in verdicts] == ["new", "off_topic", "off_topic", "off_topic"]
+
+
+@pytest.mark.parametrize("topic", [{}, {"keywords": ["kettle"], "min_level": 1}])
+def test_a_channel_leaves_out_what_it_excludes(topic):
+    offers = [Article(title="Black Friday: kettles at half price"), Article(title="Black kettle recalled")]
+    with NoveltyFilter(config=settings(default={"exclude": ["black friday"], **topic})) as sifter:
+        left_out, kept = sifter.sift(offers)
+    assert (left_out.kind, left_out.deliver, kept.deliver) == ("off_topic", False, True)
+    assert "black friday" in left_out.reason
 
 
 def test_a_channel_sets_its_lowest_level():
@@ -62,6 +77,7 @@ def test_new_versions_are_picked_up_and_bad_ones_are_not(oil, saved, caplog):
     ("channel", "error", "cause"),
     [
         ({"topic": "absent.json"}, ModelError, "absent.json.*No such file"),
+        ({"exclude": ["-sport"]}, ConfigError, "`exclude`.*'-sport'"),
         ({"keywords": ["?"]}, ConfigError, "holds no word"),
         ({"topic": "oil.json", "keywords": ["oil"]}, ConfigError, "not both"),
     ],

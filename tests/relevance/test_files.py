@@ -6,7 +6,7 @@ import pytest
 
 from newsift import Topic
 from newsift.errors import ModelError
-from tests.relevance.samples import OIL, OIL_ZH, OTHER, OTHER_ZH, generated, others
+from tests.relevance.samples import GERMAN, OIL, OIL_RU, OIL_ZH, OTHER, OTHER_RU, OTHER_ZH, generated, others
 
 
 def edited(path, change):
@@ -21,6 +21,20 @@ def test_a_topic_in_format_1_still_opens_and_scores():
     found = topic.score(["Crude oil prices fall", "Coach signs a striker"])
     assert [each.relevant for each in found] == [True, False]
     assert {"oil", "crude"} <= set(found[0].words)
+
+
+def test_a_russian_topic_in_format_1_learns_its_language_and_its_inflections():
+    topic = Topic.load(Path(__file__).parent.parent / "fixtures" / "topic-v1-russian.json")
+    found = topic.score(["Заводам не хватает баррелей с нефтью", "Тренеры хвалят команды"])
+    assert (topic.languages, [each.relevant for each in found]) == (("ru",), [True, False])
+
+
+def test_a_topic_in_several_languages_is_saved_whole(tmp_path):
+    articles = [*OIL_RU, *OIL, GERMAN, *OTHER_RU, *OTHER]
+    topic = Topic.train(articles[: -len(OTHER_RU + OTHER)], OTHER_RU + OTHER)
+    topic.save(tmp_path / "topic")
+    assert Topic.load(tmp_path / "topic").score(articles) == topic.score(articles)
+    assert topic.score("Заводам не хватает баррелей с нефтью")[0].relevant
 
 
 def test_saving_loses_nothing(tmp_path):
@@ -92,7 +106,7 @@ def test_a_bad_edit_is_named(saved, change, cause):
         (b'{"format": 1,\n"keywords": ["oil",]}', r"line 2"),
         (b'{"format": 1}', "neither keywords nor a model"),
         (b'{"format": 1, "keywords": [""]}', "holds no word"),
-        (b'{"format": 2, "shape": "unknown"}', "format 2, and this newsift reads up to 1"),
+        (b'{"format": 3, "shape": "unknown"}', "format 3, and this newsift reads up to 2"),
     ],
 )
 def test_a_damaged_file_is_named(saved, content, cause):
