@@ -115,6 +115,20 @@ class Relevance(msgspec.Struct, frozen=True):
     sentences: list[str] = []
 
 
+class Wanted(msgspec.Struct, frozen=True):
+    """The subscriber's wish for an article that was held back."""
+
+    verdict: str
+    """The id of the verdict that held it back."""
+    story: str | None = None
+    """None starts a story."""
+
+    @property
+    def delivery_id(self) -> str:
+        """The id of the verdict that grants the wish."""
+        return stable_id(self.verdict, "wanted")
+
+
 class Arrival(msgspec.Struct, frozen=True):
     """An article on its way into one channel."""
 
@@ -127,6 +141,8 @@ class Arrival(msgspec.Struct, frozen=True):
     """Why the channel's topic could not be applied, as a clause for the verdict's reason."""
     excluded: str = ""
     """The entry of the channel's `exclude` that it matches."""
+    wanted: Wanted | None = None
+    """With this, it is delivered without being judged."""
 
 
 class Source(msgspec.Struct, frozen=True):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from newsift.cli.options import DEFAULT_STATE, settings_from, shared_options
+from newsift.cli.summary import say
 from newsift.cli.terminal import plain
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 def command(wanted: str, **shared: Any) -> None:
     """Show why a stored verdict came out as it did.
 
-    ID is a verdict's id, an Atom entry's id, or an article's id or URL.
+    ID is a verdict's id, an Atom entry's id, an article's id or URL, or a story's id.
     """
     from newsift.errors import InputError
     from newsift.index.database import Database
@@ -27,11 +28,16 @@ def command(wanted: str, **shared: Any) -> None:
 
     state = settings_from(shared).state or DEFAULT_STATE
     with closing(Database(state, judging=False)) as database:
-        verdicts = VerdictLog(database).find(wanted)
+        log = VerdictLog(database)
+        verdicts = log.find(wanted) or log.in_story(wanted)
+        stories = {each.story: log.present_story(each.story) for each in verdicts}
     if not verdicts:
-        raise InputError(f"{state} holds no verdict and no article with the id or URL {wanted!r}")
+        raise InputError(f"{state} holds no story, no verdict and no article with the id or URL {wanted!r}")
     for verdict in verdicts:
         click.echo(_explanation(verdict) if sys.stdout.isatty() else verdict.to_json())
+    for earlier, story in stories.items():
+        if earlier != story:
+            say(f"The story {earlier} has since been joined to {story}.")
 
 
 def _explanation(verdict: "Verdict") -> str:

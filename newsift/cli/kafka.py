@@ -106,7 +106,7 @@ def serve(listen: str | None, **shared: Any) -> None:
     state, watcher = settings.state or DEFAULT_STATE, _watcher(shared)
     with closing(Database(state, judging=True)) as database:
         mirror = Mirror(settings.kafka, watcher, database)
-        with web.serve(lambda: watcher.current, state, listen) as url:
+        with web.serve(lambda: watcher.current, state, listen, lambda: watcher.refusal) as url:
             click.echo(f"Serving {url}", err=True)
             mirror.run(stop)
 

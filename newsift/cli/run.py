@@ -63,7 +63,7 @@ def command(once: bool, show_all: bool, listen: str | None, **shared: Any) -> No
         else:
             from newsift.web import serve
 
-            with serve(lambda: novelty_filter.settings, state, listen) as url:
+            with serve(lambda: novelty_filter.settings, state, listen, lambda: watcher.refusal) as url:
                 say(f"Following {len(watcher.current.feeds):,} feeds. Read the news at {url}")
                 counts = keep_polling(
                     novelty_filter, watcher, printer, stop, once=False, on_change=_say_channels

@@ -23,6 +23,8 @@ class SettingsWatcher:
         self._seen = self._stamps()
         self._in_use = _present(self._seen)
         self.current = load()
+        self.refusal = ""
+        """Why the files as they now stand are not in use. Empty if they are."""
 
     def refresh(self, apply: Callable[[Settings], None] = lambda settings: None) -> bool:
         """Hands changed settings to `apply`, and returns True once it has taken them.
@@ -35,7 +37,7 @@ class SettingsWatcher:
         time.sleep(_SETTLE_SECONDS)
         if stamps != self._stamps():  # an editor is still writing
             return False
-        self._seen = stamps
+        self._seen, self.refusal = stamps, ""
         try:
             # Read as no settings at all, it would drop every feed and channel.
             if gone := self._in_use - _present(stamps):
@@ -47,6 +49,7 @@ class SettingsWatcher:
             apply(settings)
         except NewsiftError as error:
             _log.error("the new settings are wrong, so the old ones stay: %s", error)
+            self.refusal = str(error)
             return False
         self.current = settings
         _log.info("settings reloaded")

@@ -91,6 +91,12 @@ class Crawler:
         self._collected.intersection_update(self._subscriptions.values())
         self._call(self._follow({self._subscriptions[name]: feed for name, feed in wanted.items()}))
 
+    def poll_now(self, name: str) -> None:
+        """Does nothing for a feed that it does not follow."""
+        if subscription := self._subscriptions.get(name):
+            subscription.asked_for = True
+            self._loop.call_soon_threadsafe(subscription.changed.set)
+
     def collect(self, timeout: float = 1.0) -> Harvest:
         """The polls finished since the last call. Waits up to `timeout` for the first."""
         ready = self._call(self._collect(timeout))

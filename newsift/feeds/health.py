@@ -48,12 +48,14 @@ def feed_health(feeds: Sequence[FeedSettings], state: Path, *, unconfigured: boo
     for position in positions if unconfigured else ():
         named.setdefault(position.removeprefix(POSITION_PREFIX), None)
     return [
-        _health(name, feed, FeedRecord.from_bytes(positions.get(position_name(name))), held_back.get(name))
+        health_of(name, feed, FeedRecord.from_bytes(positions.get(position_name(name))), held_back.get(name))
         for name, feed in named.items()
     ]
 
 
-def _health(name: str, feed: FeedSettings | None, record: FeedRecord, held_back: float | None) -> FeedHealth:
+def health_of(
+    name: str, feed: FeedSettings | None, record: FeedRecord, held_back: float | None
+) -> FeedHealth:
     paused = max(record.not_before, record.site_paused_until)
     return FeedHealth(
         feed=name,

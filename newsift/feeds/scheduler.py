@@ -23,6 +23,8 @@ class Subscription:
         self.feed = feed
         self.record = record
         self.changed = asyncio.Event()
+        self.asked_for = False
+        """A reader wants it polled now. Only its server's own demand for a pause comes first."""
 
 
 Deliver = Callable[[Subscription, Poll], Awaitable[None]]
@@ -78,13 +80,13 @@ class Scheduler:
             crawl = self._client.crawl
             # Whoever changes a setting or restarts wants to see at once whether that mended a failing feed.
             mended = record.failures and (feed, crawl) != polled_with
-            due = record.not_before if mended else next_poll(record, feed, crawl)
+            due = record.not_before if mended or subscription.asked_for else next_poll(record, feed, crawl)
             if (wait := due - self._client.now()) > 1e-3:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(min(wait, _LONGEST_SLEEP_SECONDS)):
                         await subscription.changed.wait()
             else:
-                polled_with = feed, crawl
+                polled_with, subscription.asked_for = (feed, crawl), False
                 await self._poll(subscription)
 
     async def _poll(self, subscription: Subscription) -> None:

@@ -12,6 +12,7 @@ from newsift.encoder.device import resolve_device
 from newsift.errors import InputError
 from newsift.fields import as_article
 from newsift.filter.procedure import Mode, Procedure
+from newsift.filter.wanted import grant
 from newsift.index.changes import Change
 from newsift.index.database import Database
 from newsift.index.memory import Memory
@@ -141,10 +142,13 @@ class NoveltyFilter:
 
     def _decide(self, arrivals: Sequence[Arrival], mode: Mode) -> Decision:
         places: dict[str, list[int]] = defaultdict(list)
-        for at, arrival in enumerate(arrivals):
-            places[arrival.channel].append(at)
         verdicts: dict[int, Verdict] = {}
         changes: list[Change] = []
+        for at, arrival in enumerate(arrivals):
+            if arrival.wanted:
+                verdicts[at] = grant(arrival, self.memory, changes)
+            else:
+                places[arrival.channel].append(at)
         for channel, own in places.items():
             batch = [arrivals[at] for at in own]
             procedure = Procedure(self.settings, self.memory, self._judge, batch, mode)

@@ -54,6 +54,16 @@ class Database:
             self.sql.execute("BEGIN IMMEDIATE")
             yield
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """One view for many queries, whatever is committed meanwhile. It holds up no writer."""
+        if self.sql.in_transaction:
+            yield
+            return
+        with self._translated(), self.sql:
+            self.sql.execute("BEGIN")
+            yield
+
     def channels_in(self, table: str) -> list[str]:
         """In order. It steps from name to name, where `DISTINCT` might read every row."""
         query = (

@@ -7,7 +7,9 @@ table, dropped once its verdicts have expired.
 
 import re
 import sqlite3
+import unicodedata
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,13 +17,14 @@ from newsift.index.database import Database
 from newsift.records import DAY, Verdict, stable_id
 
 FILE_NAME = "search.sqlite"
-SEARCH_FORMAT = 1
+SEARCH_FORMAT = 2
 INDEXED_CHARACTERS = 20_000
-MAX_TERMS = 12
-"""Each costs a pass through every day's index."""
 
 _INDEXED_AT_ONCE = 500
-_UNSPACED = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")
+_HAN = "\u3400-\u4dbf\u4e00-\u9fff"
+_UNSPACED = re.compile(f"[{_HAN}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\uac00-\ud7a3]")
+_HAN_RUN = re.compile(f"([{_HAN}]+)")
+_THOUSANDS_MARK = re.compile(r"(?<=\d)[,.'’\u00a0\u202f](?=\d{3}(?!\d))")
 _TERM = re.compile(r'"([^"]*)"|([^\s"]+)')
 _SCHEMA = f"""
 PRAGMA auto_vacuum=FULL; PRAGMA journal_mode=WAL; BEGIN;
@@ -37,19 +40,26 @@ class Found(NamedTuple):
     """About how many verdicts could not be searched yet."""
 
 
-def search_terms(query: str) -> list[str]:
+class Term(NamedTuple):
+    text: str
+    quoted: bool
+
+
+def search_terms(query: str) -> list[Term]:
     """Its words and quoted phrases. Nothing else in it has a meaning."""
-    terms = (phrase or word for phrase, word in _TERM.findall(query.replace("\0", " ")))
-    return [term for term in terms if any(map(str.isalnum, term))]
+    terms = []
+    for phrase, word in _TERM.findall(_plain(query).replace("\0", " ")):
+        terms += [Term(phrase, True)] if phrase else [Term(part, False) for part in _HAN_RUN.split(word)]
+    return [term for term in dict.fromkeys(terms) if any(map(str.isalnum, term.text))]
 
 
 class SearchIndex:
     def __init__(self, folder: Path) -> None:
         self._file = folder / FILE_NAME
 
-    def find(self, store: Database, terms: list[str], channel: str | None, count: int, before: int) -> Found:
+    def find(self, store: Database, terms: list[Term], channel: str | None, count: int, before: int) -> Found:
         """The articles that have all the terms."""
-        wanted = [f'words : "{_spaced(term)}"' for term in terms]
+        wanted = [f"words : ({_expression(term)})" for term in terms]
         match = " AND ".join([*wanted, f"channel : {_channel_word(channel)}"] if channel else wanted)
         oldest, newest = _extent(store)
         seqs: list[int] = []
@@ -120,7 +130,7 @@ def _add(sql: sqlite3.Connection, store: Database) -> int:
                 " tokenize='porter unicode61 remove_diacritics 2')"
             )
         verdict = Verdict.from_json(encoded)
-        words = _spaced(f"{verdict.article.title} {verdict.article.text}"[:INDEXED_CHARACTERS])
+        words = _spaced(_plain(f"{verdict.article.title} {verdict.article.text}"[:INDEXED_CHARACTERS]))
         values = (seq, _channel_word(verdict.channel), words)
         sql.execute(f"INSERT INTO day_{day} (rowid, channel, words) VALUES (?, ?, ?)", values)
         sql.execute("UPDATE days SET last_seq = ?, last_id = ? WHERE day = ?", (seq, verdict.id, day))
@@ -133,8 +143,22 @@ def _extent(store: Database) -> tuple[int, int]:
     return oldest or 1, newest or 0
 
 
+def _expression(term: Term) -> str:
+    """Chinese words may stand in any order: each character needs one of its neighbours in the query."""
+    text = term.text
+    if term.quoted or len(text) < 3 or not _HAN_RUN.fullmatch(text):
+        return f'"{_spaced(text)}"'
+    pairs = [f'"{left} {right}"' for left, right in pairwise(text)]
+    return " AND ".join([pairs[0], *(f"({a} OR {b})" for a, b in pairwise(pairs[1:-1])), pairs[-1]])
+
+
+def _plain(text: str) -> str:
+    """With 4,400 and ４４００ as 4400."""
+    return unicodedata.normalize("NFKC", _THOUSANDS_MARK.sub("", text))
+
+
 def _spaced(text: str) -> str:
-    """Chinese and Japanese are indexed by character, so that any word can be found as a phrase."""
+    """Scripts without spaces, and Korean with its attached particles, are indexed by character."""
     return text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)
 
 

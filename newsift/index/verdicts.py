@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
+from newsift.index import ranks
 from newsift.index.calendar import Calendar
 from newsift.index.database import Database
 from newsift.records import DAY, Verdict
@@ -21,17 +22,24 @@ class VerdictLog:
 
     def append(self, verdicts: Iterable[tuple[Verdict, float]]) -> None:
         """Stores verdicts, each with its arrival time. `seen` is only an answer, and is left out."""
-        now = time.time()
-        rows = [
-            (v.id, v.channel, v.article.id, v.article.feed, v.kind, v.deliver, v.story, at, now, v.to_json())
-            for v, at in verdicts
-            if v.kind != "seen"
-        ]
+        sql, now = self._database.sql, time.time()
+        channels: dict[str, str] = {}
         with self._database.transaction():
             self._note_time(now)
-            self._database.sql.executemany(
-                "INSERT OR IGNORE INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
-            )
+            for v, at in verdicts:
+                if v.kind == "seen":
+                    continue
+                story = ranks.present_id(sql, v.story)
+                for earlier in v.joined:
+                    ranks.join(sql, earlier, story)
+                row = (v.id, v.channel, v.article.id, v.article.feed, v.kind, v.deliver, story, at, now)
+                sql.execute(
+                    "INSERT OR IGNORE INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    (*row, v.to_json(), ranks.counted_outlet(v)),
+                )
+                channels[story] = v.channel
+            for story, channel in channels.items():
+                ranks.rerank(sql, story, channel)
 
     def expire(self, keep_days: float) -> None:
         """Removes a bounded number of the verdicts stored longer ago than this."""
@@ -67,9 +75,30 @@ class VerdictLog:
         return self._database.sql.execute(query, (channel, seq, count)).fetchall()
 
     def held_back_by_feed(self) -> dict[str, float]:
-        """The share of each feed's articles that was held back, among the last `RECENT_VERDICTS`."""
-        query = "SELECT feed, 1 - avg(deliver) FROM verdicts WHERE seq > ? AND feed NOTNULL GROUP BY feed"
-        return dict(self._database.sql.execute(query, (self.last_seq() - RECENT_VERDICTS,)))
+        """In the channel that holds back least of each feed, since a topic holds back nearly all."""
+        return {feed: min(shares.values()) for feed, shares in self.held_back_shares().items()}
+
+    def held_back_shares(self) -> dict[str, dict[str, float]]:
+        """The share of each feed's articles that each channel held back, among the last `RECENT_VERDICTS`."""
+        query = (
+            "SELECT feed, channel, 1 - avg(deliver) FROM verdicts NOT INDEXED"
+            " WHERE seq > ? AND feed NOTNULL GROUP BY feed, channel"
+        )
+        shares: dict[str, dict[str, float]] = {}
+        for feed, channel, share in self._database.sql.execute(query, (self.last_seq() - RECENT_VERDICTS,)):
+            shares.setdefault(feed, {})[channel] = share
+        return shares
+
+    def present_story(self, story: str) -> str:
+        """The story that this one has been joined to, or else itself."""
+        return ranks.present_id(self._database.sql, story)
+
+    def in_story(self, story: str) -> list[Verdict]:
+        query = "SELECT verdict FROM verdicts WHERE story = ? ORDER BY seq"
+        return [
+            Verdict.from_json(row[0])
+            for row in self._database.sql.execute(query, (self.present_story(story),))
+        ]
 
     def find(self, wanted: str) -> list[Verdict]:
         """The verdict with this id or Atom id, or else every verdict on the article with this id or URL."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from newsift.filter import NoveltyFilter
 from newsift.filter.novelty_filter import in_batches
-from newsift.records import Article, Verdict
+from newsift.records import Arrival, Article, Verdict
 from newsift.stream import metrics
 
 Output = Callable[[Sequence[Verdict]], None]
@@ -33,6 +33,11 @@ class Pipeline:
         """`positions` are stored with the verdicts, so that input is marked as read only once it is safe."""
         with metrics.stage("relevance"):
             arrivals = self._filter.intake.admit(articles, channel)
+        return self.judge(arrivals, positions)
+
+    def judge(
+        self, arrivals: Sequence[Arrival], positions: Mapping[str, bytes | None] | None = None
+    ) -> list[Verdict]:
         verdicts: list[Verdict] = []
         with self._filter.memory.transaction():
             self._filter.positions.put({**(positions or {}), _UNSHOWN: b"%d" % self._filter.log.last_seq()})

@@ -8,6 +8,7 @@ from newsift.config import Settings
 from newsift.config.watch import SettingsWatcher
 from newsift.feeds.crawler import Crawler, Harvest
 from newsift.filter import NoveltyFilter
+from newsift.reading.requests import PollNow, Requests
 from newsift.stream import logs, metrics
 from newsift.stream.embedded import Output, Pipeline
 from newsift.stream.stop import Stop
@@ -45,6 +46,8 @@ def keep_polling(
                     counts["waiting" if put_off else "failed" if poll.error else "polled"] += 1
                     counts["skipped"] += poll.skipped
             report(crawler, harvest)
+            if novelty_filter.database.folder:
+                _carry_out(Requests(novelty_filter.database.folder), pipeline, crawler)
             metrics.lag({"fetched": crawler.backlog})
             metrics.heartbeat()
             if not once and watcher.refresh(novelty_filter.configure):
@@ -70,6 +73,15 @@ def report(crawler: Crawler, harvest: Harvest) -> None:
         for note in poll.notes:
             _log.warning("feed read in part", feed=poll.feed, problem=note)
     metrics.feeds(total=crawler.total, failing=crawler.failing)
+
+
+def _carry_out(requests: Requests, pipeline: Pipeline, crawler: Crawler) -> None:
+    with requests.taken() as taken:
+        for request in taken:
+            if isinstance(request, PollNow):
+                crawler.poll_now(request.feed)
+            else:
+                pipeline.judge([request.arrival])
 
 
 def _follow(crawler: Crawler, novelty_filter: NoveltyFilter) -> None:

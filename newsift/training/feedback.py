@@ -1,6 +1,7 @@
 """Stores a user's answer on a verdict as a case, with the texts that it needs to outlive the state."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from newsift.training.stored import delivered_article
 class _Heading(msgspec.Struct):
     id: Any = None
     v: Any = CASE_FORMAT
+    deliver: Any = None
 
 
 def find_verdict(database: Database, wanted: str, channel: str | None) -> Verdict:
@@ -42,11 +44,12 @@ def case_of(database: Database, verdict: Verdict, *, deliver: bool) -> dict[str,
             )
         sources.append(found[0])
     # An article wrongly taken for a new story still belongs with the event of its closest source.
-    closest = VerdictLog(database).find(verdict.sources[0].verdict) if sources else []
+    log = VerdictLog(database)
+    closest = log.find(verdict.sources[0].verdict) if sources else []
     return {
         "v": CASE_FORMAT,
         "id": verdict.id,
-        "event": (closest or [verdict])[0].story,
+        "event": log.present_story((closest or [verdict])[0].story),
         "deliver": deliver,
         "kind": verdict.kind,
         "channel": verdict.channel,
@@ -57,11 +60,37 @@ def case_of(database: Database, verdict: Verdict, *, deliver: bool) -> dict[str,
 
 def store(case: dict[str, Any], state: Path) -> int:
     """Replaces any earlier answer on the same verdict. Returns the number of cases now stored."""
+    return _replace(case["id"], [msgspec.json.encode(case)], state)
+
+
+def withdraw(verdict_id: str, state: Path) -> None:
+    _replace(verdict_id, [], state)
+
+
+def answers(state: Path) -> dict[str, bool]:
+    """By verdict id, whether the article should have been delivered. Do not change the result."""
+    try:
+        found = (state / FEEDBACK).stat()
+    except FileNotFoundError:
+        return {}
+    return _answers(state / FEEDBACK, (found.st_ino, found.st_mtime_ns, found.st_size))
+
+
+@lru_cache(1)
+def _answers(path: Path, version: object) -> dict[str, bool]:
+    return {
+        case.id: case.deliver
+        for case, _ in _cases(path)
+        if case.v == CASE_FORMAT and isinstance(case.id, str) and isinstance(case.deliver, bool)
+    }
+
+
+def _replace(verdict_id: str, new_lines: list[bytes], state: Path) -> int:
     path, draft = state / FEEDBACK, state / f"{FEEDBACK}.new"
     try:
         with FileLock(state / "feedback.lock"):
-            lines = [*_others(path, case["id"]), msgspec.json.encode(case)]
-            draft.write_bytes(b"\n".join(lines) + b"\n")
+            lines = [*_others(path, verdict_id), *new_lines]
+            draft.write_bytes(b"".join(line + b"\n" for line in lines))
             draft.replace(path)
     except OSError as error:
         raise StateError(f"cannot write {path}: {error.strerror}") from error
@@ -69,12 +98,16 @@ def store(case: dict[str, Any], state: Path) -> int:
 
 
 def _others(path: Path, verdict_id: str) -> Iterator[bytes]:
-    for line in filter(bytes.strip, path.read_bytes().splitlines() if path.exists() else ()):
-        try:
-            heading = msgspec.json.decode(line, type=_Heading)
-        except msgspec.DecodeError:
-            heading = _Heading()  # the user's own edit, which `train` reports
+    for heading, line in _cases(path):
         if heading.v != CASE_FORMAT:
             raise StateError(f"{path} has case format {heading.v}; this newsift reads {CASE_FORMAT}")
         if heading.id != verdict_id:
             yield line
+
+
+def _cases(path: Path) -> Iterator[tuple[_Heading, bytes]]:
+    for line in filter(bytes.strip, path.read_bytes().splitlines() if path.exists() else ()):
+        try:
+            yield msgspec.json.decode(line, type=_Heading), line
+        except (msgspec.DecodeError, UnicodeError):
+            yield _Heading(), line  # the user's own edit, which `train` reports

@@ -2,6 +2,7 @@
 
 import base64
 import hmac
+import secrets
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -10,11 +11,14 @@ from pydantic import SecretStr
 
 from newsift.web.address import is_loopback
 
+_OWN_SECRET = secrets.token_bytes()
+_POLICY = (
+    "default-src 'none'; style-src 'self'; img-src {}; form-action 'self'; base-uri 'none';"
+    " frame-ancestors 'none'"
+)
+WITH_PICTURES = {"Content-Security-Policy": _POLICY.format("'self' http: https:")}
 HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none';"
-        " frame-ancestors 'none'"
-    ),
+    "Content-Security-Policy": _POLICY.format("'self'"),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -47,6 +51,16 @@ def check_token(request: web.Request, token: SecretStr) -> None:
             text="Give the token as the password, with any user name.\n",
             headers={"WWW-Authenticate": 'Basic realm="newsift", charset="UTF-8"'},
         )
+
+
+def form_key(token: SecretStr | None) -> str:
+    """Another site cannot read it from a page. With a token, it holds across restarts and replicas."""
+    return hmac.digest(_bytes(token.get_secret_value()) if token else _OWN_SECRET, b"forms", "sha256").hex()
+
+
+def is_own_form(request: web.Request, offered_key: str, key: str) -> bool:
+    from_here = request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
+    return from_here and hmac.compare_digest(_bytes(offered_key), _bytes(key))
 
 
 def _bytes(text: str) -> bytes:

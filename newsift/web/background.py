@@ -24,14 +24,23 @@ _RESTART_SECONDS = 1
 
 
 @contextmanager
-def serve(get_settings: Callable[[], "Settings"], state: Path, listen: str | None = None) -> Iterator[str]:
+def serve(
+    get_settings: Callable[[], "Settings"],
+    state: Path,
+    listen: str | None = None,
+    refused_settings: Callable[[], str] = str,
+) -> Iterator[str]:
     """Serves pages, feeds, metrics and health from a state folder, and sends its webhooks. Yields the URL.
 
-    `get_settings` is called from another thread, about once a second.
+    `refused_settings` says why the settings file is not in use, if it is not. It and `get_settings` are
+    called from another thread, several times a second.
     """
     from newsift.stream.webhooks import sending_webhooks
 
-    with closing(_Server(get_settings, state, listen)) as server, sending_webhooks(get_settings, state):
+    with (
+        closing(_Server(get_settings, state, listen, refused_settings)) as server,
+        sending_webhooks(get_settings, state),
+    ):
         yield server.url
 
 
@@ -44,7 +53,11 @@ def serve_metrics(settings: "Settings", listen: str) -> Iterator[str]:
 
 class _Server:
     def __init__(
-        self, get_settings: Callable[[], "Settings"], state: Path | None, listen: str | None
+        self,
+        get_settings: Callable[[], "Settings"],
+        state: Path | None,
+        listen: str | None,
+        refused_settings: Callable[[], str] = str,
     ) -> None:
         from newsift.stream import logs, metrics
 
@@ -63,6 +76,7 @@ class _Server:
             "metrics": metrics.exposition,
             "trouble": lambda: metrics.trouble(get_settings().web.stalled_after_seconds),
             "settings": self._changed_settings,
+            "refused settings": refused_settings,
         }
         self._closing = threading.Event()
         self._start()

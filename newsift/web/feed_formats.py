@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 import msgspec
 
-from newsift.config import Settings
 from newsift.index.stories import Stored
 from newsift.index.verdicts import ATOM_ID_PREFIX
-from newsift.web import display
-from newsift.web.rendering import render, showable, templates
+from newsift.reading import display
+from newsift.web.rendering import render, templates
+from newsift.web.visit import Visit
 
 
 class Entry(NamedTuple):
@@ -21,7 +22,8 @@ class Entry(NamedTuple):
     published: str
     updated: str
     html: str
-    enclosures: list[display.Enclosure]
+    enclosures: Sequence[display.Enclosure] = ()
+    image: str | None = None
 
 
 class Head(NamedTuple):
@@ -39,21 +41,30 @@ class Format(NamedTuple):
     feed: Callable[[Head, Sequence[bytes]], bytes]
 
 
-def entry_of(stored: Stored, settings: Settings, site: str) -> Entry:
+def entry_of(stored: Stored, visit: Visit) -> Entry:
+    site = visit.site_url()
     verdict, article = stored.verdict, stored.verdict.article
     page, enclosures = f"{site}/verdicts/{display.segment(verdict.id)}", display.enclosures(article)
     content = templates.get_template("feed_entry.html").module.content  # type: ignore[attr-defined]
     return Entry(
         id=ATOM_ID_PREFIX + verdict.id,
-        title=showable(display.headline(article)),
+        title=display.showable(display.headline(article)),
         url=display.link(article.url) or page,
-        outlet=showable(display.outlet(article, settings)),
+        outlet=display.showable(visit.names.of(article)),
         kind=verdict.kind,
         published=display.rfc3339(display.dated(stored)),
         updated=display.rfc3339(stored.arrived),
-        html=showable(str(content(verdict, site, page, settings.web.feed_text_characters))),
+        html=display.showable(str(content(verdict, site, page, visit.settings.web.feed_text_characters))),
         enclosures=enclosures,
+        image=display.link(article.image),
     )
+
+
+def feed_url(visit: Visit, before: int | None = None) -> str:
+    """The feed's own address. A reader that sends the token in the address needs it in this one too."""
+    query = {"before": before, "token": visit.request.query.get("token")}
+    encoded = urlencode({name: value for name, value in query.items() if value})
+    return visit.site_url() + visit.request.rel_url.raw_path + (f"?{encoded}" if encoded else "")
 
 
 def _atom_entry(entry: Entry) -> bytes:
@@ -74,6 +85,7 @@ def _json_entry(entry: Entry) -> bytes:
         url=entry.url,
         title=entry.title,
         content_html=entry.html,
+        image=entry.image,
         date_published=entry.published,
         date_modified=entry.updated,
         authors=entry.outlet and [{"name": entry.outlet}],

@@ -8,39 +8,44 @@ from msgspec.structs import replace
 
 from newsift.config.feeds import FeedSettings
 from newsift.errors import StateError
+from newsift.feeds.health import FeedHealth, health_of
 from newsift.feeds.record import FeedRecord, position_name
 from newsift.index.positions import Positions
 from newsift.index.verdicts import VerdictLog
-from newsift.web import display
+from newsift.reading import display
 from newsift.web.visit import Visit
 
 _PER_PAGE = 100
 _WORST_FIRST = ("failing", "gone", "new", "ok")
 
 
-class _Row(NamedTuple):
+class FeedRow(NamedTuple):
     title: str
-    feed: FeedSettings
-    record: FeedRecord
+    health: FeedHealth
 
 
 def page(visit: Visit) -> web.Response:
-    positions = Positions(visit.database)
-    rows = [_row(feed, positions) for feed in visit.settings.feeds]
-    rows.sort(key=lambda row: (_WORST_FIRST.index(row.record.status), row.title.casefold()))
-    start = visit.number("skip") or 0
+    rows, start = feed_rows(visit), visit.number("skip") or 0
     return visit.page(
         "feeds.html",
         rows=rows[start : start + _PER_PAGE],
         more=start + _PER_PAGE if len(rows) > start + _PER_PAGE else None,
-        statuses=Counter(row.record.status for row in rows),
-        held_back=VerdictLog(visit.database).held_back_by_feed(),
+        statuses=Counter(row.health.status for row in rows),
+        held_back=VerdictLog(visit.database).held_back_shares(),
     )
 
 
-def _row(feed: FeedSettings, positions: Positions) -> _Row:
+def feed_rows(visit: Visit) -> list[FeedRow]:
+    """Worst first."""
+    positions = Positions(visit.database)
+    rows = [_row(feed, positions) for feed in visit.settings.feeds]
+    return sorted(rows, key=lambda row: (_WORST_FIRST.index(row.health.status), row.title.casefold()))
+
+
+def _row(feed: FeedSettings, positions: Positions) -> FeedRow:
     try:
         record = FeedRecord.from_bytes(positions.get(position_name(feed.name)))
     except StateError as error:
         record = replace(FeedRecord.from_bytes(None), failures=1, last_error=str(error))
-    return _Row(feed.title or record.title or display.host(feed.name), feed, record)
+    health = health_of(feed.name, feed, record, None)
+    return FeedRow(health.title or display.host(feed.name) or feed.name, health)

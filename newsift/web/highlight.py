@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 
+from newsift.reading.display import shortened
 from newsift.records import Article, FactChange
 from newsift.text.words import stem
-from newsift.web.display import shortened
 
 Runs = list[tuple[str, bool]]
 """Pieces of one paragraph, each with whether it is marked."""

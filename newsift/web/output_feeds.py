@@ -9,9 +9,10 @@ from aiohttp import web
 from cachetools import LRUCache
 
 from newsift.config import Settings
+from newsift.index.stories import NEWEST
+from newsift.reading import display
 from newsift.records import DAY, stable_id
-from newsift.web import display
-from newsift.web.feed_formats import FORMATS, Head, entry_of
+from newsift.web.feed_formats import FORMATS, Head, entry_of, feed_url
 from newsift.web.visit import Visit
 
 MAX_FEED_BYTES = 12_000_000
@@ -35,40 +36,43 @@ class OutputFeeds:
     def answer(self, visit: Visit, *, delivered: bool) -> web.Response:
         request, options = visit.request, visit.settings.web
         channel, suffix, before = visit.channel(), request.match_info["format"], visit.before()
-        site = str(options.public_url or f"{request.scheme}://{request.host}").rstrip("/")
+        site = visit.site_url()
         feed = (channel, delivered, suffix, site, before)
 
         stored = visit.stories.in_channel(
             channel, delivered=delivered, count=options.feed_entries + 1, before=before
         )
         recent = visit.stories.stored_since(stored, time.time() - options.feed_days * DAY)
-        seqs = stored[: min(max(recent, FEWEST_ENTRIES), options.feed_entries)]
+        wanted = max(recent, FEWEST_ENTRIES) if before == NEWEST else len(stored)
+        seqs = stored[: min(wanted, options.feed_entries)]
         newest = visit.stories.at(seqs[:1])
 
         response = web.Response(content_type=FORMATS[suffix].media_type, charset="utf-8")
         with self._lock:
             self._follow(visit.settings)
-            etag = stable_id(self._edition, *(each.verdict.id for each in newest), str((feed, seqs[-1:])))
+            extent = str((feed, seqs[-1:], len(seqs)))
+            etag = stable_id(
+                self._edition, *(each.verdict.id for each in newest), extent, *visit.stories.muted
+            )
             modified = self._last_modified(feed, etag)
             known = self._entries.get(feed, {})
         response.headers["ETag"] = f'W/"{etag}"'
         response.last_modified = modified
-        if _reader_has(request, etag, modified):
+        if reader_has(request, etag, modified):
             response.set_status(304)
             return response
 
-        entries = _written(visit, seqs, known, suffix, site)
+        entries = _written(visit, seqs, known, suffix)
         with self._lock:
             if self._settings is visit.settings:
                 self._entries[feed] = entries
         page = f"{site}/channels/{display.segment(channel)}{'' if delivered else '/held-back'}"
-        cut_short = len(entries) < max(recent, len(seqs))
         head = Head(
             id=f"urn:newsift:{'channel' if delivered else 'held-back'}:{display.segment(channel)}",
             title=f"newsift: {channel}{'' if delivered else ' (held back)'}",
             page_url=page,
-            url=f"{page}.{suffix}",
-            next_url=f"{page}.{suffix}?before={min(entries)}" if cut_short else None,
+            url=feed_url(visit, visit.number("before")),
+            next_url=feed_url(visit, min(entries)) if len(entries) < len(stored) else None,
             updated=display.rfc3339(newest[0].arrived if newest else time.time()),
         )
         response.body = FORMATS[suffix].feed(head, list(entries.values()))
@@ -92,23 +96,21 @@ class OutputFeeds:
         return modified
 
 
-def _reader_has(request: web.Request, etag: str, modified: int | None) -> bool:
+def reader_has(request: web.Request, etag: str, modified: int | None) -> bool:
     if request.if_none_match:
         return any(each.value in (etag, "*") for each in request.if_none_match)
     since = request.if_modified_since
     return bool(since and modified and since.timestamp() >= modified)
 
 
-def _written(
-    visit: Visit, seqs: Sequence[int], known: dict[int, bytes], suffix: str, site: str
-) -> dict[int, bytes]:
+def _written(visit: Visit, seqs: Sequence[int], known: dict[int, bytes], suffix: str) -> dict[int, bytes]:
     """As many entries as fit, and at least one."""
     entries: dict[int, bytes] = {}
     room = MAX_FEED_BYTES
     for start in range(0, len(seqs), _READ_AT_ONCE):
         chunk = seqs[start : start + _READ_AT_ONCE]
         fresh = {
-            stored.seq: FORMATS[suffix].entry(entry_of(stored, visit.settings, site))
+            stored.seq: FORMATS[suffix].entry(entry_of(stored, visit))
             for stored in visit.stories.at([seq for seq in chunk if seq not in known])
         }
         for seq in chunk:

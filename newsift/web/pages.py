@@ -1,59 +1,88 @@
 """The pages about the news."""
 
+from typing import NamedTuple
+
 from aiohttp import web
 
-from newsift.index.search import MAX_TERMS, SearchIndex, search_terms
-from newsift.index.stories import REPEATS, REPORTS
+from newsift.index.search import SearchIndex, search_terms
+from newsift.index.stories import COUNT_LIMIT, REPEATS, REPORTS, Stored
+from newsift.reading.cards import Card, card_of, lead_of
+from newsift.web.last_visit import last_visit, note_visit
 from newsift.web.visit import Refusal, Visit
 
+LONGEST_QUERY = 500
+
 _PER_PAGE = 30
+_TOP_STORIES = 15
+_KNOWN_STORIES = 6
 _REPORTS_PER_PAGE = 15
-_HEADLINES_PER_CHANNEL = 4
-_CHANNELS_WITH_HEADLINES = 24
-_LONGEST_QUERY = 200
+_REPEATS_SHOWN = 6
+_STORIES_PER_CHANNEL = 4
+_CHANNELS_WITH_STORIES = 12
+
+
+class _Developed(NamedTuple):
+    lead: Stored
+    latest: Stored
+    updates: int
+    """Since the last visit."""
 
 
 def home(visit: Visit) -> web.Response:
-    names = visit.channels()
+    names = visit.channels
     if len(names) == 1:
-        return _stories(visit, names[0])
-    latest = {
-        name: visit.stories.latest_reports(name, _HEADLINES_PER_CHANNEL).items
-        for name in names[:_CHANNELS_WITH_HEADLINES]
-    }
-    return visit.page("home.html", latest=latest, others=names[_CHANNELS_WITH_HEADLINES:])
+        return _front(visit, names[0])
+    since = {name: last_visit(visit, name) for name in names}
+    return visit.page(
+        "home.html",
+        cards={name: _top(visit, name, _STORIES_PER_CHANNEL) for name in names[:_CHANNELS_WITH_STORIES]},
+        others=names[_CHANNELS_WITH_STORIES:],
+        since=since,
+        unseen={name: _unseen(visit, name, since[name]) for name in names},
+    )
 
 
 def channel(visit: Visit) -> web.Response:
-    return _stories(visit, visit.channel())
+    return _front(visit, visit.channel())
+
+
+def latest(visit: Visit) -> web.Response:
+    return _delivered(visit, visit.channel(), "latest.html")
 
 
 def held_back(visit: Visit) -> web.Response:
     name = visit.channel()
+    visit.since = visit.number("since")
     seqs = visit.stories.in_channel(name, delivered=False, count=_PER_PAGE + 1, before=visit.before())
     return visit.page("held_back.html", channel=name, page=visit.stories.page(seqs, _PER_PAGE))
 
 
 def story(visit: Visit) -> web.Response:
-    name = visit.request.match_info["story"]
-    reports = visit.stories.in_story(name, REPORTS, _REPORTS_PER_PAGE, visit.before())
-    if not reports.items:
+    name, stories = visit.story(), visit.stories
+    visit.since = visit.number("since")
+    if not stories.count(name, REPORTS):
         return repeats(visit)  # they outlive what they repeat
-    latest = visit.stories.story_of(reports.items[0])
-    return visit.page("story.html", channel=latest.latest.verdict.channel, story=latest, page=reports)
+    card = card_of(stories, visit.names, name)
+    return visit.page(
+        "story.html",
+        channel=card.lead.verdict.channel,
+        card=card,
+        page=stories.in_story(name, REPORTS, _REPORTS_PER_PAGE, visit.before()),
+        repeats=stories.count(name, REPEATS),
+        latest_repeats=stories.in_story(name, REPEATS, _REPEATS_SHOWN).items,
+    )
 
 
 def repeats(visit: Visit) -> web.Response:
-    page = visit.stories.in_story(visit.request.match_info["story"], REPEATS, _PER_PAGE, visit.before())
-    if not page.items:
-        raise _gone(visit, "story")
-    return visit.page("repeats.html", channel=page.items[0].verdict.channel, page=page)
+    name = visit.story()
+    page = visit.stories.in_story(name, REPEATS, _PER_PAGE, visit.before())
+    return visit.page(
+        "repeats.html", channel=lead_of(visit.stories, name).verdict.channel, story=name, page=page
+    )
 
 
 def verdict(visit: Visit) -> web.Response:
-    stored = visit.stories.by_id(visit.request.match_info["verdict"])
-    if not stored:
-        raise _gone(visit, "article")
+    stored = visit.verdict()
     sources = []
     for source in stored.verdict.sources:
         logged = visit.stories.by_id(source.verdict)
@@ -65,25 +94,61 @@ def verdict(visit: Visit) -> web.Response:
 
 def search(visit: Visit, index: SearchIndex) -> web.Response:
     query, name = visit.request.query.get("q", ""), visit.request.query.get("channel") or None
-    if len(query) > _LONGEST_QUERY or len(terms := search_terms(query)) > MAX_TERMS:
-        raise Refusal(
-            400, "The search is too long", f"Use up to {MAX_TERMS} words and {_LONGEST_QUERY} characters."
-        )
+    if len(query) > LONGEST_QUERY:
+        raise Refusal(400, "The search is too long", f"Use up to {LONGEST_QUERY} characters.")
+    covered = [visit.channel(name)] if name else visit.channels
+    terms = search_terms(query)
     seqs, unindexed = (
         index.find(visit.database, terms, name, _PER_PAGE + 1, visit.before()) if terms else ([], 0)
     )
     page = visit.stories.page(seqs, _PER_PAGE)
-    return visit.page("search.html", channel=name, terms=terms, page=page, unindexed=unindexed)
-
-
-def _stories(visit: Visit, name: str) -> web.Response:
-    reports, older = visit.stories.latest_reports(name, _PER_PAGE, visit.before())
-    stories = list(map(visit.stories.story_of, reports))
-    kinds = visit.stories.recent_kinds(name)
-    return visit.page("channel.html", channel=name, stories=stories, older=older, kinds=kinds)
-
-
-def _gone(visit: Visit, what: str) -> Refusal:
-    return Refusal(
-        404, f"No such {what}", f"Articles are kept for {visit.settings.keep_verdicts_days:g} days."
+    return visit.page(
+        "search.html", channel=name, covered=covered, terms=terms, page=page, unindexed=unindexed
     )
+
+
+def _front(visit: Visit, name: str) -> web.Response:
+    if visit.number("before"):
+        return _delivered(visit, name, "latest.html")
+    cards, kinds = _top(visit, name, _TOP_STORIES), visit.stories.recent_kinds(name)
+    return _delivered(visit, name, "channel.html", cards=cards, kinds=kinds)
+
+
+def _delivered(visit: Visit, name: str, template: str, **values: object) -> web.Response:
+    """A page with the channel's delivered articles, newest first, and what has come since the last visit."""
+    asked, newest_page = visit.number("since"), not visit.number("before")
+    visit.since = since = last_visit(visit, name) if asked is None and newest_page else asked
+    seqs = visit.stories.in_channel(name, delivered=True, count=_PER_PAGE + 1, before=visit.before())
+    response = visit.page(
+        template,
+        channel=name,
+        page=visit.stories.page(seqs, _PER_PAGE),
+        unseen=_unseen(visit, name, since),
+        developed=_developed(visit, name, since) if since and newest_page else [],
+        **values,
+    )
+    if newest_page and visit.request.method == "GET":
+        note_visit(visit, name, response)
+    return response
+
+
+def _top(visit: Visit, name: str, count: int) -> list[Card]:
+    return [card_of(visit.stories, visit.names, each) for each in visit.stories.top(name, count)]
+
+
+def _unseen(visit: Visit, name: str, since: int | None) -> int | None:
+    if since is None:
+        return None
+    return len(visit.stories.in_channel(name, delivered=True, count=COUNT_LIMIT, after=since))
+
+
+def _developed(visit: Visit, name: str, since: int) -> list[_Developed]:
+    stories = visit.stories
+    return [
+        _Developed(
+            lead_of(stories, each),
+            stories.in_story(each, ["update"], 1).items[0],
+            stories.count(each, ["update"], after=since),
+        )
+        for each in stories.developed(name, since, _KNOWN_STORIES)
+    ]

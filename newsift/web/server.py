@@ -29,11 +29,13 @@ class Server:
         self._local = local
         self._asking = ThreadPoolExecutor(1)
         self.settings: Settings = ask("settings")
+        self.refused_settings = ""
 
     def follow_settings(self) -> None:
         while True:
             time.sleep(_SETTINGS_SECONDS)
             self.settings = self._ask("settings") or self.settings
+            self.refused_settings = self._ask("refused settings")
 
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._guard])
@@ -56,7 +58,9 @@ class Server:
         return await handler(request)
 
     async def _add_headers(self, request: web.Request, response: web.StreamResponse) -> None:
-        response.headers.update(access.HEADERS)
+        for name, value in access.HEADERS.items():
+            if name not in access.WITH_PICTURES or name not in response.headers:
+                response.headers[name] = value
 
     async def _metrics(self, request: web.Request) -> web.Response:
         return web.Response(body=await self._answer("metrics"), headers={"Content-Type": _METRICS_TYPE})
@@ -84,5 +88,5 @@ def run(listener: socket.socket, state: Path | None, ask: Callable[[str], Any]) 
     if state:
         from newsift.web.site import Site  # a worker's server does without its imports
 
-        Site(lambda: server.settings, state).add_to(app)
+        Site(lambda: server.settings, lambda: server.refused_settings, state).add_to(app)
     web.run_app(app, sock=listener, print=None, access_log=None, handle_signals=False)

@@ -1,6 +1,8 @@
-"""The addresses of pages and feeds, and the upkeep of the search index."""
+"""The addresses of pages, buttons and feeds, and the upkeep of the search index."""
 
 import asyncio
+import math
+import re
 import sqlite3
 import threading
 import time
@@ -9,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -18,26 +21,33 @@ from newsift.errors import StateError
 from newsift.index.database import Database
 from newsift.index.search import SearchIndex
 from newsift.stream import logs
-from newsift.web import feed_health, pages
+from newsift.web import access, buttons, corrections, feed_health, pages, problems
 from newsift.web.address import is_loopback
+from newsift.web.digest_feeds import DigestFeeds
 from newsift.web.output_feeds import OutputFeeds
 from newsift.web.rendering import templates
-from newsift.web.visit import Refusal, Visit
+from newsift.web.visit import Refusal, Visit, quoted
 
 View = Callable[[Visit], web.Response]
 
 _STATIC = Path(__file__).parent / "static"
 _INDEX_PAUSE_SECONDS = 0.3
+_PROBLEMS_SECONDS = 5
 _THREADS = 4
+_OWN_ADDRESS = re.compile(r"/(?!/)[\w%/.~?&=+-]*", re.ASCII)
 
 _log = logs.get_logger(__name__)
 
 
 class Site:
-    def __init__(self, get_settings: Callable[[], Settings], state: Path) -> None:
+    def __init__(
+        self, get_settings: Callable[[], Settings], refused_settings: Callable[[], str], state: Path
+    ) -> None:
         self._get_settings = get_settings
+        self._refused_settings = refused_settings
         self._state = state
         self._search = SearchIndex(state)
+        self._problem_count = -math.inf, 0
         self._threads = ThreadPoolExecutor(_THREADS)
 
     def add_to(self, app: web.Application) -> None:
@@ -46,15 +56,29 @@ class Site:
             "/": pages.home,
             "/channels/{channel:[^/]+}.{format:atom|json}": partial(feeds.answer, delivered=True),
             "/channels/{channel:[^/]+}/held-back.{format:atom|json}": partial(feeds.answer, delivered=False),
+            "/channels/{channel:[^/]+}/digest.{format:atom|json}": DigestFeeds().answer,
             "/channels/{channel:[^/]+}": pages.channel,
+            "/channels/{channel:[^/]+}/latest": pages.latest,
+            "/channels/{channel:[^/]+}/corrections": corrections.page,
             "/channels/{channel:[^/]+}/held-back": pages.held_back,
             "/stories/{story}": pages.story,
             "/stories/{story}/repeats": pages.repeats,
             "/verdicts/{verdict}": pages.verdict,
             "/search": partial(pages.search, index=self._search),
             "/feeds": feed_health.page,
+            "/problems": partial(problems.page, refused_settings=self._refused_settings),
             "/{anything:.+}": _not_found,
         }
+        presses: dict[str, buttons.Button] = {
+            "/stories/{story}/mute": buttons.mute,
+            "/stories/{story}/unmute": buttons.unmute,
+            "/verdicts/{verdict}/wanted": buttons.wanted,
+            "/verdicts/{verdict}/knew": buttons.knew,
+            "/verdicts/{verdict}/withdraw": buttons.withdraw,
+            "/feeds/poll": buttons.poll,
+        }
+        for path, button in presses.items():
+            app.router.add_post(path, self._form_handler(button))
         app.router.add_get("/{file:style.css|icon.svg}", _static)
         for path, view in views.items():
             app.router.add_get(path, self._handler(view))
@@ -69,20 +93,39 @@ class Site:
 
         return handle
 
+    def _form_handler(self, button: buttons.Button) -> Handler:
+        async def handle(request: web.Request) -> web.StreamResponse:
+            form = dict(parse_qsl((await request.read()).decode(errors="replace")))
+            return await self._handler(partial(_press, button=button, form=form))(request)
+
+        return handle
+
     def _answer(self, view: View, request: web.Request) -> web.Response:
+        settings = self._get_settings()
         try:
-            with closing(Database(self._state, judging=False)) as database:
-                database.sql.execute("BEGIN")  # one view of the store, whatever is committed meanwhile
-                visit = Visit(request, self._get_settings(), database)
+            with closing(Database(self._state, judging=False)) as database, database.snapshot():
+                form_key = access.form_key(settings.web.token)
+                visit = Visit(request, settings, database, self._state, form_key, self._count_problems)
                 try:
                     return view(visit)
                 except Refusal as refusal:
                     response = visit.page("refusal.html", refusal=refusal)
                     response.set_status(refusal.status)
                     return response
+        except StateError as error:
+            _log.error("a page failed", path=request.path, error=str(error))
+            return web.Response(status=500, text=f"This page failed: {error}\n")
         except Exception:
             _log.exception("a page failed", path=request.path)
             return web.Response(status=500, text="This page failed; newsift's log says why.\n")
+
+    def _count_problems(self, visit: Visit) -> int:
+        """Every page shows it, and it takes reading every feed's record, so it may be a moment old."""
+        counted_at, count = self._problem_count
+        if time.monotonic() - counted_at > _PROBLEMS_SECONDS or visit.request.path == "/problems":
+            count = len(problems.find(visit, self._refused_settings()))
+            self._problem_count = time.monotonic(), count
+        return count
 
     def _keep_search_up(self) -> None:
         for name in templates.list_templates():
@@ -98,9 +141,20 @@ class Site:
                 time.sleep(30)
 
 
+def _press(visit: Visit, button: buttons.Button, form: buttons.Form) -> web.Response:
+    if not access.is_own_form(visit.request, form.get("key", ""), visit.form_key):
+        advice = "The form came from another site, or from before newsift restarted. Reload the page."
+        raise Refusal(403, "Nothing was changed", advice)
+    done = button(visit, form)
+    back = form["back"] if _OWN_ADDRESS.fullmatch(form.get("back", "")) else "/"
+    return web.Response(
+        status=303, headers={"Location": f"{back}{'&' if '?' in back else '?'}{urlencode(done)}"}
+    )
+
+
 async def _static(request: web.Request) -> web.FileResponse:
     return web.FileResponse(_STATIC / request.match_info["file"])
 
 
 def _not_found(visit: Visit) -> web.Response:
-    raise Refusal(404, "No such page", "Check the address, or search for the article.")
+    raise Refusal(404, "No such page", f"There is none at {quoted(visit.request.path)}.")

@@ -1,15 +1,26 @@
 """One request, with what is needed to answer it."""
 
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import urlencode
 
 from aiohttp import web
 
 from newsift.config import Settings
 from newsift.index.database import Database
-from newsift.index.stories import NEWEST, Stories
-from newsift.web import display
+from newsift.index.stories import NEWEST, Stored, Stories
+from newsift.reading.display import shortened
+from newsift.reading.mutes import unmuted_stories
+from newsift.reading.names import Names
+from newsift.reading.requests import Requests
+from newsift.records import Verdict, Wanted
+from newsift.training.feedback import answers
+from newsift.web import access
 from newsift.web.rendering import render
+
+_LONGEST_ECHO = 100
 
 
 class Refusal(Exception):
@@ -19,25 +30,71 @@ class Refusal(Exception):
         self.status, self.title, self.advice = status, title, advice
 
 
-class Visit(NamedTuple):
+def quoted(given: str) -> str:
+    """Part of an address or a form, for a refusal to name."""
+    return f"“{shortened(given, _LONGEST_ECHO)}”"
+
+
+@dataclass
+class Visit:
     request: web.Request
     settings: Settings
     database: Database
+    state: Path
+    form_key: str
+    count_problems: Callable[["Visit"], int]
+    since: int | None = None
+    """Where in the log the visitor's last visit ended. The page's own links carry it on."""
+
+    @cached_property
+    def stories(self) -> Stories:
+        return unmuted_stories(self.database)
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.settings, self.database)
+
+    @cached_property
+    def answers(self) -> dict[str, bool]:
+        """By verdict id, whether the reader wanted the article."""
+        return answers(self.state)
 
     @property
-    def stories(self) -> Stories:
-        return Stories(self.database)
+    def requests(self) -> Requests:
+        return Requests(self.state)
 
+    @property
+    def shows_pictures(self) -> bool:
+        """Loading one tells a stranger's server who reads what, so it waits to be asked for."""
+        return self.settings.web.show_pictures or self.request.query.get("pictures") == "1"
+
+    @cached_property
     def channels(self) -> list[str]:
         """Those in the settings, then any others that have verdicts."""
         enabled = (name for name, channel in self.settings.channels.items() if channel.enabled)
         return list(dict.fromkeys([*enabled, *self.database.channels_in("verdicts")]))
 
-    def channel(self) -> str:
-        name = self.request.match_info["channel"]
+    def channel(self, name: str | None = None) -> str:
+        name = name or self.request.match_info["channel"]
         if not (name in self.settings.channels or self.stories.has_channel(name)):
-            raise Refusal(404, "No such channel", "The front page lists the channels.")
+            raise Refusal(404, "No such channel", f"None is named {quoted(name)}. The front page lists them.")
         return name
+
+    def story(self) -> str:
+        """The present id of the story in the address."""
+        given = self.request.match_info["story"]
+        if not self.stories.has_story(story := self.stories.present_id(given)):
+            raise self._gone("story", given)
+        return story
+
+    def verdict(self) -> Stored:
+        given = self.request.match_info["verdict"]
+        if not (stored := self.stories.by_id(given)):
+            raise self._gone("article", given)
+        return stored
+
+    def delivered_later(self, held: Verdict) -> bool:
+        return bool(self.stories.by_id(Wanted(held.id).delivery_id)) or self.requests.is_waiting(held.id)
 
     def before(self) -> int:
         """Where in the log a page starts."""
@@ -46,10 +103,32 @@ class Visit(NamedTuple):
     def number(self, name: str) -> int | None:
         given = self.request.query.get(name, "")
         if given and not (given.isdecimal() and len(given) < 19):
-            raise Refusal(400, "No such page", f"In the address, “{name}” must be a number.")
+            raise Refusal(
+                400, "No such page", f"In the address, “{name}” must be a number, not {quoted(given)}."
+            )
         return int(given) if given else None
 
+    def address(self, path: str | None = None, **changes: object) -> str:
+        """Another page's with what carries over to it, or this page's as a query. None leaves a part out."""
+        kept = ("pictures",) if path else ("pictures", "q", "channel", "before", "skip")
+        query = {name: self.request.query.get(name) for name in kept} | {"since": self.since} | changes
+        encoded = urlencode({name: value for name, value in query.items() if value is not None})
+        return path if path and not encoded else f"{path or ''}?{encoded}"
+
+    def site_url(self) -> str:
+        public = self.settings.web.public_url
+        return str(public or f"{self.request.scheme}://{self.request.host}").rstrip("/")
+
     def page(self, template: str, **values: object) -> web.Response:
-        outlet = partial(display.outlet, settings=self.settings)
-        shared = {"query": self.request.query, "settings": self.settings, "outlet": outlet, "channel": None}
-        return web.Response(text=render(template, **shared | values), content_type="text/html")
+        shared = {"visit": self, "query": self.request.query, "settings": self.settings, "channel": None}
+        return web.Response(
+            text=render(template, **shared | values),
+            content_type="text/html",
+            headers=access.WITH_PICTURES if self.shows_pictures else None,
+        )
+
+    def _gone(self, what: str, given: str) -> Refusal:
+        days = self.settings.keep_verdicts_days
+        return Refusal(
+            404, f"No such {what}", f"None has the id {quoted(given)}. Articles are kept for {days:g} days."
+        )

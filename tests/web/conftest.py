@@ -1,5 +1,6 @@
 from contextlib import closing
 from itertools import count
+from urllib.parse import quote
 
 import pytest
 
@@ -20,7 +21,7 @@ def store(tmp_path):
 def _served(tmp_path_factory):
     with (
         closing(Store(tmp_path_factory.mktemp("site"))) as made,
-        serve(lambda: made.settings, made.folder, "0") as url,
+        serve(lambda: made.settings, made.folder, "0", lambda: made.refusal) as url,
     ):
         made.url = url
         yield made
@@ -34,11 +35,13 @@ def site(_served):
         mark = 30 + next(_marks) / 1000
         _served.settings = Settings(**settings, keep_verdicts_days=mark)
         token = settings.get("web", {}).get("token", "")
-        eventually(lambda: f"last {mark:g} days" in _served.get(f"/search?token={token}").text)
+        eventually(lambda: f"last {mark:g} days" in _served.get(f"/search?token={quote(token)}").text)
         _served.configured = bool(settings)
 
     _served.configure = configure
     _served.database.sql.executescript("DELETE FROM verdicts; DELETE FROM positions;")
+    for file in [*_served.folder.glob("*.json*"), *_served.folder.glob("requests/*")]:
+        file.unlink()
     if getattr(_served, "configured", False):
         configure()
     return _served

@@ -10,6 +10,13 @@ from xml.sax.saxutils import escape
 
 class _Feed(BaseHTTPRequestHandler):
     def do_GET(self):
+        self.server.requests.append(self.headers)
+        if self.path.endswith(".svg"):
+            self.send_response(200)
+            self.send_header("Content-Type", "image/svg+xml")
+            self.end_headers()
+            self.wfile.write(b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
+            return
         items = "".join(
             f"<item><guid>item-{number}</guid><title>{escape(title)}</title>"
             f"<description>{escape(text)}</description></item>"
@@ -28,8 +35,9 @@ class _Feed(BaseHTTPRequestHandler):
 def publisher():
     """Append (title, text) to `items`. `settings` is TOML that polls it several times a second."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Feed) as server:
-        server.items = []
-        url = f"http://127.0.0.1:{server.server_port}/rss"
+        server.items, server.requests = [], []
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        url = f"{server.url}/rss"
         server.settings = f'\n[[feeds]]\nurl = "{url}"\ninterval_minutes = 0.005\nfirst_poll = "all"\n'
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:

@@ -4,7 +4,7 @@ import http.client
 import time
 from itertools import count
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -30,8 +30,7 @@ def verdict(title, text="", *, channel="default", kind="new", after=None, articl
         channel=channel,
         article=Article(id=name, title=title, text=text, **dict(article)),
         kind=kind,
-        story=after.story if after else name,
-        **defaults | fields,
+        **{"story": after.story if after else name} | defaults | fields,
     )
 
 
@@ -51,16 +50,44 @@ class Reply(NamedTuple):
         node = LexborHTMLParser(self.text).css_first(selector)
         return node.attributes["href"] if node else None
 
+    def form(self, words):
+        """The action and the fields of the first form whose button says this."""
+        forms = LexborHTMLParser(self.text).css("form[method=post]")
+        form = next(each for each in forms if each.text().strip() == words)
+        fields = {each.attributes["name"]: each.attributes["value"] for each in form.css("input")}
+        return form.attributes["action"], fields
 
-def get(url, headers=(), method="GET"):
+
+def get(url, headers=(), method="GET", body=None):
     parts = urlsplit(url)
     connection = http.client.HTTPConnection(parts.netloc, timeout=60)
     try:
-        connection.request(method, url.partition(parts.netloc)[2], headers=dict(headers))
+        connection.request(method, url.partition(parts.netloc)[2], body, headers=dict(headers))
         response = connection.getresponse()
         return Reply(response.status, response.headers, response.read())
     finally:
         connection.close()
+
+
+def post(url, fields, headers=()):
+    return get(
+        url, {"Content-Type": "application/x-www-form-urlencoded", **dict(headers)}, "POST", urlencode(fields)
+    )
+
+
+def press(site_url, path, words):
+    """Presses a page's button, and returns the page that it leads to."""
+    action, fields = get(site_url + path).form(words)
+    reply = post(site_url + action, fields)
+    assert reply.status == 303, reply.text
+    return get(site_url + reply.headers["Location"])
+
+
+def reported(title, outlets, **fields):
+    """A story's first report, and a repeat of it from each further outlet."""
+    first = verdict(title, article={"url": "https://o0.example/"}, **fields)
+    repeats = ({"url": f"https://o{number}.example/"} for number in range(1, outlets))
+    return [first, *(verdict(title, kind="redundant", after=first, article=each) for each in repeats)]
 
 
 def eventually(check, seconds=60, pause=0.05):
@@ -82,6 +109,7 @@ class Store:
         self.settings = Settings()
         self.database = Database(folder, judging=True)
         self.url = None
+        self.refusal = ""
 
     def add(self, *verdicts, days_ago=0):
         log, now = VerdictLog(self.database), time.time() - days_ago * 86400

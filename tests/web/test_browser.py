@@ -8,7 +8,8 @@ from playwright.sync_api import sync_playwright
 from newsift.feeds.record import FeedRecord, position_name
 from newsift.index.positions import Positions
 from newsift.records import FactChange, Relevance
-from tests.web.site import eventually, verdict
+from tests.web.running import publisher
+from tests.web.site import eventually, press, verdict
 
 MARKUP = "\"'></title></a><script>window.ran=1</script><img src=/planted onerror=window.ran=1>{{7*7}}"
 LINKS = [
@@ -45,7 +46,8 @@ def awkward_pages(site):
         article = {
             "url": url,
             "feed": "<i>wire",
-            "extra": extra,
+            "extra": extra | {"source": f"{kind} {MARKUP}"},
+            "image": f"https://a.example/{MARKUP}",
             "published": datetime.min.replace(tzinfo=UTC),
         }
         evidence = {"changes": [FactChange(text, f"Now {text}")], "new_sentences": [text], "reason": text}
@@ -58,6 +60,8 @@ def awkward_pages(site):
     site.add(verdict(text, channel=MARKUP))
     eventually(lambda: len(site.get("/search?q=zebra").texts("article")) == 6)
     yield from ["/", "/channels/default", "/channels/default/held-back", "/feeds", "/search?q=zebra"]
+    press(site.url, f"/verdicts/{first.id}", "I knew this")
+    yield from ["/channels/default/latest?since=1", "/channels/default/corrections", "/problems"]
     yield from [f"/stories/{first.id}", f"/stories/{first.id}/repeats", f"/search?q={MARKUP}"]
 
 
@@ -89,10 +93,9 @@ def test_the_policy_blocks_scripts_and_nothing_of_ours(site, page):
 
 
 def test_a_morning_read_by_keyboard(site, page):
-    first = verdict("Port closes", "Vell port closed as a storm neared.")
-    site.add(
-        first, verdict("Harbour shut", "Vell harbour shut for the storm.", kind="redundant", after=first)
-    )
+    first = verdict("Port closes", "Vell port closed as a storm neared.", article={"feed": "Courier"})
+    text = "Vell harbour shut for the storm."
+    site.add(first, verdict("Harbour shut", text, kind="redundant", after=first, article={"feed": "Wire"}))
     eventually(lambda: site.get("/search?q=harbour").texts("article"))
 
     def tab_to(words):
@@ -105,7 +108,7 @@ def test_a_morning_read_by_keyboard(site, page):
 
     page.goto(site.url)
     assert not page.get_by_text("Harbour shut").is_visible()
-    for words in ("Skip to", "Also reported", "Harbour shut"):
+    for words in ("Skip to", "2 outlets", "Harbour shut"):
         tab_to(words)
         page.keyboard.press("Enter")
     page.wait_for_url("**/verdicts/*")
@@ -132,3 +135,44 @@ def test_a_browser_signs_in_with_the_token(site, browser):
         http_credentials={"username": "me", "password": "tide-table-lantern"}
     ) as context:
         assert context.new_page().goto(site.url).status == 200
+
+
+def test_a_story_is_muted_and_the_mute_undone(site, page):
+    site.add(verdict("Chess final"))
+    page.goto(site.url)
+    site.add(verdict("Ferry strike"))
+    page.reload()
+    assert page.inner_text(".since") == "1 new article since your last visit."
+    page.get_by_role("button", name="Mute this story").first.click()
+    assert page.inner_text("[role=status]").startswith("The story is muted.")
+    assert page.locator("article h2").all_inner_texts() == ["Chess final"]
+    page.get_by_role("button", name="Undo").click()
+    page.wait_for_url("**done=unmuted")
+    assert page.locator("article h2").all_inner_texts() == ["Ferry strike", "Chess final"]
+    assert page.inner_text(".since") == "1 new article since your last visit."
+
+
+def test_another_sites_form_changes_nothing_even_with_the_key(site, page):
+    site.add(verdict("Chess final"))
+    action, fields = site.get("/").form("Mute this story")
+    form = f'<form method=post action="{site.url}{action}"><button name=key value="{fields["key"]}">Go'
+    with publisher() as other:
+        page.route(f"{other.url}/form", lambda route: route.fulfill(content_type="text/html", body=form))
+        page.goto(f"{other.url}/form")
+        page.click("button")
+    assert page.inner_text("h1") == "Nothing was changed"
+    assert site.get("/").texts("article h2") == ["Chess final"]
+
+
+def test_a_picture_is_loaded_only_when_asked_for_and_without_a_referrer(site, page):
+    with publisher() as other:
+        site.add(verdict("", article={"image": f"{other.url}/1.svg"}))
+        page.goto(site.url, wait_until="networkidle")
+        assert other.requests == []
+        page.get_by_text("Load its picture from 127.0.0.1").click()
+        for path in (None, "/"):
+            if path:
+                site.configure(web={"show_pictures": True})
+                page.goto(site.url + path)
+            page.locator(".picture").evaluate("picture => picture.decode()")
+        assert other.requests and not any("Referer" in headers for headers in other.requests)

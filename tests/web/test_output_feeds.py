@@ -2,6 +2,7 @@ import json
 import time
 from datetime import UTC, datetime
 from io import BytesIO
+from urllib.parse import urlencode
 from xml.etree import ElementTree
 
 import feedparser
@@ -91,11 +92,13 @@ def test_conditional_get_never_hides_an_article(site):
         assert parsed(site.get(ATOM, had)).entries[0].title == f"After {header}"
 
 
-def test_a_feed_covers_a_long_weekend_and_a_quiet_one_is_not_empty(site):
-    site.add(*(verdict("Last week") for _ in range(150)), days_ago=7)
-    assert len(items(site)) == 100
-    site.add(*(verdict("Friday") for _ in range(1500)), days_ago=3.5)
-    assert [item["title"] for item in items(site)] == ["Friday"] * 1500
+def test_a_reader_back_from_a_holiday_misses_nothing_and_a_quiet_feed_is_not_empty(site):
+    site.add(*(verdict("Last month") for _ in range(250)), days_ago=25)
+    first = json.loads(site.get(JSON).body)
+    rest = json.loads(get(first["next_url"]).body)
+    assert (len(first["items"]), len(rest["items"]), "next_url" in rest) == (100, 150, False)
+    site.add(*(verdict("Last week") for _ in range(293)), days_ago=8)
+    assert [item["title"] for item in items(site)] == ["Last week"] * 293
 
 
 def test_what_does_not_fit_is_on_the_next_page(site):
@@ -118,12 +121,26 @@ def test_a_feed_stays_small_enough_for_readers(site):
     assert len(first["items"]) + len(json.loads(get(first["next_url"]).body)["items"]) == 15
 
 
-def test_links_use_the_public_address_and_never_the_token(site):
-    site.configure(web={"token": "tide-table-lantern", "public_url": "https://news.example"})
-    made = site.add(verdict("No link"))
-    reply = site.get(f"{ATOM}?token=tide-table-lantern")
-    assert parsed(reply).entries[0].link == f"https://news.example/verdicts/{made.id}"
-    assert "lantern" not in reply.text
+def test_only_the_feeds_own_links_carry_the_token_and_only_if_the_address_did(site):
+    token = "tide table&lantern"
+    site.configure(web={"token": token, "public_url": "https://news.example", "feed_entries": 1})
+    site.add(verdict("Older"), made := verdict("No link"))
+    reply = site.get(f"{ATOM}?{urlencode({'token': token})}")
+    feed = parsed(reply)
+    assert feed.entries[0].link == f"https://news.example/verdicts/{made.id}"
+    links = {link.rel: link.href.removeprefix("https://news.example") for link in feed.feed.links}
+    assert [parsed(site.get(links[rel])).entries[0].title for rel in ("self", "next")] == ["No link", "Older"]
+    assert reply.text.count("lantern") == 2
+    assert "lantern" not in site.get(ATOM, {"Authorization": f"Bearer {token}"}).text
+
+
+def test_a_wordless_post_has_a_title_its_picture_and_its_file(site):
+    picture, episode = "https://a.example/1.png?a=1&b=2", "https://a.example/1.mp3"
+    site.add(verdict("", article={"image": picture}), verdict("", article={"enclosure": episode}))
+    podcast, comic = items(site)
+    assert (comic["title"], comic["image"]) == ("A picture from a.example", picture)
+    assert 'src="https://a.example/1.png?a=1&amp;b=2"' in parsed(site.get(ATOM)).entries[1].content[0].value
+    assert podcast["attachments"] == [{"url": episode, "mime_type": "audio/mpeg"}]
 
 
 def test_a_date_in_the_future_gives_way_to_the_arrival(site):

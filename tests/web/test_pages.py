@@ -19,34 +19,23 @@ def every_page(site, path, selector=HEADLINES):
     return found
 
 
-def test_stories_come_newest_first_with_repeats_folded(site):
-    fire = verdict("Depot fire")
-    update = verdict("Depot owner arrested", kind="update", after=fire)
-    repeat = verdict(
-        "Blaze at depot", kind="redundant", after=fire, article={"url": "https://www.post.example/1"}
-    )
-    site.add(fire, verdict("Ferry strike"), update, verdict("Chess final"), repeat)
-    page = site.get("/")
-    assert page.texts(HEADLINES) == ["Chess final", "Depot owner arrested", "Ferry strike"]
-    assert page.texts("summary") == ["Also reported by post.example 1 repeat"]
-    assert page.texts(".summary") == ["Of the last 5 articles: 3 new, 1 update, 1 held back."]
-
-
-def test_paging_shows_each_story_once(site):
-    stories = [verdict(f"Story {number}") for number in range(70)]
-    site.add(*stories, *(verdict(f"More on {n}", kind="update", after=stories[n]) for n in range(0, 70, 2)))
-    expected = [f"More on {n}" for n in range(68, -1, -2)] + [f"Story {n}" for n in range(69, 0, -2)]
-    assert every_page(site, "/channels/default") == expected
+def test_every_delivered_article_is_listed_once_while_news_arrives(site):
+    stories = [verdict(f"Story {number}") for number in range(40)]
+    site.add(*stories, *(verdict(f"More on {n}", kind="update", after=stories[n]) for n in range(40)))
+    found, query = [], ""
+    while query is not None:
+        page = site.get(f"/{query}")
+        found += page.texts(HEADLINES if query else ".latest li > a")
+        query = page.link("[rel=next]")
+        site.add(*(verdict("Later", kind="update", after=each) for each in stories[::3]))
+    assert found == [f"{words} {n}" for words in ("More on", "Story") for n in range(39, -1, -1)]
 
 
 def test_one_enormous_story_hides_no_other(site):
     long = verdict("Rates")
-    site.add(
-        verdict("Ferry strike"),
-        long,
-        *(verdict("Rates again", kind="update", after=long) for _ in range(2100)),
-    )
-    assert every_page(site, "/channels/default") == ["Rates again", "Ferry strike"]
+    site.add(verdict("Ferry strike"), long)
+    site.add(*(verdict("Rates again", kind="update", after=long) for _ in range(2100)))
+    assert site.get("/").texts(HEADLINES) == ["Rates", "Ferry strike"]
     assert "1,000+ reports" in site.get(f"/stories/{long.id}").text
 
 
@@ -101,8 +90,8 @@ def test_a_label_only_channel_shows_everything_with_its_label(site):
     repeat = verdict("Port shut", kind="redundant", after=first, deliver=True)
     site.add(first, repeat, verdict("Chess final", channel="desk", kind="off_topic", deliver=True))
     page = site.get("/")
-    assert page.texts("article > .meta .label") == ["Off topic", "New"]
-    assert page.texts(".repeats li > a") == ["Port shut"]
+    assert page.texts(".latest .label") == ["Off topic", "Repeat", "New"]
+    assert page.texts(HEADLINES) == ["Port closes"]
 
 
 @pytest.mark.parametrize("name", ["新闻", "a b/c?d#e", "v1.2"])
@@ -131,14 +120,16 @@ def test_empty_pages_say_what_to_do(site):
         ("/static/../style.css", 404),
         ("/?before=x", 400),
         ("/?before=" + "9" * 30, 400),
-        ("/search?q=" + "a" * 300, 400),
-        ("/search?q=" + "a+" * 13, 400),
+        ("/search?q=" + "a" * 501, 400),
+        ("/search?q=a&channel=nope", 404),
+        ("/channels/nope/digest.atom", 404),
     ],
 )
 def test_a_wrong_address_gets_a_page_that_says_so(site, path, status):
     page = site.get(path)
     assert page.status == status
     assert page.texts(".empty h1")
+    assert "nope" not in path or "“nope”" in page.text
 
 
 def test_search_pages_keep_their_query(site):
@@ -166,7 +157,7 @@ def test_feed_health_puts_trouble_first_and_shows_no_secret(site):
     page = site.get("/feeds")
     assert page.texts("tbody .label") == ["failing", "failing", "not read yet", "working"]
     assert page.texts(".error")[0] == "HTTP 503 (3 times in a row)"
-    assert page.texts("tbody tr:last-child td")[-1] == "25%"
+    assert page.texts(".shares")[-1] == "25%"
     assert "hunter2" not in page.text and "s3cret" not in page.text
 
 
@@ -188,3 +179,53 @@ def test_a_channel_that_gets_nothing_says_so_and_a_new_one_asks_for_no_feed(site
     site.configure(feeds=feeds, channels={"default": {}, "energy": {"folders": ["Oil"]}})
     assert not site.get("/channels/default").texts(".unfed")
     assert "folders" in site.get("/channels/energy").texts(".unfed")[0]
+
+
+def test_search_says_which_channels_it_covered(site):
+    site.add(verdict("Ferry strike", channel="sea"))
+    for query, covered in (("", ["default", "sea"]), ("&channel=default", ["default"])):
+        assert site.get(f"/search?q=ferry{query}").texts(".summary bdi") == covered
+
+
+def test_a_feeds_share_held_back_is_by_channel(site):
+    site.configure(feeds=["https://a.example/rss"], channels={"oil": {"keywords": ["oil"]}})
+    article = {"feed": "https://a.example/rss"}
+    site.add(
+        verdict("Chess", article=article), verdict("Chess", channel="oil", kind="off_topic", article=article)
+    )
+    assert site.get("/feeds").texts(".shares span") == ["0% in default", "100% in oil"]
+
+
+def test_one_page_shows_what_is_wrong(site):
+    assert site.get("/problems").texts("h2") == ["Nothing is wrong"]
+    site.configure(
+        feeds=[f"https://{host}.example/rss" for host in "abc"], channels={"oil": {"folders": ["Oil"]}}
+    )
+    well, failing, paused = (position_name(feed.name) for feed in site.settings.feeds)
+    records = {
+        well: FeedRecord(v=1, last_success=time.time()),
+        failing: FeedRecord(
+            v=1, title="Post", failures=2, last_error="HTTP 500", polled="https://d.example/new"
+        ),
+        paused: FeedRecord(v=1, title="Wire", site_paused_until=time.time() + 7300),
+    }
+    Positions(site.database).put({name: record.to_bytes() for name, record in records.items()})
+    site.refusal = "newsift.toml: channels.oil.threshold must be 1 or less"
+    try:
+        page = eventually(lambda: "refused" in (page := site.get("/problems")).text and page)
+        assert site.get("/").texts("nav .error") == ["4 problems"]
+    finally:
+        site.refusal = ""
+    assert page.texts(HEADLINES) == [
+        "The settings were refused, so the earlier ones are in use",
+        "The channel oil gets no feed",
+        "Post is failing",
+        "Wire is paused at its site's wish",
+    ]
+    for detail in (
+        "must be 1 or less",
+        "HTTP 500 (2 times",
+        "Polled at https://d.example/new",
+        "ends in 2 h",
+    ):
+        assert detail in page.text

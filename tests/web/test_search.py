@@ -10,6 +10,11 @@ from newsift.index.stories import NEWEST, Stories
 from newsift.index.verdicts import VerdictLog
 from tests.web.site import verdict
 
+LONG = (
+    """‘It's all gone’: 4,400 homes & 12500 farms lose power - and water - as a "once in a century" storm"""
+    + " a very long coast" * 12
+)
+
 
 def search(store, query, channel=None, count=10):
     index = SearchIndex(store.folder)
@@ -31,6 +36,16 @@ def search(store, query, channel=None, count=10):
         ("港口", ["港口关闭"]),
         ("口港", []),
         ("暴风 Vell", ["港口关闭"]),
+        ("云岭地震", ["地震袭击云岭"]),
+        ("地震伤亡云岭", ["地震袭击云岭"]),
+        ("云岭洪水地震", []),
+        ('"云岭地震"', []),
+        ("云岭4400伤亡", ["地震袭击云岭"]),
+        ("4400 homes", [LONG]),
+        ("12,500 ４４００", [LONG]),
+        ("400 homes", []),
+        ("서울", [LONG]),
+        (LONG, [LONG]),
     ],
 )
 def test_queries(store, query, titles):
@@ -38,6 +53,8 @@ def test_queries(store, query, titles):
         verdict("Ferry strike", "In Zürich."),
         verdict("Strike at the ferry"),
         verdict("港口关闭", "Vell港因暴风雨关闭"),
+        verdict("地震袭击云岭", "伤亡4,400人"),
+        verdict(LONG, "서울에서"),
     )
     assert search(store, query) == titles
 
@@ -62,7 +79,7 @@ def test_days_are_searched_together_and_dropped_as_they_expire(store):
 def test_a_damaged_index_is_made_again(store):
     store.add(verdict("Ferry strike"))
     (store.folder / FILE_NAME).write_bytes(b"not a database" * 100)
-    assert SearchIndex(store.folder).find(store.database, ["ferry"], None, 10, NEWEST) == ([], 1)
+    assert SearchIndex(store.folder).find(store.database, search_terms("ferry"), None, 10, NEWEST) == ([], 1)
     assert search(store, "ferry") == ["Ferry strike"]
 
 

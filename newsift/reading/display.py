@@ -3,13 +3,12 @@
 import re
 import time
 from datetime import UTC, datetime
+from mimetypes import guess_type
 from typing import NamedTuple
 from urllib.parse import quote
 
-from newsift.config import Settings
 from newsift.index.stories import COUNT_LIMIT, Stored
 from newsift.records import DAY, Article, Verdict
-from newsift.text.words import HAN
 
 KIND_LABELS = {
     "new": "New",
@@ -24,7 +23,11 @@ _LONGEST_LINK = 4000
 _MOST_ENCLOSURES = 10
 _HTTP = re.compile(r"https?://(?:[^/?#\\]*@)?(\[[\da-f:.]+\]|[^\s/?#\\:@]+)", re.IGNORECASE)
 _MEDIA_TYPE = re.compile(r"[\w.+-]{1,60}/[\w.+-]{1,80}", re.ASCII)
+_UNKNOWN_TYPE = "application/octet-stream"
 _LENGTH = re.compile(r"[0-9]{1,15}")
+_WIDE = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]")
+# What XML forbids or a terminal obeys, and the overrides that would turn the text round them backwards.
+_UNSHOWABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 _EARLIEST_DATE = datetime(1000, 1, 1, tzinfo=UTC)
 
 
@@ -50,23 +53,38 @@ def shortened(text: str, length: int) -> str:
     """On one line, and cut at a word if it can be."""
     line = " ".join(text.lstrip()[: length * 3].split())
     if not line.isascii():
-        length -= len(HAN.findall(line, 0, length)) // 2  # they are twice as wide
+        length -= len(_WIDE.findall(line, 0, length)) // 2  # they are twice as wide
     if len(line) <= length:
         return line
     space = line.rfind(" ", length - 30, length)
     return line[: space if space > 0 else length].rstrip(",;:. ") + "…"
 
 
+def showable(text: str) -> str:
+    return _UNSHOWABLE.sub("", text)
+
+
 def headline(article: Article) -> str:
-    return shortened(article.title, _LONGEST_HEADLINE) or shortened(article.text, 90)
+    words = shortened(article.title, _LONGEST_HEADLINE) or shortened(article.text, 90)
+    if words:
+        return words
+    what = "A file" if article.enclosure else "A picture" if article.image else "A link"
+    return shortened(f"{what} from {host(article.url or article.enclosure or article.image)}", 90)
 
 
-def outlet(article: Article, settings: Settings) -> str:
-    """Never a feed's whole URL, which may hold a key."""
-    feed, name = settings.feed(article.feed), article.feed or ""
-    if feed and feed.title:
-        return shortened(feed.title, 60)
-    return shortened(name if name and "/" not in name else host(article.url) or host(name), 60)
+def teaser(article: Article, length: int = 220) -> str:
+    """The start of the text, unless the headline has said it."""
+    start = shortened(article.text, length)
+    return "" if start == headline(article) else start
+
+
+def what_changed(verdict: Verdict) -> str:
+    """One line under an update's headline: the fact that it replaces, or else the first that it adds."""
+    for change in verdict.changes:
+        if change.was:
+            now = "" if change.now == headline(verdict.article) else f"Now: {shortened(change.now, 200)} "
+            return f"{now}Was: {shortened(change.was, 200)}"
+    return shortened("".join(added_sentences(verdict)[:1]), 200)
 
 
 def added_sentences(verdict: Verdict) -> list[str]:
@@ -86,7 +104,9 @@ def enclosures(article: Article) -> list[Enclosure]:
         if isinstance(each, dict) and (url := link(each.get("url"))):
             media_type, length = _MEDIA_TYPE.match(str(each.get("type"))), str(each.get("length"))
             size = int(length) if _LENGTH.fullmatch(length) else None
-            found.append(Enclosure(url, media_type[0] if media_type else "application/octet-stream", size))
+            found.append(Enclosure(url, media_type[0] if media_type else _UNKNOWN_TYPE, size))
+    if not found and (url := link(article.enclosure)):
+        found.append(Enclosure(url, guess_type(url.partition("?")[0])[0] or _UNKNOWN_TYPE, None))
     return found
 
 
@@ -124,3 +144,12 @@ def counted(count: int, noun: str) -> str:
 def segment(name: str) -> str:
     """A name as one part of a path."""
     return quote(name, safe="")
+
+
+FILTERS = {
+    function.__name__: function
+    for function in (
+        added_sentences, ago, counted, dated, enclosures, headline, host, link, rfc3339, segment, shortened,
+        teaser, what_changed,
+    )
+}  # fmt: skip

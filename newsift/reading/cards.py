@@ -1,0 +1,112 @@
+"""A story in a few lines: what happened, what has changed since, and who reports it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from newsift.index.stories import EVERY_KIND, NEWEST, REPORTS, Stored, Stories
+from newsift.outlets import outlet_of
+from newsift.reading.display import headline
+from newsift.reading.names import Names
+
+_OPENING_REPORTS = 12
+_TYPICAL_ENOUGH = 0.6
+_RECENT_REPORTS = 40
+_DEVELOPMENTS_SHOWN = 3
+_OUTLETS_NAMED = 12
+
+
+class Card(NamedTuple):
+    story: str
+    lead: Stored
+    """The report whose headline is the story's title."""
+    developments: list[Stored]
+    """Newest first."""
+    outlets: list[str]
+    """All of them, as `outlet_of` gives them."""
+    named: list[tuple[str, Stored]]
+    """The outlets that reported it last, each with its latest report."""
+    reports: int
+    """How many were delivered, up to `COUNT_LIMIT`."""
+
+    @property
+    def title(self) -> str:
+        return headline(self.lead.verdict.article)
+
+
+def card_of(stories: Stories, names: Names, story: str, span: tuple[float, float] | None = None) -> Card:
+    """With a `span` of arrival time, only the developments and outlets in it count."""
+    outlets = stories.outlets_between(story, *span) if span else stories.outlets(story)
+    before = max(each.seq for each in outlets) + 1 if span else NEWEST
+    lead = lead_of(stories, story, before)
+    reports = stories.in_story(story, REPORTS, _RECENT_REPORTS, before).items
+    later = [each for each in reports if each.seq > lead.seq and (not span or each.arrived >= span[0])]
+    recent = stories.in_story(story, EVERY_KIND, _RECENT_REPORTS, before).items if later else []
+    latest = stories.at([each.seq for each in outlets[:_OUTLETS_NAMED]])
+    return Card(
+        story,
+        lead,
+        _developments(later, recent),
+        [each.outlet for each in outlets if each.outlet],
+        [
+            pair
+            for pair in zip(names.of_outlets([each.verdict.article for each in latest]), latest, strict=True)
+            if pair[0]
+        ],
+        stories.count(story, REPORTS),
+    )
+
+
+def lead_of(stories: Stories, story: str, before: int = NEWEST) -> Stored:
+    """The first delivered report that was repeated, or whose headline is like other outlets' opening ones.
+
+    The very first is often a preview or a side report. Later reports have no say, so the title stays.
+    """
+    opening = [
+        each for each in stories.first_in_story(story, EVERY_KIND, _OPENING_REPORTS) if each.seq < before
+    ]
+    reports = [each for each in opening if each.verdict.kind in REPORTS]
+    reports = [each for each in reports if not _asks(each)] or reports
+    if len(reports) < 2:
+        return (reports or opening)[0]  # its repeats can outlive it
+    users: dict[str, set[str]] = defaultdict(set)
+    for each in opening:
+        outlet = outlet_of(each.verdict.article)
+        for gram in _grams(each):
+            users[gram].add(outlet)
+    scores = [
+        sum(len(users[gram]) - 1 for gram in own) / (len(own) + 1) ** 0.5 for own in map(_grams, reports)
+    ]
+    enough, repeated = _TYPICAL_ENOUGH * max(scores), _repeated(opening)
+    return next(
+        each
+        for each, score in zip(reports, scores, strict=True)
+        if score >= enough or each.verdict.id in repeated
+    )
+
+
+def _developments(later: Sequence[Stored], recent: Sequence[Stored]) -> list[Stored]:
+    """The newest, and the latest of those that changed a fact or that other outlets went on to repeat."""
+    repeated = _repeated(recent)
+
+    def weighty(report: Stored) -> bool:
+        return report.verdict.id in repeated or any(change.was for change in report.verdict.changes)
+
+    chosen = [*later[:1], *sorted(later[1:], key=lambda report: not weighty(report))][:_DEVELOPMENTS_SHOWN]
+    return sorted(chosen, key=lambda report: -report.seq)
+
+
+def _repeated(reports: Sequence[Stored]) -> set[str]:
+    """The ids of the verdicts that these repeat."""
+    verdicts = (each.verdict for each in reports)
+    return {each.sources[0].verdict for each in verdicts if each.kind not in REPORTS and each.sources}
+
+
+def _asks(report: Stored) -> bool:
+    return report.verdict.article.title.rstrip().endswith(("?", "？"))
+
+
+def _grams(report: Stored) -> set[str]:
+    """Its headline's runs of three characters, which serve for any language."""
+    title = headline(report.verdict.article).casefold()
+    return {title[at : at + 3] for at in range(len(title) - 2)}

@@ -1,0 +1,60 @@
+"""The stories that the reader has muted.
+
+They have a file of their own, so that a button never waits for the judge's transaction.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+
+from newsift.errors import StateError
+from newsift.index.database import Database
+from newsift.index.stories import Stories
+
+FILE_NAME = "muted.json"
+MUTES_FORMAT = 1
+
+
+class Mute(msgspec.Struct, frozen=True):
+    """Enough to list it after the story's articles have expired."""
+
+    channel: str
+    title: str
+
+
+class _File(msgspec.Struct):
+    v: int
+    stories: dict[str, Mute] = {}
+
+
+def unmuted_stories(database: Database) -> Stories:
+    return Stories(database, read_mutes(database.folder) if database.folder else ())
+
+
+def read_mutes(state: Path) -> dict[str, Mute]:
+    """By story id, oldest first."""
+    path = state / FILE_NAME
+    try:
+        stored = msgspec.json.decode(path.read_bytes(), type=_File)
+    except FileNotFoundError:
+        return {}
+    except (OSError, msgspec.DecodeError) as error:
+        raise StateError(f"cannot read {path} ({error}); delete it to unmute every story") from error
+    if stored.v > MUTES_FORMAT:
+        raise StateError(f"{path} has format {stored.v}, from a later newsift; this one reads {MUTES_FORMAT}")
+    return stored.stories
+
+
+@contextmanager
+def editing_mutes(state: Path) -> Iterator[dict[str, Mute]]:
+    path, draft = state / FILE_NAME, state / f"{FILE_NAME}.new"
+    try:
+        with FileLock(state / "muted.lock"):
+            yield (mutes := read_mutes(state))
+            draft.write_bytes(msgspec.json.encode(_File(MUTES_FORMAT, mutes)))
+            draft.replace(path)
+    except OSError as error:
+        raise StateError(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,50 @@
+"""Finds the threshold that fits a reader's corrections, from the novelty in the stored verdicts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from newsift.records import Verdict
+
+_COST_OF_HIDING = 2
+"""Against one for showing what the reader knew."""
+_STEPS = 100
+
+
+class Fit(NamedTuple):
+    threshold: float
+    agrees: int
+    """With how many corrections."""
+    present_agrees: int
+    corrections: int
+    """Those that a threshold bears on."""
+
+
+def turns_on_threshold(verdict: Verdict) -> bool:
+    """Not a copy, an off-topic article, or one that had nothing to be compared with."""
+    return verdict.kind in ("new", "update", "redundant") and bool(verdict.sources)
+
+
+def fit_threshold(corrections: Sequence[tuple[Verdict, bool]], present: float) -> Fit:
+    """Each verdict comes with whether it was wanted. Of equally good thresholds, the nearest wins."""
+    answers = [(verdict.novelty, wanted) for verdict, wanted in corrections if turns_on_threshold(verdict)]
+
+    def mistakes(threshold: float) -> list[int]:
+        return [
+            _COST_OF_HIDING if wanted else 1
+            for novelty, wanted in answers
+            if (novelty >= threshold) != wanted
+        ]
+
+    candidates = [present, *(step / _STEPS for step in range(1, _STEPS))]
+    best = min(candidates, key=lambda each: (sum(mistakes(each)), abs(each - present)))
+    total = len(answers)
+    return Fit(best, total - len(mistakes(best)), total - len(mistakes(present)), total)
+
+
+def would_change(verdict: Verdict, present: float, threshold: float) -> bool:
+    """An article delivered under the present threshold got through on a guard, and still would."""
+    if not turns_on_threshold(verdict):
+        return False
+    if verdict.kind == "redundant":
+        return verdict.novelty >= threshold and threshold < present
+    return present <= verdict.novelty < threshold

@@ -1,0 +1,73 @@
+"""What the pages' buttons do. Each returns what the next page needs to say so."""
+
+import time
+from collections.abc import Callable, Mapping
+
+from newsift.errors import InputError
+from newsift.reading.cards import lead_of
+from newsift.reading.display import headline
+from newsift.reading.mutes import Mute, editing_mutes
+from newsift.reading.requests import Deliver, PollNow
+from newsift.records import Arrival, Wanted
+from newsift.training import feedback
+from newsift.web.visit import Refusal, Visit, quoted
+
+Form = Mapping[str, str]
+Done = dict[str, str]
+Button = Callable[[Visit, Form], Done]
+
+
+def mute(visit: Visit, form: Form) -> Done:
+    story = visit.story()
+    lead = lead_of(visit.stories, story).verdict
+    with editing_mutes(visit.state) as mutes:
+        mutes[story] = Mute(lead.channel, headline(lead.article))
+    return {"done": "muted", "story": story}
+
+
+def unmute(visit: Visit, form: Form) -> Done:
+    present_id = visit.stories.present_id
+    story = present_id(visit.request.match_info["story"])
+    if story not in visit.stories.muted:
+        visit.story()  # refuses a wrong id, but not that of a muted story whose articles have expired
+    with editing_mutes(visit.state) as mutes:
+        for each in [each for each in mutes if present_id(each) == story]:
+            del mutes[each]
+    return {"done": "unmuted"}
+
+
+def wanted(visit: Visit, form: Form) -> Done:
+    stored = visit.verdict()
+    held = stored.verdict
+    if held.deliver:
+        raise Refusal(409, "It was not held back", f"The verdict {quoted(held.id)} delivered its article.")
+    if not visit.delivered_later(held):
+        wish = Wanted(held.id, None if held.kind == "off_topic" else stored.story)
+        arrival = Arrival(held.article, held.channel, time.time(), held.relevance, wanted=wish)
+        visit.requests.add(held.id, Deliver(arrival))
+    try:
+        feedback.store(feedback.case_of(visit.database, held, deliver=True), visit.state)
+    except InputError:  # it was off topic, or its sources have expired
+        return {"done": "wanted-only"}
+    return {"done": "wanted"}
+
+
+def knew(visit: Visit, form: Form) -> Done:
+    try:
+        feedback.store(feedback.case_of(visit.database, visit.verdict().verdict, deliver=False), visit.state)
+    except InputError as error:
+        raise Refusal(409, "The correction cannot be kept", f"{error}.") from error
+    return {"done": "knew"}
+
+
+def withdraw(visit: Visit, form: Form) -> Done:
+    feedback.withdraw(visit.verdict().verdict.id, visit.state)
+    return {"done": "withdrawn"}
+
+
+def poll(visit: Visit, form: Form) -> Done:
+    name = form.get("feed", "")
+    if not visit.settings.feed(name):
+        raise Refusal(404, "No such feed", f"The settings have no feed {quoted(name)}.")
+    visit.requests.add(name, PollNow(name))
+    return {"done": "poll"}

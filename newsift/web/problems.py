@@ -1,0 +1,63 @@
+"""The one page that shows what is wrong."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from aiohttp import web
+
+from newsift.reading import display
+from newsift.web.feed_health import feed_rows
+from newsift.web.visit import Visit
+
+_SHOWN = 200
+_PATIENCE_SECONDS = 120
+
+
+class Problem(NamedTuple):
+    subject: str
+    trouble: str
+    details: list[str]
+    feed: str | None = None
+    """The name of a feed that can be polled again."""
+
+
+def page(visit: Visit, refused_settings: Callable[[], str]) -> web.Response:
+    found = find(visit, refused_settings())
+    return visit.page("problems.html", problems=found[:_SHOWN], more=max(len(found) - _SHOWN, 0))
+
+
+def find(visit: Visit, refused_settings: str) -> list[Problem]:
+    return [*_settings(visit, refused_settings), *_requests(visit), *_feeds(visit)]
+
+
+def _settings(visit: Visit, refusal: str) -> Iterator[Problem]:
+    settings = visit.settings
+    if refusal:
+        yield Problem("The settings", "were refused, so the earlier ones are in use", refusal.splitlines())
+    for name, channel in settings.channels.items():
+        if settings.feeds and channel.enabled and name not in settings.fed_channels:
+            yield Problem(
+                f"The channel {name}", "gets no feed", ["Check its feeds and folders in the settings."]
+            )
+
+
+def _requests(visit: Visit) -> Iterator[Problem]:
+    if (oldest := visit.requests.waiting_since()) and time.time() - oldest > _PATIENCE_SECONDS:
+        details = [
+            f"It was pressed {display.ago(oldest)}, and will be tried again. The log may say why it waits."
+        ]
+        yield Problem("A button's request", "has not been carried out", details)
+
+
+def _feeds(visit: Visit) -> Iterator[Problem]:
+    for title, health in feed_rows(visit):
+        details = [f"Polled at {health.address}"] if health.address else []
+        if health.failures or health.status == "gone":
+            times = f" ({health.failures} times in a row)" if health.failures > 1 else ""
+            details.insert(0, f"{health.last_error}{times}")
+        if health.paused_until:
+            details.append(f"The pause ends {display.ago(health.paused_until.timestamp())}.")
+            yield Problem(title, "is paused at its site's wish", details)
+        elif health.status in ("failing", "gone"):
+            yield Problem(title, f"is {health.status}", details, health.feed)
