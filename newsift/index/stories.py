@@ -121,12 +121,12 @@ class Stories:
         return [row[0] for row in rows]
 
     def developed(self, channel: str, after: int, count: int) -> list[str]:
-        """The stories that a reader had by this place in the log, and that have had an update since."""
+        """By rank, the stories that a reader had by this place in the log and that have an update since."""
         query = (
             "SELECT story FROM verdicts AS later WHERE seq IN (SELECT value FROM json_each(?1))"
             " AND kind = 'update' GROUP BY story HAVING EXISTS (SELECT 1 FROM verdicts"
             "  WHERE story = later.story AND kind IN ('new', 'update') AND seq <= ?2)"
-            " ORDER BY max(seq) DESC LIMIT ?3"
+            " ORDER BY (SELECT rank FROM story_ranks WHERE story = later.story) DESC LIMIT ?3"
         )
         seqs = self.in_channel(channel, delivered=True, count=COUNT_LIMIT, after=after)
         return [row[0] for row in self._sql.execute(query, (_json(seqs), after, count))]

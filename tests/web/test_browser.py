@@ -99,7 +99,7 @@ def test_a_morning_read_by_keyboard(site, page):
     eventually(lambda: site.get("/search?q=harbour").texts("article"))
 
     def tab_to(words):
-        for _ in range(15):
+        for _ in range(25):
             page.keyboard.press("Tab")
             if words in page.evaluate("document.activeElement.ariaLabel ?? document.activeElement.innerText"):
                 assert page.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
