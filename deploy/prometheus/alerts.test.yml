@@ -105,3 +105,23 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: A webhook has been failing for 30 minutes. The log names its channel.}
+
+  - name: a notify address alerts when it keeps failing, and a refused message at once
+    interval: 1m
+    input_series:
+      - {series: 'newsift_notifications_total{result="error"}', values: 0x5 1x44 1+1x60}
+      - {series: newsift_messages_set_aside_total, values: 0x5 1x100}
+    alert_rule_test:
+      - {eval_time: 45m, alertname: NewsiftNotificationFailing}
+      - eval_time: 100m
+        alertname: NewsiftNotificationFailing
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A notify address has been failing for 30 minutes. The Problems page names it.
+      - {eval_time: 45m, alertname: NewsiftMessageSetAside}
+      - eval_time: 10m
+        alertname: NewsiftMessageSetAside
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: A receiver refused a message for good. The Problems page names it.}

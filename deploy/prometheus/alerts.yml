@@ -66,3 +66,16 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A webhook has been failing for 30 minutes. The log names its channel.
+
+      - alert: NewsiftNotificationFailing
+        expr: sum(increase(newsift_notifications_total{result="error"}[10m])) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: A notify address has been failing for 30 minutes. The Problems page names it.
+
+      - alert: NewsiftMessageSetAside
+        expr: sum(increase(newsift_messages_set_aside_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A receiver refused a message for good. The Problems page names it.

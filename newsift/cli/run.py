@@ -49,16 +49,17 @@ def command(once: bool, show_all: bool, listen: str | None, **shared: Any) -> No
     from newsift.filter import NoveltyFilter
     from newsift.stream import logs
     from newsift.stream.polling import keep_polling
+    from newsift.stream.sending.sender import sending
     from newsift.stream.stop import Stop
-    from newsift.stream.webhooks import sending_webhooks
 
     logs.configure(among_news=for_stderr)
     state = watcher.current.state or DEFAULT_STATE
+    missed: list[str] = []
     with quiet_when_unread(), NoveltyFilter(state, config=watcher.current) as novelty_filter:
         printer, stop = Printer(show_all=show_all), Stop.on_signals()
         _say_channels(watcher.current)
         if once:
-            with sending_webhooks(lambda: novelty_filter.settings, state, finish_seconds=60):
+            with sending(lambda: novelty_filter.settings, state, once=True) as missed:
                 counts = keep_polling(novelty_filter, watcher, printer, stop, once=True)
         else:
             from newsift.web import serve
@@ -68,8 +69,9 @@ def command(once: bool, show_all: bool, listen: str | None, **shared: Any) -> No
                 counts = keep_polling(
                     novelty_filter, watcher, printer, stop, once=False, on_change=_say_channels
                 )
-    say(_summary(counts))
-    if once and (refused or counts["failed"] or stop.requested):
+    for sentence in (_summary(counts), *missed):
+        say(sentence)
+    if once and (refused or missed or counts["failed"] or stop.requested):
         raise SystemExit(1)
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from math import inf
 
 import msgspec
 
@@ -66,13 +67,22 @@ class VerdictLog:
         query = "SELECT verdict FROM verdicts WHERE seq > ? ORDER BY seq"
         return (Verdict.from_json(row[0]) for row in self._database.sql.execute(query, (seq,)))
 
-    def delivered_after(self, channel: str, seq: int, count: int) -> list[tuple[int, str, bytes]]:
-        """The place, id and JSON of a channel's next delivered verdicts."""
+    def delivered_after(
+        self, channel: str, seq: int, count: int, since: float = -inf
+    ) -> list[tuple[int, str, bytes]]:
+        """The place, id and JSON of a channel's next delivered verdicts, of those that arrived `since`."""
         query = (
             "SELECT seq, id, verdict FROM verdicts WHERE channel = ? AND deliver = 1 AND seq > ?"
-            " ORDER BY seq LIMIT ?"
+            " AND +arrived >= ? ORDER BY seq LIMIT ?"
         )
-        return self._database.sql.execute(query, (channel, seq, count)).fetchall()
+        return self._database.sql.execute(query, (channel, seq, since, count)).fetchall()
+
+    def last_delivered(self, channel: str) -> tuple[int, float]:
+        """The place and arrival time of a channel's latest delivered verdict, or zeros."""
+        query = (
+            "SELECT seq, arrived FROM verdicts WHERE channel = ? AND deliver = 1 ORDER BY seq DESC LIMIT 1"
+        )
+        return self._database.sql.execute(query, (channel,)).fetchone() or (0, 0.0)
 
     def held_back_by_feed(self) -> dict[str, float]:
         """In the channel that holds back least of each feed, since a topic holds back nearly all."""

@@ -75,7 +75,7 @@ def _render(template: str, digest: Digest, site: str = "") -> str:
     return display.showable(_templates.get_template(template).render(values))
 
 
-def _reported_by(card: Card) -> str:
+def reported_by(card: Card) -> str:
     names = [display.shortened(name, 30) for name, _ in card.named[:_OUTLETS_NAMED]]
     if len(card.outlets) < 2:
         return "".join(names)
@@ -100,7 +100,7 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 _templates.filters.update(
-    display.FILTERS, reported_by=_reported_by, markdown=_markdown, markdown_link=_markdown_link
+    display.FILTERS, reported_by=reported_by, markdown=_markdown, markdown_link=_markdown_link
 )
 
 FORMATS: dict[str, Callable[[Digest], str]] = {

@@ -42,6 +42,8 @@ _feeds = Gauge("feeds", "Feeds followed, by the result of their last poll.", ["s
 _dead_letters = Counter("dead_letters", "Inputs set aside as unreadable.", **_OURS)
 _aborts = Counter("aborted_transactions", "Kafka batches thrown away, to be done again.", **_OURS)
 _webhooks = Counter("webhook_posts", "Requests to a webhook.", ["result"], **_OURS)
+_notifications = Counter("notifications", "Messages to a notify address.", ["result"], **_OURS)
+_set_aside = Counter("messages_set_aside", "Refused for good by a webhook or a notify address.", **_OURS)
 _heartbeat = Gauge("heartbeat_timestamp_seconds", "When the main loop last went round.", **_OURS)
 
 _labelled_channels: set[str] = set()
@@ -130,8 +132,12 @@ def transaction_aborted() -> None:
     _aborts.inc()
 
 
-def webhook_posted(*, ok: bool) -> None:
-    _count_result(_webhooks, ok)
+def sent(*, webhook: bool, ok: bool) -> None:
+    _count_result(_webhooks if webhook else _notifications, ok)
+
+
+def set_aside() -> None:
+    _set_aside.inc()
 
 
 def expect_channels(channels: Iterable[str]) -> None:

@@ -30,16 +30,16 @@ def serve(
     listen: str | None = None,
     refused_settings: Callable[[], str] = str,
 ) -> Iterator[str]:
-    """Serves pages, feeds, metrics and health from a state folder, and sends its webhooks. Yields the URL.
+    """Serves pages, feeds, metrics and health from a state folder, and sends its messages. Yields the URL.
 
     `refused_settings` says why the settings file is not in use, if it is not. It and `get_settings` are
     called from another thread, several times a second.
     """
-    from newsift.stream.webhooks import sending_webhooks
+    from newsift.stream.sending.sender import sending
 
     with (
         closing(_Server(get_settings, state, listen, refused_settings)) as server,
-        sending_webhooks(get_settings, state),
+        sending(get_settings, state),
     ):
         yield server.url
 

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from aiohttp import web
 
+from newsift.index.positions import Positions
+from newsift.index.verdicts import VerdictLog
 from newsift.reading import display
+from newsift.stream.sending.progress import troubles
 from newsift.web.feed_health import feed_rows
 from newsift.web.visit import Visit
 
@@ -28,7 +31,7 @@ def page(visit: Visit, refused_settings: Callable[[], str]) -> web.Response:
 
 
 def find(visit: Visit, refused_settings: str) -> list[Problem]:
-    return [*_settings(visit, refused_settings), *_requests(visit), *_feeds(visit)]
+    return [*_settings(visit, refused_settings), *_requests(visit), *_receivers(visit), *_feeds(visit)]
 
 
 def _settings(visit: Visit, refusal: str) -> Iterator[Problem]:
@@ -48,6 +51,29 @@ def _requests(visit: Visit) -> Iterator[Problem]:
             f"It was pressed {display.ago(oldest)}, and will be tried again. The log may say why it waits."
         ]
         yield Problem("A button's request", "has not been carried out", details)
+
+
+def _receivers(visit: Visit) -> Iterator[Problem]:
+    for destination, trouble in troubles(visit.settings, Positions(visit.database)):
+        subject = f"Sending {destination.label}"
+        if trouble.failures:
+            details = [
+                f"{trouble.cause}, first {display.ago(trouble.since)}. What is unsent waits, in order."
+            ]
+            if trouble.not_before > time.time():
+                details.append(f"The wait that it asked for ends {display.ago(trouble.not_before)}.")
+            yield Problem(subject, "is failing", details)
+        if trouble.set_aside:
+            details = [
+                f"{each.cause}, {display.ago(each.at)}: {_headline(visit, each.verdict)}"
+                for each in trouble.set_aside[::-1][:20]
+            ]
+            yield Problem(subject, "was refused for these, which are set aside", details)
+
+
+def _headline(visit: Visit, verdict_id: str) -> str:
+    found = VerdictLog(visit.database).find(verdict_id) if verdict_id else []
+    return f"{display.headline(found[0].article)} ({verdict_id})" if found else verdict_id or "a digest"
 
 
 def _feeds(visit: Visit) -> Iterator[Problem]:

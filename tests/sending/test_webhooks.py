@@ -1,13 +1,18 @@
 import hmac
 import json
 import threading
+import time
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from newsift.config import Settings
-from newsift.stream.webhooks import sending_webhooks
-from tests.support import free_port
+from newsift.index.positions import Positions
+from newsift.stream.sending import sender
+from newsift.stream.sending.progress import troubles
+from tests.feeds.support import Site, item, rss
+from tests.support import free_port, newsift
 from tests.web.site import eventually, verdict
 
 
@@ -17,7 +22,9 @@ class Receiver(BaseHTTPRequestHandler):
         status = self.server.answers.get(json.loads(body)["article"]["title"], 204)
         self.server.requests.append((status, self.path, self.headers, body))
         self.send_response(status)
-        self.send_header("Location", "/elsewhere")
+        self.server.times.append(time.time())
+        for name, value in self.server.headers.items():
+            self.send_header(name, value)
         self.end_headers()
 
     def log_message(self, *arguments):
@@ -27,7 +34,8 @@ class Receiver(BaseHTTPRequestHandler):
 @pytest.fixture
 def receiver():
     with ThreadingHTTPServer(("127.0.0.1", 0), Receiver) as server:
-        server.requests, server.answers = [], {}
+        server.requests, server.times, server.answers = [], [], {}
+        server.headers = {"Location": "/elsewhere"}
         server.url = f"http://127.0.0.1:{server.server_port}/hook-key"
         server.accepted = lambda: [
             json.loads(r[3])["article"]["title"] for r in server.requests if r[0] == 204
@@ -39,7 +47,7 @@ def receiver():
 
 def sending(store, **webhooks):
     store.settings = Settings(channels={"default": {}, "other": {}}, web={"webhooks": webhooks})
-    return sending_webhooks(lambda: store.settings, store.folder, finish_seconds=30)
+    return sender.sending(lambda: store.settings, store.folder, once=True)
 
 
 def test_delivered_verdicts_are_posted_in_order_and_signed(store, receiver):
@@ -54,7 +62,7 @@ def test_delivered_verdicts_are_posted_in_order_and_signed(store, receiver):
     assert headers["X-Newsift-Signature"] == "sha256=" + hmac.new(b"key", body, "sha256").hexdigest()
 
 
-@pytest.mark.parametrize("status", [307, 400, 503])
+@pytest.mark.parametrize("status", [307, 401, 404, 503])
 def test_a_failure_is_retried_across_restarts_and_nothing_is_skipped(store, receiver, status):
     receiver.answers["B"] = status
     with sending(store, default=receiver.url):
@@ -66,6 +74,53 @@ def test_a_failure_is_retried_across_restarts_and_nothing_is_skipped(store, rece
         pass
     assert receiver.accepted() == ["A", "B", "C", "While stopped"]
     assert {path for _, path, _, _ in receiver.requests} == {"/hook-key"}
+
+
+@pytest.mark.parametrize("status", [400, 413, 422])
+def test_a_verdict_that_is_refused_is_set_aside_visibly(store, receiver, status, caplog):
+    receiver.answers["B"] = status
+    with sending(store, default=receiver.url) as missed:
+        refused = store.add(verdict("B"), verdict("C"))
+    with sending(store, default=receiver.url) as missed_later:
+        pass
+    assert (receiver.accepted(), len(receiver.requests), missed_later) == (["C"], 2, [])
+    ((_, trouble),) = troubles(store.settings, Positions(store.database))
+    assert [(each.verdict, each.cause) for each in trouble.set_aside] == [(refused.id, f"HTTP {status}")]
+    assert refused.id in caplog.text and "set aside" in missed[0]
+
+
+def test_a_short_retry_after_is_waited_out_and_a_long_one_outlasts_a_restart(store, receiver):
+    receiver.answers["A"], receiver.headers = 429, {"Retry-After": "1"}
+    with sending(store, default=receiver.url):
+        store.add(verdict("A"))
+        eventually(lambda: receiver.times)
+        receiver.answers = {"B": 503}
+    assert receiver.accepted() == ["A"] and receiver.times[1] - receiver.times[0] >= 1
+    receiver.headers = {"Retry-After": "3600"}
+    for title in "BC":
+        with sending(store, default=receiver.url) as missed:
+            store.add(verdict(title))
+    assert (len(receiver.requests), "HTTP 503" in missed[0]) == (3, True)
+
+
+def test_a_cursor_stored_by_the_first_release_is_carried_on(store, receiver):
+    store.add(verdict("Sent"), verdict("Waiting"))
+    Positions(store.database).put({"webhook/default": b"1"})
+    with sending(store, default=receiver.url):
+        pass
+    assert receiver.accepted() == ["Waiting"]
+
+
+def test_run_once_sends_to_all_and_exits_with_1_if_one_missed_something(tmp_path, receiver, chat):
+    receiver.answers["Ferry strike"] = 400
+    settings = f'[web.webhooks]\ndefault = "{receiver.url}"\n[channels.default]\nnotify = ["{chat.ntfy}"]'
+    (tmp_path / "newsift.toml").write_text(settings)
+    with closing(Site()) as site:
+        feed = site.serve("/f", rss(item("Chess final"), item("Ferry strike")))
+        result = newsift("run", "--once", "--feed", feed, cwd=tmp_path)
+    assert (result.returncode, receiver.accepted()) == (1, ["Chess final"])
+    assert "default to its webhook: 1 refused" in result.stderr and "s3cret" not in result.stderr
+    assert chat.messages == ["2 new articles\nFerry strike\nVell Post\n\nChess final\nVell Post"]
 
 
 def test_a_dead_webhook_holds_up_no_other_and_its_url_is_not_logged(store, receiver, caplog):
