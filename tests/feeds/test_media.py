@@ -3,6 +3,10 @@ import pytest
 from newsift import Article, NoveltyFilter
 from newsift.errors import InputError
 from newsift.fields import article_from_fields
+from newsift.records import Verdict
+from newsift.stream.kafka.outputs import fitted
+from newsift.stream.kafka.wire import Outgoing
+from tests.web.site import verdict
 
 CDN = "https://cdn.example"
 
@@ -56,6 +60,13 @@ def test_an_article_judged_before_pictures_counted_is_not_judged_again():
     with NoveltyFilter() as novelty_filter:
         novelty_filter.sift([fields])
         assert novelty_filter.sift([fields | {"image": f"{CDN}/1.png"}])[0].kind == "seen"
+
+
+@pytest.mark.parametrize("field", ["url", "image", "enclosure"])
+def test_a_wordless_post_with_a_huge_address_is_cut_to_fit_a_kafka_record(field):
+    whole = verdict("", article={field: f"{CDN}/{'a' * 50_000}"})
+    record = fitted(Outgoing("verdicts", b"", whole.to_json()), whole, 5000)
+    assert (record.size <= 5000, Verdict.from_json(record.value).truncated) == (True, True)
 
 
 def test_only_an_address_is_taken_for_a_picture():

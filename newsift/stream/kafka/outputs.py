@@ -56,11 +56,13 @@ def _cut(verdict: Verdict, length: int) -> Verdict:
         article=replace(
             article,
             id=article.id[:length],
-            title=article.title.lstrip()[:share],
+            title=article.title.lstrip()[:share] if article.has_words else "…",  # its links may all be cut
             text=article.text.lstrip()[:length],
             url=_whole_or_none(article.url, share),
             feed=_whole_or_none(article.feed, share),
             language=_whole_or_none(article.language, share),
+            image=_whole_or_none(article.image, share),
+            enclosure=_whole_or_none(article.enclosure, share),
             extra=_whole_or_none(article.extra, length) or {},
         ),
         sources=_leading(verdict.sources, share),
