@@ -1,7 +1,9 @@
-"""Times every page and feed over a million stored verdicts, while articles are being judged.
+"""Times every page and feed over a million stored verdicts, while more are being stored.
 
-The store repeats the real verdicts on 4,000 Reuters articles under fresh ids, all in one channel and one
-day, with every hundredth in a single story. The rest of Reuters is then judged at full speed.
+The store repeats one labelled stream of real feed items under fresh ids, in one channel, spread over the
+30 days for which verdicts are kept. The labels stand in for the judge, which runs in another process than
+the pages. Every hundredth verdict is in a single story. The reader has muted 20 stories and made 200
+corrections.
 """
 
 import argparse
@@ -13,100 +15,114 @@ import tempfile
 import time
 import urllib.request
 from collections import defaultdict
-from concurrent.futures import ProcessPoolExecutor
-from itertools import count
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor, wait
+from contextlib import closing
+from itertools import count, islice
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median, quantiles
+from urllib.parse import quote
 
-from msgspec.structs import replace
-
-from newsift import Article, NoveltyFilter, Settings, Verdict
+from newsift import Article, Settings, Verdict
 from newsift.feeds.record import RECORD_FORMAT, FeedRecord, position_name
-from newsift.filter.novelty_filter import in_batches
+from newsift.index.database import Database
+from newsift.index.positions import Positions
 from newsift.index.search import SearchIndex
-from newsift.records import stable_id
+from newsift.index.stories import Stories
+from newsift.index.verdicts import VerdictLog
+from newsift.reading.mutes import Mute, editing_mutes
+from newsift.records import DAY, Source, stable_id
+from newsift.training import feedback
 from newsift.web import serve
 
-JUDGED_FOR_REAL = 4000
+STREAM = "streams/train/world-2023-09-26.jsonl.gz"
+DAYS = 30
 FEEDS = [f"https://wire{number}.example/rss" for number in range(400)]
 LONG_STORY = "long"
-SEARCHES = ["oil", "said", "bank+rate", "cocoa+bahia", "%22interest+rates%22", "zebra", "wheat+tokyo+strike"]
+SEARCHES = ["oil", "said", "bank rate", '"interest rates"', "zebra", "wheat tokyo strike", "of the in a to"]
+BATCH = 2000
+STORED_A_SECOND = 100
 
 
-def reuters() -> list[Article]:
-    file = Path(os.environ.get("NEWSIFT_DATA", "../shared/data")) / "reuters21578.jsonl.gz"
-    with gzip.open(file, "rt") as lines:
-        rows = [row for row in map(json.loads, lines) if row["title"] or row["text"]]
-    return [
-        Article(
-            title=row["title"],
-            text=row["text"],
-            url=f"https://wire.example/{at}",
-            feed=FEEDS[at % len(FEEDS)],
-        )
-        for at, row in enumerate(rows)
-    ]
+def stream_rows() -> list[dict]:
+    with gzip.open(Path(os.environ.get("NEWSIFT_DATA", "../shared/data")) / STREAM, "rt") as lines:
+        return list(map(json.loads, lines))
 
 
-def copy(verdict: Verdict, lap: str, *, in_long_story: bool) -> Verdict:
-    return replace(
-        verdict,
-        id=stable_id(verdict.id, lap),
-        story=LONG_STORY if in_long_story else stable_id(verdict.story, lap),
-        sources=[replace(source, verdict=stable_id(source.verdict, lap)) for source in verdict.sources],
-    )
+def verdicts(run: str) -> Iterator[Verdict]:
+    rows = stream_rows()
+    titles = {row["id"]: row["title"] for row in rows}
+    for lap in (f"{run}/{number}" for number in count()):
+        for at, row in enumerate(rows):
+            kind = {"new": "new", "repeat": "redundant"}.get(row["label"], "update")
+            earlier = row["of"] in titles and stable_id(row["of"], lap)
+            name, feed = stable_id(row["id"], lap), FEEDS[at % len(FEEDS)]
+            yield Verdict(
+                id=name,
+                channel="default",
+                article=Article(id=name, title=row["title"], text=row["text"], url=row["url"], feed=feed),
+                kind=kind,
+                deliver=kind != "redundant",
+                novelty=at % 50 / 100 + (kind != "redundant") / 2,
+                story=LONG_STORY if at % 100 == 0 else stable_id(row["event"], lap),
+                sources=[Source(earlier, titles[row["of"]], None, 0.8, earlier)] if earlier else [],
+                new_sentences=[row["text"]] if kind != "redundant" else [],
+                reason="Its label says so.",
+            )
 
 
-def fill(novelty_filter: NoveltyFilter, articles: list[Article], size: int) -> None:
-    log = novelty_filter.log
-    real = [verdict for verdict in novelty_filter.sift(articles) if verdict.kind != "seen"]
-    costs = []
-    while log.last_seq() < size:
-        lap = str(log.last_seq())
-        copies = [(copy(each, lap, in_long_story=at % 100 == 0), time.time()) for at, each in enumerate(real)]
-        began = time.thread_time()
-        for batch in in_batches(copies):
-            log.append(batch)
-        costs.append((time.thread_time() - began) / len(copies) * 1000)
-    empty, full = median(costs[:5]), median(costs[-5:])
-    print(f"storing a verdict: {empty:.3f} ms of CPU at first, {full:.3f} ms when full")
-    record = FeedRecord(
-        v=RECORD_FORMAT, last_success=time.time(), last_new_item=time.time(), next_poll=time.time()
-    )
-    novelty_filter.positions.put({position_name(feed): record.to_bytes() for feed in FEEDS})
+def fill(database: Database, state: Path, size: int) -> None:
+    log, source, now, began = VerdictLog(database), verdicts("stored"), time.time(), time.thread_time()
+    while (done := log.last_seq()) < size:
+        arrived = now - DAYS * DAY * (1 - done / size)
+        with database.transaction():
+            log.append((each, arrived + at / 1000) for at, each in enumerate(islice(source, BATCH)))
+            database.sql.execute("UPDATE verdicts SET stored = arrived WHERE seq > ?", (done,))
+    print(f"making and storing a verdict: {(time.thread_time() - began) / size * 1000:.3f} ms of CPU")
+    record = FeedRecord(v=RECORD_FORMAT, title="Wire", last_success=now, last_new_item=now, next_poll=now)
+    Positions(database).put({position_name(feed): record.to_bytes() for feed in FEEDS})
+    stories = Stories(database)
+    with editing_mutes(state) as mutes:
+        mutes |= dict.fromkeys(stories.top("default", 100)[5::5], Mute("default", "A story"))
+    for each in stories.at(stories.in_channel("default", delivered=False, count=200)):
+        feedback.store(feedback.case_of(database, each.verdict, deliver=True), state)
 
 
-def index(novelty_filter: NoveltyFilter, state: Path) -> None:
+def index(database: Database, state: Path) -> None:
     began, indexed = time.thread_time(), 0
-    while added := SearchIndex(state).keep_up(novelty_filter.database):
+    while added := SearchIndex(state).keep_up(database):
         indexed += added
     if indexed:
         print(f"indexing a verdict for search: {(time.thread_time() - began) / indexed * 1000:.3f} ms of CPU")
 
 
-def addresses(novelty_filter: NoveltyFilter) -> dict[str, list[str]]:
-    last = novelty_filter.log.last_seq()
+def addresses(database: Database) -> dict[str, list[str]]:
+    last = VerdictLog(database).last_seq()
     query = "SELECT seq, id, story FROM verdicts WHERE seq >= ? AND kind = ? LIMIT 1"
-    places = random.Random(0).sample(range(last - JUDGED_FOR_REAL), 200)
+    places = random.Random(0).sample(range(last - BATCH), 200)
     updates, repeats = (
-        [novelty_filter.database.sql.execute(query, (place, kind)).fetchone() for place in places]
+        [database.sql.execute(query, (place, kind)).fetchone() for place in places]
         for kind in ("update", "redundant")
     )
     return {
         "front page": ["/"],
-        "older stories": [f"/channels/default?before={seq}" for seq, _, _ in updates],
+        "after a day away": [f"/?since={last - last // DAYS}"],
+        "latest": [f"/channels/default/latest?before={seq}" for seq, _, _ in updates],
         "held back": ["/channels/default/held-back"],
         "story": [f"/stories/{story}" for _, _, story in updates],
         "longest story": [f"/stories/{LONG_STORY}"],
         "repeats": [f"/stories/{story}/repeats" for _, _, story in repeats],
         "verdict": [f"/verdicts/{verdict}" for _, verdict, _ in repeats],
-        "search": [f"/search?q={words}&channel=default" for words in SEARCHES],
-        "feed health": ["/feeds"],
+        "search": [f"/search?q={quote(words)}&channel=default" for words in SEARCHES],
+        "pasted headline": [f"/search?q={quote(row['title'])}" for row in stream_rows()],
+        "corrections": ["/channels/default/corrections"],
+        "feeds": ["/feeds"],
+        "problems": ["/problems"],
         "Atom": ["/channels/default.atom"],
         "JSON Feed": ["/channels/default.json"],
         "held-back Atom": ["/channels/default/held-back.atom"],
-        "held-back JSON Feed": ["/channels/default/held-back.json"],
+        "digest Atom": ["/channels/default/digest.atom"],
     }
 
 
@@ -123,31 +139,22 @@ def visit(url: str, paths: dict[str, list[str]], rounds: int) -> dict[str, list[
 
 
 def measure(state: Path, size: int, rounds: int) -> None:
-    articles = reuters()
     settings = Settings(feeds=[{"url": feed} for feed in FEEDS])
-    with NoveltyFilter(state, config=settings) as novelty_filter:
-        if novelty_filter.log.last_seq() < size:
-            fill(novelty_filter, articles[:JUDGED_FOR_REAL], size)
-        index(novelty_filter, state)
-        stored, paths = novelty_filter.log.last_seq(), addresses(novelty_filter)
+    with closing(Database(state, judging=True)) as database:
+        log = VerdictLog(database)
+        if log.last_seq() < size:
+            fill(database, state, size)
+        index(database, state)
+        stored, paths = log.last_seq(), addresses(database)
         with (
             serve(lambda: settings, state, "127.0.0.1:0") as url,
             ProcessPoolExecutor(1, get_context("spawn")) as pool,
         ):
-            visits, began = pool.submit(visit, url, paths, rounds), time.perf_counter()
-            # Each lap has a mark of its own, so that none of its articles is `seen`.
-            stream = (
-                replace(each, id=f"{stored}/{lap}/{each.id}", text=f"{each.text} ({stored + lap})")
-                for lap in count()
-                for each in articles[JUDGED_FOR_REAL:]
-            )
-            for batch in in_batches(stream):
-                novelty_filter.sift(batch)
-                if visits.done():
-                    break
-            speed = (novelty_filter.log.last_seq() - stored) / (time.perf_counter() - began)
+            visits, source = pool.submit(visit, url, paths, rounds), verdicts(str(stored))
+            while wait([visits], timeout=1).not_done:
+                log.append((each, time.time()) for each in islice(source, STORED_A_SECOND))
     sizes = {file.name: f"{file.stat().st_size / 1e9:.2f} GB" for file in sorted(state.glob("*.sqlite"))}
-    print(f"{stored:,} verdicts stored {sizes}; {speed:.0f} articles judged a second meanwhile")
+    print(f"{stored:,} verdicts stored {sizes}; load average {os.getloadavg()[0]:.1f}")
     print(f"{'':20} {'first':>8} {'median':>8} {'p95':>8} {'kB':>8}   (ms, {rounds} requests each)")
     for name, results in visits.result().items():
         times = [each for each, _ in results]
