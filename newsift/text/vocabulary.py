@@ -73,7 +73,7 @@ class Vocabulary:
         return self._of_folded(folded(word, self.language), initials)
 
     def _of_folded(self, word: str, initials: bool = False) -> str:
-        if word[0].isdigit():
+        if not word or word[0].isdigit():  # folding leaves nothing of an Arabic stretching mark
             return word
         if (value := number_words(self.language).get(word)) is not None:
             return str(value)

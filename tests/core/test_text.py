@@ -188,6 +188,10 @@ def test_words_are_cut_whole():
     ]
 
 
+def test_a_stretching_mark_alone_is_no_word():
+    assert terms_of("لندن ـ رويترز", "ar") == terms_of("لندن رويترز", "ar")
+
+
 def test_a_province_is_not_its_city():
     province, city = set(terms_of("吉林省", "zh")), set(terms_of("吉林市", "zh"))
     assert province != city and province & city == set(terms_of("吉林", "zh"))
