@@ -1,6 +1,7 @@
 """`newsift demo`: sample feeds of invented news, through the real pipeline."""
 
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -36,6 +37,9 @@ def command(listen: str | None, **shared: Any) -> None:
         feeds=list(feeds.values()), channels={}, web=own.web.model_copy(update={"webhooks": {}})
     )
     articles = [replace(each, feed=feed.name) for path, feed in feeds.items() for each in read_articles(path)]
+    # As if the last one had just been published.
+    shift = datetime.now(UTC) - max(each.published for each in articles if each.published)
+    articles = [replace(each, published=each.published and each.published + shift) for each in articles]
     with TemporaryDirectory() as state, NoveltyFilter(state, config=settings) as novelty_filter:
         pipeline = Pipeline(novelty_filter, Printer(show_all=True, readable=True))
         verdicts = pipeline.process(sorted(articles, key=lambda article: str(article.published)))
@@ -44,10 +48,14 @@ def command(listen: str | None, **shared: Any) -> None:
         if not listen:
             click.echo("To see them as pages: newsift demo --listen 127.0.0.1:8377", err=True)
             return
+        from newsift.reading.requests import Deliver, Requests
         from newsift.web import serve
 
         with serve(lambda: settings, Path(state), listen) as url:
             click.echo(f"The pages are at {url} (Ctrl-C stops).", err=True)
             while True:
                 metrics.heartbeat()
-                time.sleep(1)
+                with Requests(Path(state)).taken() as taken:
+                    if wanted := [each.arrival for each in taken if isinstance(each, Deliver)]:
+                        pipeline.judge(wanted)
+                time.sleep(0.3)

@@ -1,17 +1,19 @@
 """A story in a few lines: what happened, what has changed since, and who reports it."""
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from newsift.index.stories import EVERY_KIND, NEWEST, REPORTS, Stored, Stories
+from newsift.index.stories import EVERY_KIND, NEWEST, REPEATS, REPORTS, Stored, Stories
 from newsift.outlets import outlet_of
 from newsift.reading.display import headline
 from newsift.reading.names import Names
 
 _OPENING_REPORTS = 12
 _TYPICAL_ENOUGH = 0.6
-_RECENT_REPORTS = 40
+_RECENT_REPORTS = 20
 _DEVELOPMENTS_SHOWN = 3
 _OUTLETS_NAMED = 12
 
@@ -41,12 +43,12 @@ def card_of(stories: Stories, names: Names, story: str, span: tuple[float, float
     lead = lead_of(stories, story, before)
     reports = stories.in_story(story, REPORTS, _RECENT_REPORTS, before).items
     later = [each for each in reports if each.seq > lead.seq and (not span or each.arrived >= span[0])]
-    recent = stories.in_story(story, EVERY_KIND, _RECENT_REPORTS, before).items if later else []
+    repeats = stories.in_story(story, REPEATS, _RECENT_REPORTS, before).items if later else []
     latest = stories.at([each.seq for each in outlets[:_OUTLETS_NAMED]])
     return Card(
         story,
         lead,
-        _developments(later, recent),
+        _developments(later, _repeated(repeats)),
         [each.outlet for each in outlets if each.outlet],
         [
             pair
@@ -67,27 +69,25 @@ def lead_of(stories: Stories, story: str, before: int = NEWEST) -> Stored:
     ]
     reports = [each for each in opening if each.verdict.kind in REPORTS]
     reports = [each for each in reports if not _asks(each)] or reports
-    if len(reports) < 2:
+    repeated = _repeated(opening)
+    if len(reports) < 2 or reports[0].verdict.id in repeated:
         return (reports or opening)[0]  # its repeats can outlive it
-    users: dict[str, set[str]] = defaultdict(set)
+    grams = {each.seq: _grams(each) for each in opening}
+    by_outlet: dict[str, set[str]] = defaultdict(set)
     for each in opening:
-        outlet = outlet_of(each.verdict.article)
-        for gram in _grams(each):
-            users[gram].add(outlet)
-    scores = [
-        sum(len(users[gram]) - 1 for gram in own) / (len(own) + 1) ** 0.5 for own in map(_grams, reports)
-    ]
-    enough, repeated = _TYPICAL_ENOUGH * max(scores), _repeated(opening)
-    return next(
-        each
-        for each, score in zip(reports, scores, strict=True)
-        if score >= enough or each.verdict.id in repeated
-    )
+        by_outlet[outlet_of(each.verdict.article)] |= grams[each.seq]
+    users = Counter(chain.from_iterable(by_outlet.values()))
+
+    def likeness(report: Stored) -> float:
+        own = grams[report.seq]
+        return (sum(map(users.__getitem__, own)) - len(own)) / math.sqrt(len(own) + 1)
+
+    enough = _TYPICAL_ENOUGH * max(map(likeness, reports))
+    return next(each for each in reports if each.verdict.id in repeated or likeness(each) >= enough)
 
 
-def _developments(later: Sequence[Stored], recent: Sequence[Stored]) -> list[Stored]:
+def _developments(later: Sequence[Stored], repeated: set[str]) -> list[Stored]:
     """The newest, and the latest of those that changed a fact or that other outlets went on to repeat."""
-    repeated = _repeated(recent)
 
     def weighty(report: Stored) -> bool:
         return report.verdict.id in repeated or any(change.was for change in report.verdict.changes)

@@ -52,7 +52,7 @@ def host(url: str | None) -> str:
 def shortened(text: str, length: int) -> str:
     """On one line, and cut at a word if it can be."""
     line = " ".join(text.lstrip()[: length * 3].split())
-    if not line.isascii():
+    if len(line) > length // 2 and not line.isascii():
         length -= len(_WIDE.findall(line, 0, length)) // 2  # they are twice as wide
     if len(line) <= length:
         return line

@@ -13,7 +13,7 @@ from newsift.web.visit import Refusal, Visit
 LONGEST_QUERY = 500
 
 _PER_PAGE = 30
-_TOP_STORIES = 15
+_TOP_STORIES = 12
 _KNOWN_STORIES = 5
 _REPORTS_PER_PAGE = 15
 _REPEATS_SHOWN = 6

@@ -1,6 +1,7 @@
 """The HTTP server: access, metrics and health, and the site if there is a state folder."""
 
 import asyncio
+import gc
 import logging
 import socket
 import threading
@@ -89,4 +90,5 @@ def run(listener: socket.socket, state: Path | None, ask: Callable[[str], Any]) 
         from newsift.web.site import Site  # a worker's server does without its imports
 
         Site(lambda: server.settings, lambda: server.refused_settings, state).add_to(app)
+    gc.freeze()  # or a full collection, through all that has been imported, would now and then delay a page
     web.run_app(app, sock=listener, print=None, access_log=None, handle_signals=False)

@@ -59,7 +59,12 @@ class Visit:
         """By verdict id, whether the reader wanted the article."""
         return answers(self.state)
 
-    @property
+    @cached_property
+    def way_back(self) -> str:
+        """Where a button on this page leads afterwards."""
+        return self.request.rel_url.raw_path + self.address().rstrip("?")
+
+    @cached_property
     def requests(self) -> Requests:
         return Requests(self.state)
 

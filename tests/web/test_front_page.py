@@ -66,12 +66,12 @@ def test_a_cards_title_says_what_happened_and_side_reports_do_not_change_it(site
         ),
     )
     toll = verdict("Nine hurt", kind="update", after=fire, changes=[FactChange("Two hurt", "Nine hurt")])
-    site.add(toll, *(verdict(f"Insurers count the cost {n}", kind="update", after=fire) for n in range(30)))
+    site.add(toll, *(verdict(f"Insurers count the cost {n}", kind="update", after=fire) for n in range(15)))
     page = site.get("/")
     assert page.texts(TITLES) == site.get(f"/stories/{aside.id}").texts("h1") == [fire.article.title]
     assert page.texts(".developments li > a") == [
-        "Insurers count the cost 29",
-        "Insurers count the cost 28",
+        "Insurers count the cost 14",
+        "Insurers count the cost 13",
         "Nine hurt",
     ]
 
