@@ -31,7 +31,15 @@ class _File(msgspec.Struct):
 
 
 def unmuted_stories(database: Database) -> Stories:
-    return Stories(database, read_mutes(database.folder) if database.folder else ())
+    return Stories(database, mutes_in_force(database.folder) if database.folder else ())
+
+
+def mutes_in_force(state: Path) -> dict[str, Mute]:
+    """A damaged file mutes nothing, so that the news goes on. The problems page reports it."""
+    try:
+        return read_mutes(state)
+    except StateError:
+        return {}
 
 
 def read_mutes(state: Path) -> dict[str, Mute]:
@@ -41,7 +49,7 @@ def read_mutes(state: Path) -> dict[str, Mute]:
         stored = msgspec.json.decode(path.read_bytes(), type=_File)
     except FileNotFoundError:
         return {}
-    except (OSError, msgspec.DecodeError) as error:
+    except (OSError, ValueError, msgspec.DecodeError) as error:
         raise StateError(f"cannot read {path} ({error}); delete it to unmute every story") from error
     if stored.v > MUTES_FORMAT:
         raise StateError(f"{path} has format {stored.v}, from a later newsift; this one reads {MUTES_FORMAT}")

@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from newsift.index.stories import COUNT_LIMIT
-from newsift.reading.mutes import read_mutes
+from newsift.reading.mutes import mutes_in_force
 from newsift.training.threshold import fit_threshold, would_change
 from newsift.web.visit import Visit
 
@@ -30,6 +30,8 @@ def page(visit: Visit) -> web.Response:
         changes=len(changed),
         examples=changed[:_CHANGES_SHOWN],
         mutes=[
-            (story, mute) for story, mute in reversed(read_mutes(visit.state).items()) if mute.channel == name
+            (story, mute)
+            for story, mute in reversed(mutes_in_force(visit.state).items())
+            if mute.channel == name
         ],
     )

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from aiohttp import web
 
+from newsift.errors import StateError
 from newsift.index.positions import Positions
 from newsift.index.verdicts import VerdictLog
 from newsift.reading import display
+from newsift.reading.mutes import read_mutes
 from newsift.stream.sending.progress import troubles
 from newsift.web.feed_health import feed_rows
 from newsift.web.visit import Visit
@@ -31,7 +33,7 @@ def page(visit: Visit, refused_settings: Callable[[], str]) -> web.Response:
 
 
 def find(visit: Visit, refused_settings: str) -> list[Problem]:
-    return [*_settings(visit, refused_settings), *_requests(visit), *_receivers(visit), *_feeds(visit)]
+    return [*_settings(visit, refused_settings), *_buttons(visit), *_receivers(visit), *_feeds(visit)]
 
 
 def _settings(visit: Visit, refusal: str) -> Iterator[Problem]:
@@ -45,7 +47,11 @@ def _settings(visit: Visit, refusal: str) -> Iterator[Problem]:
             )
 
 
-def _requests(visit: Visit) -> Iterator[Problem]:
+def _buttons(visit: Visit) -> Iterator[Problem]:
+    try:
+        read_mutes(visit.state)
+    except StateError as error:
+        yield Problem("The list of muted stories", "is not in use", [str(error)])
     if (oldest := visit.requests.waiting_since()) and time.time() - oldest > _PATIENCE_SECONDS:
         details = [
             f"It was pressed {display.ago(oldest)}, and will be tried again. The log may say why it waits."

@@ -145,3 +145,14 @@ def test_a_running_newsift_polls_and_delivers_when_asked(tmp_path):
             eventually(lambda: delivered() == ["Ferry strike begins", "Teenager wins chess final"])
             settings.write_text("keep_verdicts_days = -1")
             eventually(lambda: "keep_verdicts_days" in get(f"{url}/problems").text)
+
+
+@pytest.mark.parametrize("content", [b"", b"\xff{", b'{"v": 2}'])
+def test_an_unreadable_list_of_mutes_is_reported_and_left_alone_and_the_news_goes_on(site, content):
+    site.add(verdict("Depot fire"))
+    (file := site.folder / "muted.json").write_bytes(content)
+    action, fields = site.get("/").form("Mute this story")
+    assert "muted.json" in post(site.url + action, fields).text
+    assert "muted.json" in site.get("/problems").text
+    assert "Depot fire" in site.get("/channels/default.atom").text
+    assert file.read_bytes() == content

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from newsift.index.search import FILE_NAME, SearchIndex, search_terms
 from newsift.index.stories import NEWEST, Stories
 from newsift.index.verdicts import VerdictLog
+from newsift.web.pages import LONGEST_QUERY
 from tests.web.site import verdict
 
 LONG = (
@@ -92,3 +93,10 @@ def test_a_restored_backup_is_indexed_afresh(store, tmp_path):
         backup.backup(store.database.sql)
     store.add(verdict("Flu clinic"))
     assert (search(store, "ferry"), search(store, "flu")) == ([], ["Flu clinic"])
+
+
+@pytest.mark.parametrize("joiner", ["", " "])
+def test_the_longest_query_is_answered(store, joiner):
+    title = joiner.join(chr(0x4E00 + at) for at in range(LONGEST_QUERY))[:LONGEST_QUERY]
+    store.add(verdict(title))
+    assert search(store, title) == [title]
