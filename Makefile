@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+FLOOR_TESTS := tests/config tests/index/test_vectors.py tests/feeds/test_parse.py tests/feeds/test_settings.py \
+	tests/relevance/test_training.py tests/web/test_pages.py
 
-.PHONY: demo test lint install-check models gpu
+.PHONY: demo test lint install-check floor-check models gpu
 
 demo: .venv/base.stamp
 	$(BIN)/newsift demo
@@ -27,6 +29,15 @@ install-check: .venv/dev.stamp
 		if grep failed errors; then exit 1; fi; \
 		env/bin/pip uninstall --quiet --yes newsift; \
 	done
+
+# The oldest version that pyproject.toml allows of each library must work.
+floor-check: .venv/dev.stamp
+	set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; \
+	$(BIN)/uv venv --quiet --python $(BIN)/python "$$work"; \
+	$(BIN)/uv pip install --quiet --python "$$work" --resolution lowest-direct --editable .; \
+	$(BIN)/uv pip install --quiet --python "$$work" pytest pytest-timeout hypothesis selectolax; \
+	"$$work/bin/newsift" demo | grep --quiet .; \
+	"$$work/bin/pytest" --quiet $(FLOOR_TESTS)
 
 models: .venv/dev.stamp
 	$(BIN)/python -m newsift.training.rebuild
