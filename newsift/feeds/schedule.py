@@ -2,6 +2,7 @@
 
 from random import Random
 
+from newsift.back_off import back_off
 from newsift.config.feeds import CrawlSettings, FeedSettings
 from newsift.feeds.record import FeedRecord
 from newsift.records import DAY
@@ -27,7 +28,7 @@ def next_poll(record: FeedRecord, feed: FeedSettings, crawl: CrawlSettings) -> f
         wait = DAY
     elif record.failures:
         first_retry = min(wait, crawl.min_interval_minutes * 60)
-        wait = min(first_retry * 2 ** min(record.failures - 1, 30), DAY)
+        wait = back_off(record.failures, first_retry, DAY)
     jitter = 1 + _JITTER * Random(f"{feed.name} {record.last_poll}").random()
     return max(record.last_poll + wait * jitter, record.not_before)
 

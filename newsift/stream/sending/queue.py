@@ -5,6 +5,7 @@ import time
 
 from msgspec.structs import replace
 
+from newsift.back_off import back_off
 from newsift.records import DAY
 from newsift.stream import logs, metrics
 from newsift.stream.sending.progress import SET_ASIDE_KEPT, Destination, SetAside, Trouble
@@ -57,7 +58,7 @@ class Queue:
 
     def fail(self, failure: Failure) -> None:
         now, failures = time.time(), self.trouble.failures + 1
-        pause = min(_FIRST_PAUSE_SECONDS * 2 ** min(failures - 1, 20), _LONGEST_PAUSE_SECONDS)
+        pause = back_off(failures, _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS)
         self._paused_until = time.monotonic() + pause
         self.trouble = replace(
             self.trouble,
