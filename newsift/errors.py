@@ -17,8 +17,8 @@ class StateError(NewsiftError):
     """The state folder cannot be used."""
 
 
-class DamagedStateError(StateError):
-    """The state's file is empty or corrupt."""
+class UnreadableStateError(StateError):
+    """The state's file is empty, corrupt or of a later format."""
 
 
 class ModelError(NewsiftError):

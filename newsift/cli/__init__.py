@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import sqlite3
 import sys
 from importlib import import_module
 from typing import Any
@@ -42,6 +43,10 @@ class _Commands(click.Group):
             discard_output()
             place = error.filename or "the output"
             raise click.ClickException(plain(f"cannot write {place}: {error.strerror}")) from error
+        except sqlite3.DatabaseError as error:  # a damaged page shows only once it is read
+            raise click.ClickException(
+                plain(f"cannot read newsift.sqlite in the state folder: {error}")
+            ) from error
         except NewsiftError as error:
             failure = click.ClickException("\n".join(map(plain, str(error).splitlines())))
             failure.exit_code = 2 if isinstance(error, ConfigError) else 1  # type: ignore[misc]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from newsift.errors import DamagedStateError, StateError
+from newsift.errors import StateError, UnreadableStateError
 from newsift.index.migrations import STATE_FORMAT, format_of, upgrade
 
 FILE_NAME = "newsift.sqlite"
@@ -79,7 +79,7 @@ class Database:
     def _needs_upgrade(self) -> bool:
         found = format_of(self.sql)
         if found > STATE_FORMAT:
-            raise StateError(
+            raise UnreadableStateError(
                 f"{self.folder} has state format {found}, from a later newsift; this one reads {STATE_FORMAT}"
             )
         if found <= 0:
@@ -154,8 +154,8 @@ def _existing_file(folder: Path) -> Path:
     return file
 
 
-def _damaged(folder: Path | None, cause: str) -> DamagedStateError:
-    return DamagedStateError(
+def _damaged(folder: Path | None, cause: str) -> UnreadableStateError:
+    return UnreadableStateError(
         f"cannot use the state in {folder}: {FILE_NAME} is damaged ({cause}); restore a backup,"
         " or delete the file to start with an empty memory"
     )

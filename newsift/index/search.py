@@ -13,7 +13,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from newsift.index.database import Database
+from newsift.index.database import Database, delete_file, is_damage
 from newsift.records import DAY, Verdict, stable_id
 
 FILE_NAME = "search.sqlite"
@@ -93,10 +93,9 @@ class SearchIndex:
                         _drop_expired(sql, store)
                         return _add(sql, store)
         except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            if not is_damage(error):
                 raise
-        for suffix in ("", "-wal", "-shm"):
-            Path(f"{self._file}{suffix}").unlink(missing_ok=True)
+        delete_file(self._file)
         return 0
 
 

@@ -122,6 +122,9 @@ class VerdictLog:
         if self._calendar.take_back_jump(now):
             query = "UPDATE verdicts SET stored = :now, arrived = min(arrived, :now) WHERE stored > :now"
             self._database.sql.execute(query, {"now": now})
+            query = "SELECT story, channel FROM story_ranks WHERE latest > ?"
+            for story, channel in self._database.sql.execute(query, (now,)).fetchall():
+                ranks.rerank(self._database.sql, story, channel)
         self._calendar.note([now])
 
     def _at_address(self, url: str) -> list[Verdict]:

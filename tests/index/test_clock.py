@@ -2,11 +2,13 @@
 
 import shutil
 import time
+from contextlib import closing
 
 import pytest
 
 from newsift import Article, NoveltyFilter
 from newsift.index.calendar import PROBATION_DAYS
+from newsift.index.database import Database
 from newsift.records import DAY
 from newsift.stream.polling import expire_idle_channels
 from tests.conftest import ROOT
@@ -60,6 +62,16 @@ def test_what_was_stored_under_a_clock_ahead_expires_as_if_stored_on_its_return(
     run(365, CHESS)
     assert run(1, CHESS) == (["seen"], [2] * 4)
     assert [run(day)[1] for day in range(89, 93)][-1] == [0] * 4
+
+
+def test_a_story_from_a_run_dated_ahead_does_not_stay_on_top(run, tmp_path):
+    run(0)
+    run(365, CHESS)
+    run(1)
+    run(2, FERRY)
+    with closing(Database(tmp_path, judging=False)) as database:
+        latest = database.sql.execute("SELECT latest FROM story_ranks ORDER BY rank DESC").fetchall()
+    assert latest == [(NOON + 2 * DAY,), (NOON + DAY,)]
 
 
 def test_a_first_run_dated_ahead_does_not_keep_later_verdicts_for_ever(run):

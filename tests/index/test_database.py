@@ -5,9 +5,11 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from click.testing import CliRunner
 from filelock import FileLock
 
-from newsift.errors import DamagedStateError, StateError
+from newsift.cli import main
+from newsift.errors import StateError, UnreadableStateError
 from newsift.index import database, migrations
 from newsift.index.database import FILE_NAME, Database
 from newsift.index.migrations import STATE_FORMAT, STEPS, format_of
@@ -71,11 +73,25 @@ def test_a_damaged_file_is_refused_and_left_as_it_is(first_format, damage, judgi
         with closing(sqlite3.connect(file)) as sql:
             sql.execute("VACUUM")
     found = file.read_bytes()
-    with pytest.raises(DamagedStateError, match=r"newsift\.sqlite is damaged.*restore a backup"):
+    with pytest.raises(UnreadableStateError, match=r"newsift\.sqlite is damaged.*restore a backup"):
         Database(first_format, judging=judging)
     assert file.read_bytes() == found
     file.unlink()
     Database(first_format, judging=True).close()
+
+
+def test_damage_that_shows_only_on_reading_is_a_plain_error(first_format):
+    Database(first_format, judging=True).close()
+    with closing(sqlite3.connect(first_format / FILE_NAME)) as sql:
+        pages = sql.execute(
+            "SELECT rootpage FROM sqlite_master WHERE tbl_name = 'verdicts' AND rootpage"
+        ).fetchall()
+    with (first_format / FILE_NAME).open("r+b") as file:
+        for (page,) in pages:
+            file.seek((page - 1) * 4096)
+            file.write(b"\xa5" * 4096)
+    done = CliRunner().invoke(main, ["explain", "any", "--state", str(first_format)])
+    assert done.exit_code == 1 and "newsift.sqlite" in done.stderr and "malformed" in done.stderr
 
 
 def test_an_interrupted_first_start_leaves_a_usable_folder(tmp_path, monkeypatch):
