@@ -94,6 +94,21 @@ tests:
       - {eval_time: 50m, alertname: NewsiftDeadLetters}
       - {eval_time: 65m, alertname: NewsiftDeadLetters, exp_alerts: *dead_letters}
 
+  - name: records lost while a worker was away alert for a day, though it never reported zero
+    interval: 4m
+    input_series:
+      - {series: 'newsift_lost_records_total{instance="well"}', values: 0x400}
+      - {series: 'newsift_lost_records_total{instance="back"}', values: _x10 250x390}
+    alert_rule_test:
+      - {eval_time: 30m, alertname: NewsiftRecordsLost}
+      - eval_time: 20h
+        alertname: NewsiftRecordsLost
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Kafka deleted records before they were read. The log names the topic and offsets.
+      - {eval_time: 26h, alertname: NewsiftRecordsLost}
+
   - name: a webhook alerts when it keeps failing, not for one failure
     interval: 1m
     input_series:

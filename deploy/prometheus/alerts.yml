@@ -60,6 +60,17 @@ groups:
         annotations:
           summary: Unreadable input was set aside in the last 15 minutes.
 
+      # For a day, because nothing mends it: somebody must send those articles again.
+      - alert: NewsiftRecordsLost
+        expr: |
+          sum(
+            increase(newsift_lost_records_total[1d]) > 0
+            or (newsift_lost_records_total > 0 unless newsift_lost_records_total offset 1d)
+          )
+        labels: {severity: critical}
+        annotations:
+          summary: Kafka deleted records before they were read. The log names the topic and offsets.
+
       - alert: NewsiftWebhookFailing
         expr: sum(increase(newsift_webhook_posts_total{result="error"}[10m])) > 0
         for: 30m

@@ -82,15 +82,17 @@ def novelty(listen: str | None, **shared: Any) -> None:
     With --state, a folder of its own, the worker restarts without reading the whole changelog.
     """
     settings, stop = _start(shared)
-    from newsift.filter import NoveltyFilter
     from newsift.stream import metrics
+    from newsift.stream.kafka.cache_folder import with_local_copy
     from newsift.stream.kafka.novelty import Novelty, without_topics
 
     metrics.expect_channels(settings.channels)
-    # Its own subfolder, because the worker deletes whatever memory the changelog does not have.
-    state = settings.state and settings.state / "novelty"
-    with NoveltyFilter(state, config=without_topics(settings)) as novelty_filter:
-        _work(Novelty(novelty_filter), settings, _watcher(shared), listen, stop)
+    watcher = _watcher(shared)
+    with_local_copy(
+        settings.state,
+        lambda: without_topics(watcher.current),
+        lambda novelty_filter: _work(Novelty(novelty_filter), settings, watcher, listen, stop),
+    )
 
 
 @command.command()

@@ -40,6 +40,7 @@ _cache = Counter("cache_lookups", "Lookups in the cache of analysed texts.", ["r
 _fetches = Counter("feed_fetches", "Polls of a feed.", ["result"], **_OURS)
 _feeds = Gauge("feeds", "Feeds followed, by the result of their last poll.", ["state"], **_OURS)
 _dead_letters = Counter("dead_letters", "Inputs set aside as unreadable.", **_OURS)
+_lost = Counter("lost_records", "Kafka records that retention deleted unread, at most.", **_OURS)
 _aborts = Counter("aborted_transactions", "Kafka batches thrown away, to be done again.", **_OURS)
 _webhooks = Counter("webhook_posts", "Requests to a webhook.", ["result"], **_OURS)
 _notifications = Counter("notifications", "Messages to a notify address.", ["result"], **_OURS)
@@ -126,6 +127,10 @@ def feeds(*, total: int, failing: int) -> None:
 
 def dead_letters(count: int = 1) -> None:
     _dead_letters.inc(count)
+
+
+def records_lost(count: int) -> None:
+    _lost.inc(count)
 
 
 def transaction_aborted() -> None:

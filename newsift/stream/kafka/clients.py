@@ -48,13 +48,15 @@ def admin(settings: KafkaSettings) -> Iterator[KafkaAdminClient]:
 
 
 @contextmanager
-def consumer(settings: KafkaSettings, **options: Any) -> Iterator[KafkaConsumer]:
+def consumer(
+    settings: KafkaSettings, auto_offset_reset: str = "earliest", **options: Any
+) -> Iterator[KafkaConsumer]:
     client = _connected(
         KafkaConsumer,
         settings,
         isolation_level="read_committed",
         enable_auto_commit=False,
-        auto_offset_reset="earliest",
+        auto_offset_reset=auto_offset_reset,
         allow_auto_create_topics=False,
         fetch_max_bytes=_FETCH_BYTES,
         metrics_enabled=False,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from kafka import KafkaAdminClient, OffsetSpec, TopicPartition
 from kafka.admin import ConfigResource
 from kafka.errors import KafkaError, UnknownTopicOrPartitionError, for_code
+from tenacity import retry, retry_if_result, stop_after_delay, wait_fixed
 
 from newsift.config.kafka import KafkaSettings
 from newsift.errors import ConfigError
@@ -41,6 +42,10 @@ class Cluster:
         numbers = range(self.shapes[topic].partitions) if numbers is None else numbers
         return [TopicPartition(self.name(topic), number) for number in numbers]
 
+    def address(self, topic: str, partition: int) -> str:
+        """Names a partition so that no offset in it is ever used for another."""
+        return f"{self.shapes[topic].id}/{partition}"
+
     def config(self, topic: str, name: str) -> str:
         if name not in self._configs[topic]:
             raise ConfigError(f"cannot read the settings of {self.name(topic)}; allow DescribeConfigs on it")
@@ -55,8 +60,11 @@ class Cluster:
 
     def ends(self, partitions: Iterable[TopicPartition]) -> dict[TopicPartition, int]:
         """Past any open transaction, unlike a `read_committed` consumer's end offsets."""
-        found = self._admin.list_partition_offsets(dict.fromkeys(partitions, OffsetSpec.LATEST))
-        return {partition: each.offset for partition, each in found.items()}
+        return self._offsets(partitions, OffsetSpec.LATEST)
+
+    def firsts(self, partitions: Iterable[TopicPartition]) -> dict[TopicPartition, int]:
+        """The oldest offsets that retention has left."""
+        return self._offsets(partitions, OffsetSpec.EARLIEST)
 
     def check(self) -> None:
         """Every few seconds, makes sure that the broker answers and the topics are the same."""
@@ -65,6 +73,10 @@ class Cluster:
         if self._describe() != self.shapes:
             raise NotReadyError("a topic was made again, or given more partitions")
         self._next_check = time.monotonic() + min(5, self.settings.session_timeout_seconds / 3)
+
+    def _offsets(self, partitions: Iterable[TopicPartition], which: OffsetSpec) -> dict[TopicPartition, int]:
+        found = self._admin.list_partition_offsets(dict.fromkeys(partitions, which))
+        return {partition: each.offset for partition, each in found.items()}
 
     def _describe(self) -> dict[str, Shape]:
         found = {each["name"]: each for each in self._admin.describe_topics([*map(self.name, self._topics)])}
@@ -78,7 +90,14 @@ class Cluster:
             shapes[topic] = Shape(str(described["topic_id"]), len(described["partitions"]))
         return shapes
 
+    # A broker that has not yet heard of a new topic gives the same empty answer as one that refuses.
     @cached_property
+    @retry(
+        retry=retry_if_result(lambda configs: not all(configs.values())),
+        wait=wait_fixed(0.25),
+        stop=stop_after_delay(10),
+        retry_error_callback=lambda state: state.outcome and state.outcome.result(),
+    )
     def _configs(self) -> dict[str, dict[str, str]]:
         wanted = [ConfigResource("TOPIC", self.name(topic)) for topic in self._topics]
         found = self._admin.describe_configs(wanted, config_filter="all")["topic"]

@@ -13,7 +13,8 @@ from newsift.feeds.record import position_name
 from newsift.stream import polling
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.cluster import Cluster
-from newsift.stream.kafka.dead_letters import Unsent, dead_letter, report_dead_letters
+from newsift.stream.kafka.commit import commit
+from newsift.stream.kafka.dead_letters import Unsent, dead_letter
 from newsift.stream.kafka.feed_status import read_positions
 from newsift.stream.kafka.membership import Tenure
 from newsift.stream.kafka.replay import replay
@@ -38,9 +39,9 @@ class Crawl:
     def configure(self, settings: Settings) -> None:
         self._settings = settings
 
-    def work(self, cluster: Cluster, tenure: Tenure) -> Steps:
+    def work(self, tenure: Tenure) -> Steps:
         while True:
-            yield from self._crawl_until_reconfigured(cluster, tenure)
+            yield from self._crawl_until_reconfigured(tenure.cluster, tenure)
 
     def _crawl_until_reconfigured(self, cluster: Cluster, tenure: Tenure) -> Steps:
         stored: dict[str, bytes | None] = {}
@@ -60,8 +61,7 @@ class Crawl:
             while self._settings is settings:
                 harvest = crawler.collect(timeout=_COLLECT_SECONDS)
                 for records in _transactions(_records(harvest, homes, cluster)):
-                    tenure.commit(records)
-                    report_dead_letters(records)
+                    commit(tenure, records)
                 polling.report(crawler, harvest)
                 tenure.keep()
                 yield

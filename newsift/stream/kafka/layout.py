@@ -5,7 +5,7 @@ from contextlib import closing
 import msgspec
 from kafka import KafkaAdminClient
 from kafka.admin import ConfigResource
-from kafka.errors import RetriableError, TopicAlreadyExistsError, for_code
+from kafka.errors import InvalidReplicationFactorError, RetriableError, TopicAlreadyExistsError, for_code
 
 from newsift.config.kafka import KafkaSettings
 from newsift.errors import ConfigError, StateError
@@ -36,8 +36,7 @@ def initialise(settings: KafkaSettings) -> list[str]:
         cluster = Cluster(settings, admin, topics.ALL)
         for topic in topics.COMPACTED:
             if cluster.config(topic, "cleanup.policy") != "compact":
-                wanted = topics.configuration(topic, settings.retention_days)
-                admin.alter_configs([ConfigResource("TOPIC", cluster.name(topic), wanted)])
+                _repair(admin, settings, topic)
         layout = _recorded(cluster)
         _check_width(cluster, layout.partitions if layout else width)
         if layout is None:
@@ -64,14 +63,31 @@ def _create(admin: KafkaAdminClient, settings: KafkaSettings, topic: str, partit
     wanted = {
         "num_partitions": 1 if topic == topics.DEAD_LETTERS else partitions,
         "replication_factor": settings.replication or -1,
-        "configs": topics.configuration(topic, settings.retention_days),
+        "configs": topics.configuration(topic, settings.retention_days) | _durability(settings),
     }
     (result,) = admin.create_topics({settings.prefix + topic: wanted}, raise_errors=False)["topics"]
     if result["error_code"] not in (0, TopicAlreadyExistsError.errno):
         error = for_code(result["error_code"])(result["error_message"])
         if isinstance(error, RetriableError):
             raise error
+        if isinstance(error, InvalidReplicationFactorError):  # the other brokers may still be registering
+            raise NotReadyError(f"too few brokers for the topic {result['name']}: {result['error_message']}")
         raise ConfigError(f"cannot make the topic {result['name']}: {error}")
+
+
+def _durability(settings: KafkaSettings) -> dict[str, str]:
+    """By Kafka's default, a leader that has lost its followers commits on its own."""
+    copies = settings.replication or 0
+    return {"min.insync.replicas": str(copies // 2 + 1)} if copies >= 3 else {}
+
+
+def _repair(admin: KafkaAdminClient, settings: KafkaSettings, topic: str) -> None:
+    name = settings.prefix + topic
+    wanted = ConfigResource("TOPIC", name, topics.configuration(topic, settings.retention_days))
+    # The client returns a refusal as text, and does not raise it.
+    answer = admin.alter_configs([wanted], raise_on_unknown=False)["topic"][name]
+    if answer != "OK":
+        raise ConfigError(f"{name} needs cleanup.policy=compact, and the broker refused to set it: {answer}")
 
 
 def _recorded(cluster: Cluster) -> Layout | None:

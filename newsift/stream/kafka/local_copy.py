@@ -8,6 +8,7 @@ import msgspec
 
 from newsift.filter import NoveltyFilter
 from newsift.index.changes import Change
+from newsift.records import DAY
 from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.changelog import read_change
 from newsift.stream.kafka.cluster import Cluster
@@ -99,7 +100,7 @@ class LocalCopy:
             {
                 number: mark
                 for number, mark in self._checkpoint.marks.items()
-                if mark.as_of > trusted_after and mark.offset <= last.get(number, mark.offset)
+                if trusted_after < mark.as_of < now + DAY and mark.offset <= last.get(number, mark.offset)
             }
         )
         for number in self._owned:

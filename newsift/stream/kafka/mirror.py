@@ -19,6 +19,7 @@ from newsift.stream.kafka.feed_status import read_positions
 from newsift.stream.kafka.outages import outlasting_outages
 from newsift.stream.kafka.outputs import read_verdicts
 from newsift.stream.kafka.replay import Offsets, Stretch, replay
+from newsift.stream.kafka.resuming import report_deleted
 from newsift.stream.stop import Stop
 
 _TOPICS = (topics.VERDICTS, topics.FEED_STATUS)
@@ -48,12 +49,15 @@ class Mirror:
         with clients.admin(self._kafka) as admin:
             cluster = Cluster(self._kafka, admin, _TOPICS)
             names = {
-                partition: f"{cluster.shapes[topic].id}/{partition.partition}"
+                partition: cluster.address(topic, partition.partition)
                 for topic in _TOPICS
                 for partition in cluster.partitions(topic)
             }
             stored = msgspec.json.decode(self._positions.get(_POSITION) or b"{}", type=dict[str, int])
             offsets = {partition: stored.get(name, 0) for partition, name in names.items()}
+            for partition, first in cluster.firsts(cluster.partitions(topics.VERDICTS)).items():
+                if names[partition] in stored:
+                    report_deleted(partition, offsets[partition], first)
             with closing(replay(cluster, offsets)) as stretches:
                 for stretch in stretches:
                     if stretch.reached != offsets:

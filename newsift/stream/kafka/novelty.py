@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 
 from kafka.consumer.fetcher import ConsumerRecord
 
@@ -15,13 +16,14 @@ from newsift.records import Arrival
 from newsift.stream import metrics
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.changelog import changelog_record, nudge
-from newsift.stream.kafka.cluster import Cluster
-from newsift.stream.kafka.dead_letters import dead_letter, report_dead_letters
+from newsift.stream.kafka.commit import commit
+from newsift.stream.kafka.dead_letters import dead_letter
 from newsift.stream.kafka.local_copy import LocalCopy
 from newsift.stream.kafka.membership import Tenure
 from newsift.stream.kafka.outputs import verdict_records
+from newsift.stream.kafka.resuming import origin_header, resume
 from newsift.stream.kafka.scored import channel_partition, read_scored
-from newsift.stream.kafka.wire import Outgoing
+from newsift.stream.kafka.wire import Header, Outgoing
 from newsift.stream.kafka.worker import BATCH_BYTES, Steps, report_lag
 
 _NUDGES_PER_LAG = 24
@@ -44,14 +46,14 @@ class Novelty:
     def configure(self, settings: Settings) -> None:
         self._filter.configure(without_topics(settings))
 
-    def work(self, cluster: Cluster, tenure: Tenure) -> Steps:
-        return _Owner(self._filter, cluster, tenure).work()
+    def work(self, tenure: Tenure) -> Steps:
+        return _Owner(self._filter, tenure).work()
 
 
 class _Owner:
-    def __init__(self, novelty_filter: NoveltyFilter, cluster: Cluster, tenure: Tenure) -> None:
+    def __init__(self, novelty_filter: NoveltyFilter, tenure: Tenure) -> None:
         self._filter = novelty_filter
-        self._cluster = cluster
+        self._cluster = cluster = tenure.cluster
         self._tenure = tenure
         self._copy = LocalCopy(novelty_filter, cluster, tenure.partitions)
         self._timeout = cluster.settings.session_timeout_seconds
@@ -63,7 +65,7 @@ class _Owner:
             for _ in steps:
                 self._tenure.keep()
                 yield
-        self._tenure.resume()
+        yield from resume(self._tenure, reads=topics.SCORED, writes=topics.VERDICTS)
         next_sweep = 0.0
         while True:
             self._judge(self._tenure.poll(BATCH_SIZE, BATCH_BYTES))
@@ -76,10 +78,12 @@ class _Owner:
 
     def _judge(self, batch: Sequence[ConsumerRecord]) -> None:
         arrivals: list[Arrival] = []
+        origins: list[Header] = []
         outputs: list[Outgoing] = []
         for record in batch:
             try:
                 arrivals.append(read_scored(record, self._cluster))
+                origins.append(origin_header(record, topics.SCORED, self._cluster))
                 self._latest_arrival[record.partition] = arrivals[-1].arrived
             except InputError as error:
                 outputs.append(dead_letter(record, error, self._cluster.room(topics.DEAD_LETTERS)))
@@ -88,17 +92,14 @@ class _Owner:
                 verdicts, changes = self._filter.decide(arrivals)
         else:
             verdicts, changes = [], []
-        for arrival, verdict in zip(arrivals, verdicts, strict=True):
-            outputs += verdict_records(verdict, arrival.arrived, self._cluster)
+        for arrival, origin, verdict in zip(arrivals, origins, verdicts, strict=True):
+            outputs += verdict_records(verdict, arrival.arrived, origin, self._cluster)
         self._commit(changes, outputs)
         metrics.judged(arrivals, verdicts)
-        report_dead_letters(outputs)
 
     def _commit(self, changes: Sequence[Change], outputs: Sequence[Outgoing] = ()) -> None:
         logged = [changelog_record(each, channel_partition(each.channel, self._cluster)) for each in changes]
-        written = self._tenure.commit([*outputs, *logged])
-        if changes:
-            self._copy.store(changes, written)
+        commit(self._tenure, [*outputs, *logged], partial(self._copy.store, changes))
 
     def _sweep(self) -> None:
         """Expires what idle channels hold, but nothing that an article still on its way could need."""
@@ -110,6 +111,6 @@ class _Owner:
             self._commit(self._filter.expired(channel, now))
         compaction_lag = int(self._cluster.config(topics.CHANGELOG, "max.compaction.lag.ms")) / 1000
         if time.monotonic() - self._nudged > compaction_lag / _NUDGES_PER_LAG:
-            self._copy.store([], self._tenure.commit([*map(nudge, self._tenure.partitions)]))
+            self._commit([], [*map(nudge, self._tenure.partitions)])
             self._nudged = time.monotonic()
         self._copy.confirm()

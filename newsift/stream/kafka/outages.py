@@ -5,30 +5,34 @@ import random
 import time
 from collections.abc import Callable
 
-from kafka.errors import (
-    AuthorizationError,
-    IllegalSaslStateError,
-    InvalidSessionTimeoutError,
-    KafkaError,
-    SaslAuthenticationFailedError,
-    UnsupportedSaslMechanismError,
-)
+from kafka.errors import KafkaError
+from tenacity import Retrying, retry_if_exception_type
 
+from newsift.back_off import back_off
 from newsift.config.kafka import KafkaSettings
 from newsift.errors import ConfigError, NewsiftError
 from newsift.stream import metrics
 from newsift.stream.logs import get_logger
 from newsift.stream.stop import Stop
 
-_log = get_logger(__name__)
-_WAITING_CANNOT_HELP = (
-    AuthorizationError,
-    IllegalSaslStateError,
-    InvalidSessionTimeoutError,
-    SaslAuthenticationFailedError,
-    UnsupportedSaslMechanismError,
-)
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 10.0
+_SIGN_IN = "check the sign-in settings under [kafka]"
+# By name, because the client wraps some of these in a plain KafkaError.
+_WAITING_CANNOT_HELP = {
+    "AuthorizationFailedError": "check the user's permissions",
+    "IllegalSaslStateError": _SIGN_IN,
+    "SaslAuthenticationFailedError": _SIGN_IN,
+    "UnsupportedSaslMechanismError": _SIGN_IN,
+    "InvalidSessionTimeoutError": "kafka.session_timeout_seconds must be between the broker's"
+    " group.min.session.timeout.ms and group.max.session.timeout.ms",
+    "InvalidTransactionTimeoutError": "kafka.session_timeout_seconds must not exceed the broker's"
+    " transaction.max.timeout.ms",
+    "InvalidTopicError": "check kafka.prefix",
+    "IncompatibleBrokerVersion": "it is too old, or the address is not a broker's",
+    "UnsupportedVersionError": "it is too old",
+}
+
+_log = get_logger(__name__)
 
 
 def outlasting_outages(
@@ -36,22 +40,35 @@ def outlasting_outages(
 ) -> None:
     """Calls `work` until it returns, `stop` is requested or `patience` seconds have passed."""
     deadline = time.monotonic() + patience
-    wait = _FIRST_WAIT
-    while not stop.requested:
+
+    def try_again_after(error: KafkaError) -> None:
+        cause = str(error).removeprefix("NotReadyError: ")
+        for name, advice in _WAITING_CANNOT_HELP.items():
+            if name in f"{type(error).__name__} {cause}":
+                raise ConfigError(f"Kafka at {settings.brokers} refused ({cause}); {advice}") from error
+        if time.monotonic() >= deadline:
+            raise NewsiftError(f"cannot use Kafka at {settings.brokers}: {cause}") from error
+        metrics.unhealthy("waiting for Kafka")
+        _log.warning("waiting for Kafka", brokers=settings.brokers, cause=cause)
+
+    def finished() -> bool:
         began = time.monotonic()
         try:
-            return work()
-        except _WAITING_CANNOT_HELP as error:
-            raise ConfigError(f"Kafka at {settings.brokers} refused: {_cause(error)}") from error
+            if not stop.requested:
+                work()
         except KafkaError as error:
-            if time.monotonic() >= deadline:
-                raise NewsiftError(f"cannot use Kafka at {settings.brokers}: {_cause(error)}") from error
-            # An attempt that lasted was working, so this is a new outage.
-            wait = _FIRST_WAIT if time.monotonic() - began > _LONGEST_WAIT else min(2 * wait, _LONGEST_WAIT)
-            metrics.unhealthy("waiting for Kafka")
-            _log.warning("waiting for Kafka", brokers=settings.brokers, cause=_cause(error), seconds=wait)
-        stop.sleep(min(wait * random.uniform(0.5, 1), deadline - time.monotonic()))
+            try_again_after(error)
+            if time.monotonic() - began < _LONGEST_WAIT:
+                raise
+            return False  # it was working, so this is a new outage, and the waits start short again
+        return True
 
-
-def _cause(error: KafkaError) -> str:
-    return str(error).removeprefix("NotReadyError: ")
+    backing_off = Retrying(
+        retry=retry_if_exception_type(KafkaError),
+        wait=lambda state: (
+            back_off(state.attempt_number, _FIRST_WAIT, _LONGEST_WAIT) * random.uniform(0.5, 1)
+        ),
+        sleep=lambda seconds: stop.sleep(min(seconds, deadline - time.monotonic())),
+    )
+    while not backing_off(finished):
+        pass

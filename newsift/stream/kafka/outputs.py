@@ -20,12 +20,14 @@ _log = get_logger(__name__)
 T = TypeVar("T")
 
 
-def verdict_records(verdict: Verdict, arrived: float, cluster: Cluster) -> list[Outgoing]:
+def verdict_records(
+    verdict: Verdict, arrived: float, origin: wire.Header, cluster: Cluster
+) -> list[Outgoing]:
     if verdict.kind == "seen":
         return []
     key = verdict.channel.encode()
     headers = [("channel", key), ("kind", verdict.kind.encode()), ("arrived", repr(arrived).encode())]
-    whole = Outgoing(topics.VERDICTS, key, verdict.to_json(), None, headers)
+    whole = Outgoing(topics.VERDICTS, key, verdict.to_json(), None, [*headers, origin])
     records = [whole, whole._replace(topic=topics.NOVEL)] if verdict.deliver else [whole]
     return [fitted(record, verdict, cluster.room(record.topic)) for record in records]
 

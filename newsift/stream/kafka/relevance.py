@@ -13,8 +13,10 @@ from newsift.records import Arrival, Article
 from newsift.stream import metrics
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.cluster import Cluster
-from newsift.stream.kafka.dead_letters import dead_letter, report_dead_letters
+from newsift.stream.kafka.commit import commit
+from newsift.stream.kafka.dead_letters import dead_letter
 from newsift.stream.kafka.membership import Tenure
+from newsift.stream.kafka.resuming import origin_header, resume
 from newsift.stream.kafka.scored import scored_record
 from newsift.stream.kafka.wire import Outgoing
 from newsift.stream.kafka.worker import BATCH_BYTES, Steps, report_lag
@@ -32,14 +34,12 @@ class Relevance:
         self._intake = Intake(settings)
         self._fan_out = len(settings.channels)
 
-    def work(self, cluster: Cluster, tenure: Tenure) -> Steps:
-        tenure.resume()
+    def work(self, tenure: Tenure) -> Steps:
+        yield from resume(tenure, reads=topics.ARTICLES, writes=topics.SCORED)
         while True:
             # The limits are on what is written, and an article may go to every channel.
             batch = tenure.poll(max(_BATCH_RECORDS // self._fan_out, 1), BATCH_BYTES // self._fan_out)
-            outputs = self._score(batch, cluster) if batch else []
-            tenure.commit(outputs)
-            report_dead_letters(outputs)
+            commit(tenure, self._score(batch, tenure.cluster) if batch else [])
             report_lag(topics.ARTICLES, tenure)
             yield
 
@@ -57,8 +57,9 @@ class Relevance:
             for arrival in self._intake.admit(article for _, article in readable):
                 arrivals[id(arrival.article)].append(arrival)
         for record, article in readable:
+            origin = origin_header(record, topics.ARTICLES, cluster)
             try:
-                outputs += [scored_record(arrival, cluster) for arrival in arrivals[id(article)]]
+                outputs += [scored_record(arrival, cluster, origin) for arrival in arrivals[id(article)]]
             except InputError as error:
                 outputs.append(dead_letter(record, error, room))
         return outputs

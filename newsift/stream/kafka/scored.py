@@ -20,12 +20,12 @@ class Scored(msgspec.Struct, kw_only=True):
     arrival: Arrival
 
 
-def scored_record(arrival: Arrival, cluster: Cluster) -> Outgoing:
+def scored_record(arrival: Arrival, cluster: Cluster, *headers: wire.Header) -> Outgoing:
     value = msgspec.json.encode(Scored(v=wire.FORMAT, arrival=arrival))
     _check_size(arrival, len(value), cluster)
     key = arrival.channel.encode()
     return Outgoing(
-        topics.SCORED, key, value, channel_partition(arrival.channel, cluster), [("channel", key)]
+        topics.SCORED, key, value, channel_partition(arrival.channel, cluster), [("channel", key), *headers]
     )
 
 

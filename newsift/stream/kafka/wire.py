@@ -11,6 +11,7 @@ from newsift.errors import InputError, StateError
 FORMAT = 1
 
 T = TypeVar("T")
+Header = tuple[str, bytes]
 
 
 class Outgoing(NamedTuple):
@@ -20,7 +21,7 @@ class Outgoing(NamedTuple):
     value: bytes | None
     """None is a tombstone."""
     partition: int | None = None
-    headers: Sequence[tuple[str, bytes]] = ()
+    headers: Sequence[Header] = ()
 
     @property
     def size(self) -> int:

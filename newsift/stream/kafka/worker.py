@@ -29,7 +29,7 @@ class Role(Protocol):
     topic: str
     """The topic whose partitions the group shares out."""
 
-    def work(self, cluster: Cluster, tenure: Tenure) -> Steps:
+    def work(self, tenure: Tenure) -> Steps:
         """Yields wherever it can safely be stopped. It may trust nothing left from an earlier tenure."""
         ...
 
@@ -50,7 +50,7 @@ def run_worker(role: Role, settings: KafkaSettings, watcher: SettingsWatcher, st
             with join(cluster, group, transactional_id, role.topic) as member:
                 while _goes_on(cluster, stop):
                     if tenure := member.try_to_own():
-                        _hold(role, cluster, tenure, watcher, stop)
+                        _hold(role, tenure, watcher, stop)
 
     outlasting_outages(session, settings, stop)
     _log.info("stopped", worker=role.name)
@@ -60,11 +60,11 @@ def report_lag(topic: str, tenure: Tenure) -> None:
     metrics.lag({topic: sum(lag or 0 for lag in tenure.lags().values())})
 
 
-def _hold(role: Role, cluster: Cluster, tenure: Tenure, watcher: SettingsWatcher, stop: Stop) -> None:
+def _hold(role: Role, tenure: Tenure, watcher: SettingsWatcher, stop: Stop) -> None:
     _log.info("partitions assigned", worker=role.name, partitions=tenure.partitions)
-    with suppress(RebalancedError), closing(role.work(cluster, tenure)) as steps:
+    with suppress(RebalancedError), closing(role.work(tenure)) as steps:
         for _ in steps:
-            if not _goes_on(cluster, stop):
+            if not _goes_on(tenure.cluster, stop):
                 return
             watcher.refresh(role.configure)
 
