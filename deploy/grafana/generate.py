@@ -15,10 +15,12 @@ CHANNEL = 'channel=~"$channel"'
 JUDGED = f'newsift_articles_total{{{CHANNEL}, kind!="seen"}}'
 DELIVERED = f'newsift_articles_total{{{CHANNEL}, kind=~"new|update"}}'
 HELD = f'newsift_articles_total{{{CHANNEL}, kind=~"redundant|duplicate|off_topic"}}'
+WINDOWS, WINDOW = ("5m", "30m", "3h", "12h", "1d"), "3h"
+"""Feeds are polled about hourly, so a rate over a few minutes is mostly gaps."""
 
 
 def rate(series: str, by: str = "") -> str:
-    return f"sum by ({by}) (rate({series}[$__rate_interval]))"
+    return f"sum by ({by}) (rate({series}[$window]))"
 
 
 def total(series: str, by: str = "") -> str:
@@ -74,6 +76,11 @@ def board(name: str, since: str, panels: list[Any]) -> dashboard.Dashboard:
     built.with_variable(
         dashboard.DatasourceVariable("datasource").id("datasource").label("Data source").type("prometheus")
     )
+    window = (
+        dashboard.IntervalVariable("window").id("window").label("Averaged over").values(",".join(WINDOWS))
+    )
+    window.options([models.VariableOption(each == WINDOW, each, each) for each in WINDOWS])
+    built.with_variable(window.current(models.VariableOption(True, WINDOW, WINDOW)))
     for number, each in enumerate(panels, 1):
         built.with_panel(each.id(number))
     return built
@@ -141,12 +148,13 @@ def operations() -> dashboard.Dashboard:
             "short",
             {
                 "dead letters": "60 * " + rate("newsift_dead_letters_total"),
+                "records lost": "60 * " + rate("newsift_lost_records_total"),
                 "aborted transactions": "60 * " + rate("newsift_aborted_transactions_total"),
                 "webhook errors": "60 * " + rate('newsift_webhook_posts_total{result="error"}'),
             },
         ),
     ]
-    return board("operations", "6h", panels)
+    return board("operations", "24h", panels)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The deployment files pass every validator that needs no container engine, and agree with the program."""
 
+import json
 import re
 import subprocess
 import sys
@@ -11,13 +12,14 @@ import pytest
 import yaml
 
 from newsift.cli import main
-from newsift.config import load_settings
+from newsift.config import Settings, load_settings
 from tests.deploy.files import (
     DEPLOY,
     ROLES,
     SECRETS,
     compose_config,
     compose_services,
+    dashboard_queries,
     kubernetes_objects,
     systemd_service,
 )
@@ -37,6 +39,13 @@ def test_compose_publishes_only_on_loopback_and_names_what_exists(program):
             assert f"FROM runtime AS {build['target']}\n" in DOCKERFILE
             assert service["image"].startswith(f"newsift:{version('newsift')}")
     assert services["novelty"]["environment"]["NEWSIFT_DEVICE"] == "cuda"
+
+
+def test_compose_runs_the_kafka_that_the_tests_run():
+    tested = re.search(
+        r"kafka_2.13</artifactId>\s*<version>(.*)<", (DEPLOY / "local-kafka.pom.xml").read_text()
+    )
+    assert f"image: apache/kafka:{tested[1]}\n" in (DEPLOY / "compose.yaml").read_text()
 
 
 @pytest.mark.parametrize("missing", SECRETS)
@@ -101,6 +110,16 @@ def test_promtool_passes_a_test_of_each_alert(program):
     tests = yaml.safe_load((folder / "alerts.test.yml").read_text())["tests"]
     tested = {(case["alertname"], "exp_alerts" in case) for test in tests for case in test["alert_rule_test"]}
     assert tested == {(alert, fires) for alert in alerts for fires in (True, False)}
+
+
+def test_the_dashboards_rates_span_several_polls():
+    spans = {span for query in dashboard_queries().values() for span in re.findall(r"\[(.*?)\]", query)}
+    assert spans == {"$window", "$__range"}
+    for file in (DEPLOY / "grafana" / "dashboards").iterdir():
+        (window,) = (
+            each for each in json.loads(file.read_text())["templating"]["list"] if each["name"] == "window"
+        )
+        assert int(window["current"]["value"].removesuffix("h")) * 60 > 2 * Settings().crawl.interval_minutes
 
 
 def test_the_dashboards_are_what_the_generator_writes(tmp_path):

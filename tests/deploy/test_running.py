@@ -21,7 +21,7 @@ from tests.web.running import publisher, running
 from tests.web.site import eventually, get
 
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
-GRAFANA_VARIABLES = {"$__rate_interval": "1m", "$__range": "5m", "$channel": ".*"}
+GRAFANA_VARIABLES = {"$window": "1m", "$__range": "5m", "$channel": ".*"}
 
 
 @pytest.fixture
