@@ -7,16 +7,21 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
+from unittest.mock import patch
 
+from click.testing import CliRunner
 from kafka import KafkaAdminClient, KafkaProducer, TopicPartition
 from kafka.admin import ConfigResource
-from kafka.errors import RetriableError
+from kafka.errors import KafkaError, RetriableError
 
-from newsift import Article, NoveltyFilter
+from newsift import Article
+from newsift.cli import main
 from newsift.config import load_settings
 from newsift.config.watch import SettingsWatcher
 from newsift.records import Arrival
+from newsift.stream import logs
 from newsift.stream.kafka import clients, topics
+from newsift.stream.kafka.cache_folder import with_local_copy
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.layout import initialise
 from newsift.stream.kafka.novelty import Novelty
@@ -24,16 +29,24 @@ from newsift.stream.kafka.replay import replay
 from newsift.stream.kafka.scored import scored_record
 from newsift.stream.kafka.worker import run_worker
 from newsift.stream.stop import Stop
-from tests.support import NEWSIFT, json_lines, newsift
+from tests.support import NEWSIFT, json_lines
+
+PATIENCE = 300
 
 
-def wait_until(condition, seconds=60, pause=0.1):
+def wait_until(condition, seconds=60, pause=0.03):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"still waiting after {seconds} s")
         time.sleep(pause)
     return result
+
+
+def in_process(*arguments, **environment):
+    """A command that ends by itself, without the cost of a new interpreter."""
+    with patch.object(Stop, "on_signals", Stop), patch.object(logs, "configure"):
+        return CliRunner().invoke(main, list(map(str, arguments)), env=environment, catch_exceptions=False)
 
 
 class Worker(subprocess.Popen):
@@ -43,7 +56,7 @@ class Worker(subprocess.Popen):
             super().__init__(arguments, stdout=output, stderr=output, env=os.environ | environment)
 
     def events(self, name):
-        lines = [line for line in self.log.read_text().split("\n")[:-1] if line.startswith("{")]
+        lines = [line for line in self.log.read_text().split("\n")[:-1] if line[:1] == "{" and name in line]
         return [each for each in map(json.loads, lines) if each.get("event") == name]
 
     def wait_for(self, name, count=1, seconds=60):
@@ -58,7 +71,7 @@ class Worker(subprocess.Popen):
 
 
 class Deployment:
-    def __init__(self, address, folder, settings="", *, partitions=2, session_timeout=4):
+    def __init__(self, address, folder, settings="", *, partitions=2, session_timeout=4, replication=1):
         self.address = address
         self.folder = folder
         self.prefix = f"{uuid.uuid4().hex[:8]}."
@@ -66,13 +79,13 @@ class Deployment:
         self.config.write_text(
             f'{settings}\n[kafka]\nbrokers = "{address}"\nprefix = "{self.prefix}"\n'
             f"partitions = {partitions}\nsession_timeout_seconds = {session_timeout}\n"
+            f"replication = {replication}\n"
         )
         self.settings = load_settings(self.config)
         self.workers = []
-        self.admin = KafkaAdminClient(bootstrap_servers=address, reconnect_backoff_max_ms=500)
-        self.producer = KafkaProducer(
-            bootstrap_servers=address, max_request_size=2**22, reconnect_backoff_max_ms=500
-        )
+        reach = {"bootstrap_servers": address.split(","), "reconnect_backoff_max_ms": 500}
+        self.admin = KafkaAdminClient(**reach, request_timeout_ms=5000)
+        self.producer = KafkaProducer(**reach, max_request_size=2**22, request_timeout_ms=5000)
 
     def __enter__(self):
         return self
@@ -88,8 +101,8 @@ class Deployment:
         initialise(self.settings.kafka)
         return self
 
-    def run(self, *arguments, **options):
-        return newsift("kafka", *arguments, "--config", self.config, timeout=60, **options)
+    def run(self, *arguments, **environment):
+        return in_process("kafka", *arguments, "--config", self.config, **environment)
 
     def start(self, *arguments, **environment):
         log = self.folder / f"{self.prefix}{len(self.workers)}-{arguments[0]}.log"
@@ -133,15 +146,29 @@ class Deployment:
         cluster = self.cluster()
         ends = cluster.ends(cluster.partitions(topic))
         committed = {}
+        self.forget_coordinators()
         with suppress(RetriableError):  # a new broker has no group coordinator yet
             committed = self.admin.list_group_offsets(group)[group]
         return sum(end - (committed[each].offset if each in committed else 0) for each, end in ends.items())
+
+    def forget_coordinators(self):
+        """The admin client would go on asking a broker that has died."""
+        self.admin._manager.cluster._coordinators.clear()
 
     def drained(self):
         """Does every article have its verdict?"""
         for worker in self.workers:
             assert (worker.poll() or 0) <= 0, worker.log.read_text()
         return not (self.lag("relevance", topics.ARTICLES) or self.lag("novelty", topics.SCORED))
+
+    def eventually(self, question):
+        """Asks until the brokers give a true answer."""
+
+        def answer():
+            with suppress(KafkaError):
+                return question()
+
+        return wait_until(answer, PATIENCE, pause=0.3)
 
     def drain(self, seconds=60):
         wait_until(self.drained, seconds)
@@ -179,6 +206,10 @@ class Deployment:
     def judge(self, *articles, state=None, arrived=None):
         """Has a fresh novelty worker judge these, and returns the topic's verdicts by article id."""
         self.send_scored(*articles, arrived=arrived)
-        with NoveltyFilter(state, config=self.settings) as judge, self.in_thread(Novelty(judge)) as running:
-            wait_until(lambda: running.done() or not self.lag("novelty", topics.SCORED))
+
+        def work(judge):
+            with self.in_thread(Novelty(judge)) as running:
+                wait_until(lambda: running.done() or not self.lag("novelty", topics.SCORED))
+
+        with_local_copy(state, lambda: self.settings, work)
         return {each["article"]["id"]: each for each in self.values(topics.VERDICTS)}

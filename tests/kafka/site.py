@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
-QUICK_CRAWL = """
-[crawl]
-first_poll = "all"
-interval_minutes = 0.01
-min_interval_minutes = 0.01
-max_interval_minutes = 0.01
-"""
+
+def crawl_every(seconds):
+    intervals = "".join(f"{bound}interval_minutes = {seconds / 60}\n" for bound in ("", "min_", "max_"))
+    return f'[crawl]\nfirst_poll = "all"\n{intervals}'
+
+
+QUICK_CRAWL = crawl_every(0.6)
 
 
 class Site(ThreadingHTTPServer):

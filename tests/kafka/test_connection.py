@@ -1,6 +1,5 @@
 """Settings, SASL and TLS, and a broker that is not there."""
 
-import os
 import threading
 import time
 
@@ -36,17 +35,26 @@ def test_a_worker_signs_in_over_tls_and_logs_no_password(deploy, broker, secure)
     assert PASSWORD not in worker.log.read_text()
 
 
-def test_a_wrong_password_stops_the_worker(deploy, broker, secure):
-    wrong = os.environ | secure | {"NEWSIFT_KAFKA__PASSWORD": "not-the-password"}
-    done = deploy().run("relevance", "--brokers", broker.secure_address, env=wrong)
-    assert done.returncode == 2
+def test_a_wrong_password_stops_the_worker(deploy, broker, secure, impatient):
+    wrong = secure | {"NEWSIFT_KAFKA__PASSWORD": "not-the-password"}
+    done = deploy().run("relevance", "--brokers", broker.secure_address, **wrong)
+    assert done.exit_code == 2
     assert "Authentication" in done.stderr
     assert "not-the-password" not in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("seconds", "named"), [(700, "transaction.max.timeout.ms"), (400, "group.max.session.timeout.ms")]
+)
+def test_a_timeout_that_the_broker_does_not_allow_stops_the_worker(deploy, seconds, named):
+    done = deploy(session_timeout=seconds).init().run("relevance")
+    assert done.exit_code == 2
+    assert "kafka.session_timeout_seconds" in done.stderr and named in done.stderr
+
+
 def test_a_refusal_is_heard_even_if_the_broker_has_hung_up(broker, monkeypatch):
     receive = KafkaSSLTransport._sock_recv
-    monkeypatch.setattr(KafkaSSLTransport, "_sock_recv", lambda self: time.sleep(0.4) or receive(self))
+    monkeypatch.setattr(KafkaSSLTransport, "_sock_recv", lambda self: time.sleep(0.2) or receive(self))
     settings = KafkaSettings(
         brokers=broker.secure_address,
         security_protocol="SASL_SSL",
@@ -54,15 +62,15 @@ def test_a_refusal_is_heard_even_if_the_broker_has_hung_up(broker, monkeypatch):
         password="not-the-password",
         ca_file=broker.certificate,
     )
-    monkeypatch.setattr(clients, "_BOOTSTRAP_MS", 8000)
+    monkeypatch.setattr(clients, "_BOOTSTRAP_MS", 4000)
     with pytest.raises(SaslAuthenticationFailedError), clients.admin(settings):
         pass
 
 
-def test_an_unknown_certificate_is_refused_and_named(deploy, broker, secure):
+def test_an_unknown_certificate_is_refused_and_named(deploy, broker, secure, impatient):
     del secure["NEWSIFT_KAFKA__CA_FILE"]
-    done = deploy().run("init", "--wait", "0", "--brokers", broker.secure_address, env=os.environ | secure)
-    assert done.returncode == 1
+    done = deploy().run("init", "--wait", "0", "--brokers", broker.secure_address, **secure)
+    assert done.exit_code == 1
     assert "certificate verify failed" in done.stderr
 
 

@@ -1,10 +1,19 @@
 from tests.kafka.trial import run_trial
 from tests.support import corpus
 
+ROUNDS = [
+    ["kill novelty", "kill relevance", "kill crawl"],
+    ["pause novelty", "join novelty"],
+    ["kill brokers"],
+    ["wipe novelty"],
+]
 
-def test_no_verdict_is_lost_or_doubled_whatever_breaks(broker, data, tmp_path):
-    found = run_trial(broker, tmp_path, corpus(data, "reuters21578", 800), faults=7, seed=1)
-    assert (found["articles"], found["channels"]) == (800, 8)
+
+def test_no_verdict_is_lost_or_doubled_whatever_breaks(broker, program, data, tmp_path):
+    program("kcat")
+    articles = corpus(data, "reuters21578", 500)
+    found = run_trial([broker], tmp_path, articles, ROUNDS, seed=1, session_timeout=3, poll_seconds=1)
+    assert (found["articles"], found["channels"]) == (500, 8)
     assert (found["lost"], found["twice"], found["scored twice"]) == (0, 0, 0)
-    assert found["novel-documents complete"]
+    assert found["novel-documents complete"] and found["subscriber got the same"]
     assert found["same as filter"] >= 0.995

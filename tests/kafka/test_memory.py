@@ -2,17 +2,19 @@
 
 import json
 import logging
+import sqlite3
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
 from kafka.consumer.fetcher import Fetcher
 
-from newsift import NoveltyFilter
+from newsift import NoveltyFilter, Settings
 from newsift.errors import StateError
 from newsift.records import DAY
 from newsift.stream.kafka import clients, topics
+from newsift.stream.kafka.cache_folder import with_local_copy
 from newsift.stream.kafka.changelog import nudge
 from newsift.stream.kafka.novelty import Novelty
 from tests.kafka.deployment import wait_until
@@ -51,6 +53,45 @@ def test_a_trailing_copy_reads_only_what_it_missed_and_no_copy_reads_all(deploy,
     assert replayed() == 3
     assert [each["kind"] for each in verdicts.values()] == ["new", "new", "duplicate", "duplicate"]
     assert len(kafka.records(topics.VERDICTS)) == 4
+
+
+def overwrite_middle(file):
+    whole = file.read_bytes()
+    file.write_bytes(whole[:4096] + b"\xa5" * (len(whole) - 4096))
+
+
+def run_sql(statement):
+    def damage(file):
+        with closing(sqlite3.connect(file)) as sql, sql:
+            sql.execute(statement)
+
+    return damage
+
+
+DAMAGE = [
+    lambda file: file.write_bytes(b""),
+    overwrite_middle,
+    run_sql("UPDATE delivered SET article = x'00ff'"),
+    run_sql("UPDATE positions SET value = CAST('{' AS BLOB)"),
+    run_sql("DROP TABLE fingerprints"),
+    run_sql("PRAGMA user_version=99"),
+]
+
+
+def test_a_damaged_copy_is_rebuilt_from_the_changelog(deploy, tmp_path, caplog):
+    kafka = deploy().init()
+    kafka.judge(FERRY, state=tmp_path)
+    for count, damage in enumerate(DAMAGE, 1):
+        damage(tmp_path / "novelty" / "newsift.sqlite")
+        verdicts = kafka.judge(FERRY | {"id": f"copy {count}"}, state=tmp_path)
+        assert verdicts[f"copy {count}"]["kind"] == "duplicate"
+        assert caplog.text.count("will be rebuilt") == count
+
+
+def test_a_copy_that_another_worker_is_using_is_left_alone(tmp_path):
+    with NoveltyFilter(tmp_path / "novelty"), pytest.raises(StateError, match="already judging"):
+        with_local_copy(tmp_path, Settings, print)
+    assert (tmp_path / "novelty" / "newsift.sqlite").exists()
 
 
 def test_a_copy_of_another_changelog_is_no_evidence(deploy, tmp_path):

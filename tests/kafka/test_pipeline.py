@@ -12,6 +12,7 @@ import jsonschema
 import pytest
 
 from newsift.stream.kafka import topics
+from newsift.stream.kafka.crawl import Crawl
 from newsift.stream.kafka.schemas import schema_files
 from tests.kafka.deployment import Deployment, wait_until
 from tests.kafka.samples import FERRY, FERRY_COPY, LIBRARY, ORCHARD
@@ -86,7 +87,7 @@ def test_tail(kafka):
     )
     assert sorted(each["kind"] for each in everything) == ["duplicate", "new", "new", "new"]
     other = kafka.run("tail", "--once", "--channel", "other")
-    assert (other.returncode, other.stdout) == (0, "")
+    assert (other.exit_code, other.stdout) == (0, "")
 
 
 def test_serve_shows_verdicts_and_feeds(kafka, tmp_path):
@@ -136,7 +137,8 @@ def test_sigterm_leaves_the_group_at_once(kafka):
         assert not kafka.members(name)
 
 
-def test_two_crawlers_share_the_feeds_and_one_goes_on_from_the_others_positions(deploy):
+def test_two_crawlers_share_the_feeds_and_one_goes_on_from_the_others_positions(deploy, caplog):
+    caplog.set_level("INFO", "newsift")
     with ExitStack() as stack:
         sites = {}
         while len(sites) < 2:
@@ -144,12 +146,11 @@ def test_two_crawlers_share_the_feeds_and_one_goes_on_from_the_others_positions(
             sites[topics.partition_for(f"127.0.0.1:{site.server_port}", 2)] = site
         kafka = deploy(f"feeds = {json.dumps([site.url('town') for site in sites.values()])}\n{QUICK_CRAWL}")
         kafka.init()
-        crawlers = [kafka.start("crawl"), kafka.start("crawl")]
-        wait_until(lambda: all(each.wait_for("crawling")["feeds"] == 1 for each in crawlers))
-        urls = [site.publish("town", FERRY) for site in sites.values()]
-        kafka.values(topics.ARTICLES, at_least=2)
-        crawlers[0].stop()
-        urls += [site.publish("town", ORCHARD) for site in sites.values()]
-        kafka.values(topics.ARTICLES, at_least=4)
-        crawlers[1].stop()
+        with kafka.in_thread(Crawl(kafka.settings)):
+            with kafka.in_thread(Crawl(kafka.settings)):
+                wait_until(lambda: caplog.text.count("'feeds': 1, 'of': 2") >= 2)
+                urls = [site.publish("town", FERRY) for site in sites.values()]
+                kafka.values(topics.ARTICLES, at_least=2)
+            urls += [site.publish("town", ORCHARD) for site in sites.values()]
+            kafka.values(topics.ARTICLES, at_least=4)
         assert sorted(each["url"] for each in kafka.values(topics.ARTICLES)) == sorted(urls)

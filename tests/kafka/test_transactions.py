@@ -3,13 +3,17 @@
 from contextlib import contextmanager
 
 import pytest
+from kafka import KafkaProducer
 from kafka.admin import MemberToRemove
 from kafka.errors import CommitFailedError, KafkaError
 
 from newsift.stream.kafka import topics
+from newsift.stream.kafka.commit import commit
+from newsift.stream.kafka.local_copy import LocalCopy
 from newsift.stream.kafka.membership import RebalancedError, join
 from newsift.stream.kafka.wire import Outgoing
 from tests.kafka.deployment import wait_until
+from tests.kafka.samples import FERRY, FERRY_COPY
 
 OUTPUT = Outgoing(topics.VERDICTS, b"desk", b"{}")
 
@@ -20,7 +24,7 @@ def owning(kafka, name="one"):
         kafka.cluster(), f"{kafka.prefix}newsift-relevance", kafka.prefix + name, topics.ARTICLES
     ) as member:
         tenure = wait_until(member.try_to_own)
-        tenure.resume()
+        tenure.resume(tenure.committed)
         yield tenure
 
 
@@ -39,9 +43,9 @@ def test_an_evicted_owner_cannot_commit_and_its_successor_gets_the_batch(deploy)
         )
         with owning(kafka, "two") as successor:
             with pytest.raises(CommitFailedError):
-                evicted.commit([OUTPUT._replace(value=b'"evicted"')])
+                commit(evicted, [OUTPUT._replace(value=b'"evicted"')])
             assert next_batch(successor) == [0, 1]
-            successor.commit([OUTPUT._replace(value=b'"successor"')])
+            commit(successor, [OUTPUT._replace(value=b'"successor"')])
         with pytest.raises(RebalancedError):
             next_batch(evicted)
     assert kafka.values(topics.VERDICTS) == ["successor"]
@@ -53,7 +57,7 @@ def test_one_refused_record_takes_back_the_whole_batch(deploy):
     with owning(kafka) as tenure:
         assert next_batch(tenure) == [0]
         with pytest.raises(KafkaError):
-            tenure.commit([OUTPUT, Outgoing(topics.NOVEL, b"desk", b" " * 2**21)])
+            commit(tenure, [OUTPUT, Outgoing(topics.NOVEL, b"desk", b" " * 2**21)])
     with owning(kafka) as tenure:
         assert next_batch(tenure) == [0]
     assert not kafka.records(topics.VERDICTS)
@@ -64,6 +68,34 @@ def test_a_batch_of_large_records_is_cut_short_and_none_is_skipped(deploy):
     kafka.send(*[b" " * 1000] * 5)
     with owning(kafka) as tenure:
         assert next_batch(tenure, 1500) == [0, 1]
-        tenure.commit([])
+        commit(tenure, [])
         assert kafka.lag("relevance", topics.ARTICLES) == 3
         assert next_batch(tenure) == [2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("owner", "step"),
+    [
+        (KafkaProducer, "flush"),
+        (KafkaProducer, "send_offsets_to_transaction"),
+        (KafkaProducer, "commit_transaction"),
+        (LocalCopy, "store"),
+    ],
+)
+def test_a_failure_just_after_any_step_of_the_commit_changes_no_verdict(
+    deploy, monkeypatch, tmp_path, owner, step
+):
+    kafka, take_step, failed = deploy().init(), getattr(owner, step), []
+    kafka.send_scored(FERRY)
+
+    def fail_once_after(self, *arguments):
+        take_step(self, *arguments)
+        if not failed and (owner is KafkaProducer or arguments[0]):
+            failed.append(step)
+            raise KafkaError("the answer was lost")
+
+    monkeypatch.setattr(owner, step, fail_once_after)
+    kafka.judge(state=tmp_path)
+    kafka.judge(FERRY_COPY, state=tmp_path)
+    assert failed
+    assert [each["kind"] for each in kafka.values(topics.VERDICTS)] == ["new", "duplicate"]
