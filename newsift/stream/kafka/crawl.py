@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from urllib.parse import urlsplit
+from itertools import islice
 
 import msgspec
 
 from newsift.config import Settings
-from newsift.config.feeds import FeedSettings
 from newsift.feeds.crawler import Crawler, Harvest
 from newsift.feeds.record import position_name
 from newsift.stream import polling
@@ -15,14 +14,14 @@ from newsift.stream.kafka import topics
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.commit import commit
 from newsift.stream.kafka.dead_letters import Unsent, dead_letter
-from newsift.stream.kafka.feed_status import read_positions
+from newsift.stream.kafka.feed_status import partition_of, read_poll_requests, read_positions
 from newsift.stream.kafka.membership import Tenure
 from newsift.stream.kafka.replay import replay
 from newsift.stream.kafka.wire import Outgoing
 from newsift.stream.kafka.worker import BATCH_BYTES, Steps
 from newsift.stream.logs import get_logger
 
-_COLLECT_SECONDS = 0.3
+_COLLECT_SECONDS = 0.1
 _TRANSACTION_BYTES = 8 * BATCH_BYTES
 
 _log = get_logger(__name__)
@@ -52,25 +51,22 @@ class Crawl:
                 tenure.keep()
                 yield
         settings = self._settings
-        feeds = [feed for feed in settings.feeds if _partition(feed, cluster) in tenure.partitions]
-        homes = {position_name(feed.name): _partition(feed, cluster) for feed in feeds}
+        feeds = [feed for feed in settings.feeds if partition_of(feed, cluster) in tenure.partitions]
+        homes = {position_name(feed.name): partition_of(feed, cluster) for feed in feeds}
         _log.info("crawling", feeds=len(feeds), of=len(settings.feeds))
-        with Crawler(settings.crawl, once=False) as crawler:
+        with Crawler(settings.crawl, once=False) as crawler, closing(replay(cluster, ends)) as written:
             crawler.follow(feeds, stored.get)
             stored.clear()
             while self._settings is settings:
+                for stretch in islice(written, 1):
+                    for name in read_poll_requests(stretch.records):
+                        crawler.poll_now(name)
                 harvest = crawler.collect(timeout=_COLLECT_SECONDS)
                 for records in _transactions(_records(harvest, homes, cluster)):
                     commit(tenure, records)
                 polling.report(crawler, harvest)
                 tenure.keep()
                 yield
-
-
-def _partition(feed: FeedSettings, cluster: Cluster) -> int:
-    """By site, so that one crawler's pauses between requests are the only ones that the site needs."""
-    site = urlsplit(feed.url).netloc.rpartition("@")[2].lower()
-    return topics.partition_for(site, cluster.shapes[topics.FEED_STATUS].partitions)
 
 
 def _records(harvest: Harvest, homes: dict[str, int], cluster: Cluster) -> Iterator[Outgoing]:

@@ -12,10 +12,12 @@ from newsift.feeds.record import POSITION_PREFIX
 from newsift.index.database import Database
 from newsift.index.positions import Positions
 from newsift.index.verdicts import VerdictLog
+from newsift.reading.requests import Requests
 from newsift.stream import metrics
 from newsift.stream.kafka import clients, topics
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.feed_status import read_positions
+from newsift.stream.kafka.forwarding import Forwarder
 from newsift.stream.kafka.outages import outlasting_outages
 from newsift.stream.kafka.outputs import read_verdicts
 from newsift.stream.kafka.replay import Offsets, Stretch, replay
@@ -34,6 +36,8 @@ class Mirror:
         self._database = database
         self._log = VerdictLog(database)
         self._positions = Positions(database)
+        assert database.folder
+        self._forwarder = Forwarder(kafka, Requests(database.folder))
         if self._positions.get(_POSITION) is None:
             if self._positions.under(POSITION_PREFIX):
                 raise StateError(
@@ -65,6 +69,7 @@ class Mirror:
                         offsets = stretch.reached
                         metrics.lag({topics.VERDICTS: _lag(cluster, offsets)})
                     self._watcher.refresh()
+                    self._forwarder.forward(self._watcher.current)
                     self._log.expire(self._watcher.current.keep_verdicts_days)
                     metrics.heartbeat()
                     if stop.requested:
