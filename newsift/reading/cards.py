@@ -92,7 +92,9 @@ def _developments(later: Sequence[Stored], repeated: set[str]) -> list[Stored]:
     def weighty(report: Stored) -> bool:
         return report.verdict.id in repeated or any(change.was for change in report.verdict.changes)
 
-    chosen = [*later[:1], *sorted(later[1:], key=lambda report: not weighty(report))][:_DEVELOPMENTS_SHOWN]
+    chosen = [*later[:1], *sorted(later[1:], key=lambda report: (not weighty(report), _asks(report)))][
+        :_DEVELOPMENTS_SHOWN
+    ]
     return sorted(chosen, key=lambda report: -report.seq)
 
 

@@ -17,8 +17,6 @@ _TOP_STORIES = 12
 _KNOWN_STORIES = 5
 _REPORTS_PER_PAGE = 15
 _REPEATS_SHOWN = 6
-_STORIES_PER_CHANNEL = 4
-_CHANNELS_WITH_STORIES = 12
 
 
 class _Developed(NamedTuple):
@@ -32,11 +30,12 @@ def home(visit: Visit) -> web.Response:
     names = visit.channels
     if len(names) == 1:
         return _front(visit, names[0])
+    shown = names[:_TOP_STORIES]  # the channels share one front page's worth of stories
     since = {name: last_visit(visit, name) for name in names}
     return visit.page(
         "home.html",
-        cards={name: _top(visit, name, _STORIES_PER_CHANNEL) for name in names[:_CHANNELS_WITH_STORIES]},
-        others=names[_CHANNELS_WITH_STORIES:],
+        cards={name: _top(visit, name, _TOP_STORIES // len(shown)) for name in shown},
+        others=names[len(shown) :],
         since=since,
         unseen={name: _unseen(visit, name, since[name]) for name in names},
     )
