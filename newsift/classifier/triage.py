@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from newsift.classifier.comparison import Comparison
 from newsift.classifier.evidence import Overlap
+from newsift.classifier.look_alikes import pair_features, same_event_logits, subjects_differ
 from newsift.classifier.model import Line
-from newsift.classifier.stories import pair_features, same_event_logits, subjects_differ
 
 MAX_SENTENCES = 600
 """Comparing sentences costs the product of their numbers, so a longer article is delivered unjudged."""

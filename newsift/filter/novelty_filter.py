@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
 from newsift.classifier.judge import Judge
+from newsift.classifier.stories import Storyteller
 from newsift.config import Settings, load_settings
 from newsift.encoder.device import resolve_device
 from newsift.errors import InputError
@@ -65,6 +66,7 @@ class NoveltyFilter:
         self.analyse = Analyser()
         self._clock = clock
         self._judge = Judge(settings, self.device)
+        self._storyteller = Storyteller()
         self.configure(settings)
         self.database = Database(Path(state).expanduser() if state else None, judging=True)
         self.memory = Memory(self.database, self.analyse, self.device)
@@ -151,7 +153,7 @@ class NoveltyFilter:
                 places[arrival.channel].append(at)
         for channel, own in places.items():
             batch = [arrivals[at] for at in own]
-            procedure = Procedure(self.settings, self.memory, self._judge, batch, mode)
+            procedure = Procedure(self.settings, self.memory, self._judge, self._storyteller, batch, mode)
             verdicts.update(zip(own, procedure.run(), strict=True))
             now = min(each.arrived for each in batch)
             changes += self.expired(channel, now, _EXPIRED_PER_ARRIVAL * len(batch)) + procedure.changes

@@ -44,11 +44,21 @@ def excluded(entry: str) -> Outcome:
     return Outcome("off_topic", 1.0, f"It matches “{entry}”, which the channel excludes")
 
 
-def unrelated(analysis: Analysis) -> Outcome:
-    reason = "No related article has been delivered"
+def unrelated(analysis: Analysis, story: str | None) -> Outcome:
+    reason = (
+        "No article with such words has been delivered in its story"
+        if story
+        else "No related article has been delivered"
+    )
     if analysis.language not in MEASURED:
         reason = f"It is delivered because {unmeasured(analysis.language)}"
-    return Outcome("new", 1.0, reason, new_sentences=analysis.sentences[:_OPENING_SENTENCES])
+    return Outcome(
+        "update" if story else "new",
+        1.0,
+        reason,
+        story,
+        new_sentences=analysis.sentences[:_OPENING_SENTENCES],
+    )
 
 
 def unmeasured(language: str) -> str:
@@ -64,10 +74,11 @@ def returned(
     return Outcome("update", 0.0, reason, story, _sources(matches), shown, changes)
 
 
-def judged(analysis: Analysis, matches: Sequence[Match], judgement: Judgement, threshold: float) -> Outcome:
-    novelty, same_event, new_sentences, changes, doubt = judgement
+def judged(
+    analysis: Analysis, matches: Sequence[Match], judgement: Judgement, threshold: float, story: str | None
+) -> Outcome:
+    novelty, _, new_sentences, changes, doubt = judgement
     sources = _sources(matches)
-    story = None if same_event is None else matches[same_event].delivered.story
     if doubt:
         reason = f"It is delivered because {doubt}"
     elif novelty < threshold and not changes:

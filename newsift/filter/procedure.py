@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from newsift.classifier.comparison import Comparison, Judgement
 from newsift.classifier.judge import Judge
+from newsift.classifier.stories import Placement, Storyteller
 from newsift.config import Settings
 from newsift.filter import outcome
 from newsift.filter.outcome import MEASURED, Outcome
-from newsift.index.changes import Change, Delivered, Fingerprint, Forgotten, Revision
+from newsift.index.changes import Change, Delivered, Fingerprint, Forgotten, Joined, Revision
 from newsift.index.draft import Draft, Match
 from newsift.index.memory import Memory
 from newsift.index.threads import one_thread
@@ -32,16 +33,24 @@ class Procedure:
     """
 
     def __init__(
-        self, settings: Settings, memory: Memory, judge: Judge, arrivals: Sequence[Arrival], mode: Mode
+        self,
+        settings: Settings,
+        memory: Memory,
+        judge: Judge,
+        storyteller: Storyteller,
+        arrivals: Sequence[Arrival],
+        mode: Mode,
     ) -> None:
         self._settings = settings
         self._name = arrivals[0].channel
         self._channel = settings.channel(self._name)
         self._analyse = memory.analyse
         self._judge = judge
+        self._storyteller = storyteller
         self._arrivals = arrivals
         self._mode = mode
         self._draft = Draft(memory, self._name, self._channel.window_days * DAY, arrivals)
+        self._present = self._draft.stories.present
         self._digests = [self._digest(at) for at in range(len(arrivals))]
         self._previous: dict[int, Revision | None] = {}
         self._waiting: dict[int, list[Match]] = {}
@@ -89,6 +98,12 @@ class Procedure:
         previous = self._previous[at] = self._draft.revision(at)
         fingerprint = self._draft.fingerprint(self._digests[at], arrival.arrived)
         unchanged = previous is not None and previous.digest == self._digests[at]
+        if (
+            (feed := self._settings.feed(arrival.article.feed))
+            and feed.always_deliver
+            and self._is_off_topic(at)
+        ):
+            self._judge_waiting()  # stories depend on the order of deliveries
         if fingerprint:
             self._judge_waiting()  # one of them may supersede the original
             fingerprint = self._draft.fingerprint(self._digests[at], arrival.arrived) or fingerprint
@@ -115,7 +130,9 @@ class Procedure:
             successors = [match for match in matches if match.delivered.verdict_id != fingerprint.verdict_id]
             if found := self._return(article, matches, fingerprint.story):
                 return found
-            if later and not any(match.delivered.story == fingerprint.story for match in successors):
+            if later and self._present(fingerprint.story) not in [
+                self._present(match.delivered.story) for match in successors
+            ]:
                 return outcome.returned(
                     self._analyse(article), fingerprint.story, matches, []
                 )  # the story has left the window
@@ -129,7 +146,7 @@ class Procedure:
             return None
         for match in sorted(matches, key=lambda match: -match.seq):
             later = match.delivered.article
-            if match.delivered.story != story:
+            if self._present(match.delivered.story) != self._present(story):
                 continue
             changes = self._judge.contradictions(self._analyse(article), match.analysis)
             if changes:
@@ -147,13 +164,17 @@ class Procedure:
         for at, matches in waiting.items():
             article = self._arrivals[at].article
             analysis = self._analyse(article)
+            sources = [match.delivered for match in matches]
+            placement = self._storyteller.place(self._arrivals[at], sources, self._draft.stories)
             if not matches:
-                self._settle(at, outcome.unrelated(analysis))
+                self._settle(at, outcome.unrelated(analysis, placement.story), (), placement)
                 continue
-            found = outcome.judged(analysis, matches, judgements[at], self._channel.threshold)
+            found = outcome.judged(
+                analysis, matches, judgements[at], self._channel.threshold, placement.story
+            )
             if found.kind == "redundant" and found.story and len(matches) > 1:
                 found = self._return(article, matches, found.story) or found
-            self._settle(at, found, matches)
+            self._settle(at, found, matches, placement)
 
     def _comparison(self, at: int, matches: Sequence[Match]) -> Comparison:
         return Comparison(
@@ -165,18 +186,18 @@ class Procedure:
 
     def _judgements(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
         if self._mode is Mode.REMEMBER:
-            return [Judgement(1.0, self._judge.same_event(each), [], []) for each in comparisons]
+            return [Judgement(1.0, None, [], []) for each in comparisons]
         judged = iter(self._judge.judge([each for each in comparisons if each.target.language in MEASURED]))
         return [
             next(judged)
             if each.target.language in MEASURED
-            else Judgement(
-                1.0, self._judge.same_event(each), [], [], outcome.unmeasured(each.target.language)
-            )
+            else Judgement(1.0, None, [], [], outcome.unmeasured(each.target.language))
             for each in comparisons
         ]
 
-    def _settle(self, at: int, found: Outcome, matches: Sequence[Match] = ()) -> None:
+    def _settle(
+        self, at: int, found: Outcome, matches: Sequence[Match] = (), placement: Placement | None = None
+    ) -> None:
         arrival, previous = self._arrivals[at], self._previous[at]
         article = arrival.article
         number = 0 if previous is None else previous.number + (found.kind != "seen")
@@ -187,9 +208,13 @@ class Procedure:
             found = found._replace(kind="update" if found.story else "new", reason=reason)
         novel = found.kind in ("new", "update")
         labelled = self._channel.label_only and not novel and found.kind != "seen"
+        story = self._present(found.story) if found.story and found.kind != "seen" else found.story
+        # Stories are joined only by a verdict that subscribers get.
+        joined = placement.joined if placement and novel and self._mode is Mode.SIFT else ()
         clauses = [
             found.reason,
             arrival.note,
+            placement.doubt if placement else "",
             "the channel only labels, so it is delivered" if labelled else "",
         ]
         verdict = self._verdicts[at] = Verdict(
@@ -199,7 +224,8 @@ class Procedure:
             kind=found.kind,
             deliver=novel or labelled,
             novelty=round(found.novelty, 4),
-            story=found.story or verdict_id,
+            story=story or verdict_id,
+            joined=list(joined),
             sources=list(found.sources),
             new_sentences=list(found.new_sentences),
             changes=list(found.changes),
@@ -216,6 +242,8 @@ class Procedure:
 
     def _stage_delivery(self, at: int, verdict: Verdict, matches: Sequence[Match]) -> None:
         article, arrived, digest = verdict.article, self._arrivals[at].arrived, self._digests[at]
+        for story in verdict.joined:
+            self._draft.stage(at, Joined(self._name, story, verdict.story, arrived))
         # One text is held once, at its latest place, or its copies would crowd out other sources.
         if earlier := self._draft.fingerprint(digest, arrived):
             self._draft.stage(at, Forgotten(self._name, earlier.verdict_id))

@@ -9,7 +9,7 @@ from newsift.records import DAY, Article
 IDENTITY_LIFETIME = 90 * DAY
 """How long `Revision` and `Fingerprint` count, from their `arrived`."""
 
-Identity = Literal["revision", "fingerprint"]
+Identity = Literal["revision", "fingerprint", "joined"]
 
 
 class Revision(msgspec.Struct, frozen=True, tag="revision"):
@@ -53,12 +53,21 @@ class Forgotten(msgspec.Struct, frozen=True, tag="forgotten"):
     verdict_id: str
 
 
+class Joined(msgspec.Struct, frozen=True, tag="joined"):
+    """A story has become part of another. It lasts as long as a `Revision` that may name the story."""
+
+    channel: str
+    story: str
+    into: str
+    arrived: float
+
+
 class Lapsed(msgspec.Struct, frozen=True, tag="lapsed"):
-    """Removes a `Revision`, named by its article id, or a `Fingerprint`, named by its digest."""
+    """Removes a `Revision` by its article id, a `Fingerprint` by its digest, or a `Joined` by its story."""
 
     kind: Identity
     channel: str
     name: str
 
 
-Change = Revision | Fingerprint | Delivered | Forgotten | Lapsed
+Change = Revision | Fingerprint | Delivered | Forgotten | Joined | Lapsed

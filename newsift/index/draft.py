@@ -10,6 +10,7 @@ from newsift.index.changes import IDENTITY_LIFETIME, Change, Delivered, Fingerpr
 from newsift.index.memory import Known, Memory
 from newsift.index.outline import mutual_cosines, outline_of
 from newsift.index.sketch import cosines
+from newsift.index.story_draft import StoryDraft
 from newsift.records import Arrival
 from newsift.text.analysis import Analysis
 
@@ -41,6 +42,7 @@ class Draft:
 
     def __init__(self, memory: Memory, channel: str, window: float, arrivals: Sequence[Arrival]) -> None:
         self.changes: list[Change] = []
+        self.stories = StoryDraft(memory, channel, window)
         self._memory = memory
         self._channel = channel
         self._window = window
@@ -71,6 +73,7 @@ class Draft:
 
     def stage(self, at: int, change: Change) -> None:
         self.changes.append(change)
+        self.stories.stage(change)
         if isinstance(change, Revision):
             self._revisions[change.article_id] = change
         elif isinstance(change, Fingerprint):

@@ -18,12 +18,14 @@ from newsift.index.changes import (
     Fingerprint,
     Forgotten,
     Identity,
+    Joined,
     Lapsed,
     Revision,
 )
 from newsift.index.database import Database
 from newsift.index.gpu import on_gpu
 from newsift.index.outline import RECIPE, Comparer, outline_of
+from newsift.index.recent import RECENT, Recent
 from newsift.index.vectors import Entry, VectorIndex
 from newsift.records import Article
 from newsift.text.analysis import Analyser
@@ -31,8 +33,9 @@ from newsift.text.analysis import Analyser
 _IDENTITIES: dict[Identity, tuple[str, str]] = {
     "revision": ("revisions", "article_id"),
     "fingerprint": ("fingerprints", "digest"),
+    "joined": ("joins", "story"),
 }
-_TABLES = ("revisions", "fingerprints", "delivered")
+_TABLES = ("revisions", "fingerprints", "joins", "delivered")
 _LOADED_AT_ONCE = 4000
 _RECENT_BYTES = 24_000_000
 _decode_article = msgspec.json.Decoder(Article).decode
@@ -54,6 +57,7 @@ class Memory:
         self._gpu = on_gpu() if device == "cuda" else None
         self._compare = Comparer()
         self._indexes: dict[str, VectorIndex] = {}
+        self._latest: dict[str, Recent] = {}
         self._recent: LRUCache[int, tuple[Known, int]] = LRUCache(_RECENT_BYTES, itemgetter(1))
 
     def revision(self, channel: str, article_id: str, now: float) -> Revision | None:
@@ -85,6 +89,26 @@ class Memory:
         query = "SELECT seq FROM delivered WHERE channel = ? AND article_id = ? ORDER BY seq DESC LIMIT ?"
         return [self.known(row[0]) for row in self._sql.execute(query, (channel, article_id, count))]
 
+    def in_story(self, channel: str, story: str, count: int) -> list[Known]:
+        """Its latest articles, in order."""
+        query = (
+            "SELECT seq FROM delivered INDEXED BY delivered_by_story WHERE story = ? AND channel = ?"
+            " ORDER BY seq DESC LIMIT ?"
+        )
+        return [self.known(row[0]) for row in self._sql.execute(query, (story, channel, count))][::-1]
+
+    def joined_to(self, channel: str, story: str) -> str | None:
+        query = "SELECT joined_to FROM joins WHERE channel = ? AND story = ?"
+        row = self._sql.execute(query, (channel, story)).fetchone()
+        return row[0] if row else None
+
+    def recent(self, channel: str) -> Recent:
+        if channel not in self._latest:
+            query = "SELECT seq FROM delivered WHERE channel = ? ORDER BY seq DESC LIMIT ?"
+            latest = [self.known(row[0]).delivered for row in self._sql.execute(query, (channel, RECENT))]
+            self._latest[channel] = Recent((each, self.analyse(each.article)) for each in reversed(latest))
+        return self._latest[channel]
+
     def index(self, channel: str) -> VectorIndex:
         if channel not in self._indexes:
             self._indexes[channel] = VectorIndex(self._compare, self._gpu, self._stored(channel))
@@ -93,6 +117,7 @@ class Memory:
     def unload(self, channel: str) -> None:
         """Frees a channel's FAISS index. It is read from SQLite again when next needed."""
         self._indexes.pop(channel, None)
+        self._latest.pop(channel, None)
 
     def sizes(self) -> dict[str, int]:
         """The number of articles held for each channel in use."""
@@ -161,6 +186,8 @@ class Memory:
                     table, column = _IDENTITIES[change.kind]
                     query = f"DELETE FROM {table} WHERE channel = ? AND {column} = ?"
                     self._sql.execute(query, (change.channel, change.name))
+                elif isinstance(change, Joined):
+                    self._join(change)
                 elif isinstance(change, Delivered):
                     if seq := self._insert(change):
                         added[change.channel][seq] = change
@@ -176,6 +203,7 @@ class Memory:
 
     def _unload_all(self) -> None:
         self._indexes.clear()
+        self._latest.clear()
         self._recent.clear()
 
     def _insert(self, change: Delivered) -> int | None:
@@ -187,13 +215,29 @@ class Memory:
         if not (cursor.rowcount and cursor.lastrowid):
             return None
         self._keep(Known(cursor.lastrowid, change), encoded)
+        if latest := self._latest.get(change.channel):
+            try:
+                latest.add(change, self.analyse(change.article))
+            except Exception:  # a model's failure is reported when a story is next asked for
+                del self._latest[change.channel]
         return cursor.lastrowid
+
+    def _join(self, change: Joined) -> None:
+        self._sql.execute("REPLACE INTO joins VALUES (?, ?, ?, ?)", astuple(change))
+        query = (
+            "UPDATE delivered INDEXED BY delivered_by_story SET story = ? WHERE story = ? AND channel = ?"
+            " RETURNING seq"
+        )
+        for (seq,) in self._sql.execute(query, (change.into, change.story, change.channel)).fetchall():
+            self._recent.pop(seq, None)
 
     def _keep(self, known: Known, encoded: bytes) -> None:
         if (size := len(encoded) + 600) <= _RECENT_BYTES:
             self._recent[known.seq] = known, size
 
     def _delete(self, change: Forgotten) -> int | None:
+        if latest := self._latest.get(change.channel):
+            latest.remove(change.verdict_id)
         query = "DELETE FROM delivered WHERE verdict_id = ? RETURNING seq"
         for (seq,) in self._sql.execute(query, (change.verdict_id,)).fetchall():
             self._sql.execute("DELETE FROM outlines WHERE seq = ?", (seq,))

@@ -19,7 +19,6 @@ from newsift.training.distil import distil_static_vectors
 from newsift.training.fit import Example, Schedule, fit
 from newsift.training.furniture_model import train_furniture
 from newsift.training.novelty_model import calibrated, examples_of, overlap_of, save_model
-from newsift.training.story_model import train_stories
 
 SEED = 0
 _SCHEDULE = Schedule(epochs=2, learning_rate=1e-3, batch_size=64, weight_decay=2.0, anneal=True)
@@ -65,7 +64,6 @@ def _facts(corpora: Corpora) -> None:
 _STEPS = {
     "vectors": lambda corpora: distil_static_vectors(SEED),
     "furniture": train_furniture,
-    "stories": lambda corpora: train_stories(corpora, SEED),
     "novelty": _novelty,
     "facts": _facts,
 }

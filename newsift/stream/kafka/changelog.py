@@ -4,7 +4,7 @@ import msgspec
 from kafka.consumer.fetcher import ConsumerRecord
 
 from newsift.errors import InputError, StateError
-from newsift.index.changes import Change, Delivered, Fingerprint, Forgotten, Lapsed, Revision
+from newsift.index.changes import Change, Delivered, Fingerprint, Forgotten, Joined, Lapsed, Revision
 from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.wire import Outgoing
 
@@ -13,7 +13,7 @@ class Remembered(msgspec.Struct, kw_only=True):
     """One thing in a channel's memory. The record's key is the JSON array [type, channel, name]."""
 
     v: int
-    change: Revision | Fingerprint | Delivered
+    change: Revision | Fingerprint | Delivered | Joined
 
 
 def changelog_record(change: Change, partition: int) -> Outgoing:
@@ -46,6 +46,8 @@ def _key(change: Change) -> tuple[str, str, str]:
             return "revision", change.channel, change.article_id
         case Fingerprint():
             return "fingerprint", change.channel, change.digest
+        case Joined():
+            return "joined", change.channel, change.story
         case Lapsed():
             return change.kind, change.channel, change.name
         case _:
