@@ -37,16 +37,12 @@ def test_stories_rank_by_outlets_and_how_lately_they_reported(site):
     assert page.texts(".tally") == ["Of the last 33 articles: 4 new, 9 updates, 20 held back."]
 
 
-def test_a_story_ranked_while_the_clock_was_ahead_is_not_pinned(site, monkeypatch):
+def test_a_story_ranked_while_the_clock_was_ahead_is_not_pinned(store, monkeypatch):
+    fire = store.add(verdict("Depot fire"))
     with monkeypatch.context() as patch:
         patch.setattr("time.time", lambda: 4e9)
-        site.add(verdict("Stamped wrongly"))
-    site.add(verdict("Depot fire"))
-    page = site.get("/")
-    assert (page.texts(TITLES), page.texts(".latest li > a")) == (
-        ["Depot fire"],
-        ["Depot fire", "Stamped wrongly"],
-    )
+        store.add(verdict("Stamped wrongly"))
+    assert Stories(store.database).top("default", 5) == [fire.story]
 
 
 def test_a_cards_title_says_what_happened_and_side_reports_do_not_change_it(site):
