@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from newsift.index.stories import EVERY_KIND, NEWEST, REPEATS, REPORTS, Stored, Stories
 from newsift.outlets import outlet_of
-from newsift.reading.display import headline
+from newsift.reading.display import headline, what_changed
 from newsift.reading.names import Names
 
 _OPENING_REPORTS = 12
@@ -34,6 +34,12 @@ class Card(NamedTuple):
     @property
     def title(self) -> str:
         return headline(self.lead.verdict.article)
+
+    def detail(self, development: Stored) -> str:
+        """What changed, for the latest development and for an edit that kept the story's headline."""
+        verdict = development.verdict
+        needed = development is self.developments[0] or headline(verdict.article) == self.title
+        return what_changed(verdict) if needed else ""
 
 
 def card_of(stories: Stories, names: Names, story: str, span: tuple[float, float] | None = None) -> Card:
