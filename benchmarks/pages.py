@@ -126,15 +126,23 @@ def addresses(database: Database) -> dict[str, list[str]]:
     }
 
 
-def visit(url: str, paths: dict[str, list[str]], rounds: int) -> dict[str, list[tuple[float, int]]]:
-    """Milliseconds and bytes for each request. Runs in a process of its own, as a browser would."""
+def processor_seconds(pid: int) -> float:
+    """Of all its threads, on Linux. Unlike the time that passes, other work on the machine adds little."""
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(each.read_text().split()[0]) for each in threads) / 1e9
+
+
+def visit(url: str, server: int, paths: dict[str, list[str]], rounds: int) -> dict[str, list[tuple]]:
+    """Each request's milliseconds, on the clock and of the server's CPU. Runs in a process of its own."""
     urllib.request.urlopen(f"{url}/healthz").read()
     results = defaultdict(list)
     for number in range(rounds):
         for name, choices in paths.items():
-            began = time.perf_counter()
-            size = len(urllib.request.urlopen(url + choices[number % len(choices)]).read())
-            results[name].append(((time.perf_counter() - began) * 1000, size))
+            used, began = processor_seconds(server), time.perf_counter()
+            urllib.request.urlopen(url + choices[number % len(choices)]).read()
+            results[name].append(
+                ((time.perf_counter() - began) * 1000, (processor_seconds(server) - used) * 1000)
+            )
     return results
 
 
@@ -146,20 +154,22 @@ def measure(state: Path, size: int, rounds: int) -> None:
             fill(database, state, size)
         index(database, state)
         stored, paths = log.last_seq(), addresses(database)
-        with (
-            serve(lambda: settings, state, "127.0.0.1:0") as url,
-            ProcessPoolExecutor(1, get_context("spawn")) as pool,
-        ):
-            visits, source = pool.submit(visit, url, paths, rounds), verdicts(str(stored))
-            while wait([visits], timeout=1).not_done:
-                log.append((each, time.time()) for each in islice(source, STORED_A_SECOND))
+        with serve(lambda: settings, state, "127.0.0.1:0") as url:
+            (server,) = map(int, Path(f"/proc/self/task/{os.getpid()}/children").read_text().split())
+            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+                visits, source = pool.submit(visit, url, server, paths, rounds), verdicts(str(stored))
+                while wait([visits], timeout=1).not_done:
+                    log.append((each, time.time()) for each in islice(source, STORED_A_SECOND))
     sizes = {file.name: f"{file.stat().st_size / 1e9:.2f} GB" for file in sorted(state.glob("*.sqlite"))}
     print(f"{stored:,} verdicts stored {sizes}; load average {os.getloadavg()[0]:.1f}")
-    print(f"{'':20} {'first':>8} {'median':>8} {'p95':>8} {'kB':>8}   (ms, {rounds} requests each)")
+    print(f"ms, {rounds} requests each: first, median and p95 on the clock, then of the server's CPU")
     for name, results in visits.result().items():
-        times = [each for each, _ in results]
-        p95 = quantiles(times, n=20, method="inclusive")[-1]
-        print(f"{name:20} {times[0]:8.1f} {median(times):8.1f} {p95:8.1f} {results[-1][1] / 1000:8.0f}")
+        figures = [
+            figure
+            for times in zip(*results, strict=True)
+            for figure in (times[0], median(times), quantiles(times, n=20, method="inclusive")[-1])
+        ]
+        print(f"{name:20}", *(f"{figure:8.0f}" for figure in figures))
 
 
 if __name__ == "__main__":
