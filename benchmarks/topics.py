@@ -1,4 +1,4 @@
-"""Accuracy of topics: `python -m benchmarks.topics [corpora] [keywords] [handful] [parts] [pruning]`."""
+"""Accuracy: `python -m benchmarks.topics [corpora] [folds] [keywords] [handful] [parts] [pruning]`."""
 
 import random
 import re
@@ -58,6 +58,22 @@ def corpora() -> None:
             baseline = measure([name in each.topics for each in test], svm.predict(held))
             results.append((measured(topic, test, name).f, baseline.f, measured(topic, headlines, name).f))
         print("{:13} {:7.4f}  {:12.4f}  {:9.4f}".format(corpus, *map(mean, zip(*results, strict=True))))
+
+
+def folds() -> None:
+    """One test split is too small to tell the two apart."""
+    every, results = splits("bbc")[0], []
+    for fold in range(3):
+        train, held = [each for at, each in enumerate(every) if at % 3 != fold], every[fold::3]
+        vectors = TfidfVectorizer(sublinear_tf=True)
+        fitted, unseen = vectors.fit_transform(map(text_of, train)), vectors.transform(map(text_of, held))
+        for name in largest_topics(every):
+            svm = LinearSVC(class_weight="balanced", random_state=0)
+            svm.fit(fitted, [name in each.topics for each in train])
+            baseline = measure([name in each.topics for each in held], svm.predict(unseen))
+            results.append((measured(trained(train, name), held, name).f, baseline.f))
+    means = map(mean, zip(*results, strict=True))
+    print("Three folds of bbc's training split: newsift {:.4f}, TF-IDF + SVM {:.4f}".format(*means))
 
 
 def keywords() -> None:
@@ -126,7 +142,7 @@ def pruning() -> None:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (corpora, keywords, handful, parts, pruning)}
+    tables = {table.__name__: table for table in (corpora, folds, keywords, handful, parts, pruning)}
     if unknown := set(sys.argv[1:]) - set(tables):
         sys.exit(f"unknown: {', '.join(unknown)}; choose from {', '.join(tables)}")
     for chosen in sys.argv[1:] or ["corpora", "keywords"]:

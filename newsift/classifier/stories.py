@@ -29,9 +29,9 @@ _MOST_STORIES = 5
 _CLOSE_GIST = 0.3
 _LEAST_COSINE = 0.05
 """Below this a story shares no telling word, and came up through a feed's habits or by chance."""
-_BELONGS = {"within": 0.55, "across": 0.7}
+_BELONGS = {"within": 0.6, "across": 0.65}
 _MAY_BELONG = 0.15
-_SAME_STORY = 0.75
+_SAME_STORY = 0.58
 _KEPT_BY_AN_EDIT = 0.2
 _PORTRAIT_CELLS = 4_000_000
 
