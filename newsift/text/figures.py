@@ -131,7 +131,8 @@ class _Reader:
         is_number = written.replace(".", "", 1).isdecimal() and len(written) <= _MOST_DIGITS
         if written and (not is_number or start in self._after_letters):
             value = float(written) if is_number else math.nan
-            return Figure(value, 0, counts=self._counted(start + 1), identifier=written), start + 1
+            sign = "-" * (self._words[start - 1 : start] == [_MINUS])
+            return Figure(value, 0, counts=self._counted(start + 1), identifier=sign + written), start + 1
         if not (number := self._number(start)):
             return None
         value, end, fraction = number

@@ -88,6 +88,7 @@ def test_language(text, declared, language):
         ("won 2-1", "won 2-2", False),
         ("gate 14A", "gate 14B", False),
         ("2,5", "25", False),
+        ("-3C", "3C", False),
         ("30", "28", False),
         ("over 30", "under 30", False),
         ("2020", "2019", False),

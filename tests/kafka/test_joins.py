@@ -1,0 +1,15 @@
+from types import SimpleNamespace
+
+import pytest
+
+from newsift.index.changes import Joined, Lapsed
+from newsift.stream.kafka.changelog import changelog_record, read_change
+
+JOIN, LAPSE = Joined("desk", "a", "b", 5.0), Lapsed("joined", "desk", "a")
+
+
+@pytest.mark.parametrize("change", [JOIN, LAPSE])
+def test_a_join_goes_through_the_changelog(change):
+    sent = changelog_record(change, 0)
+    assert read_change(SimpleNamespace(key=sent.key, value=sent.value)) == change
+    assert sent.key == changelog_record(JOIN, 0).key  # so that the tombstone removes it
