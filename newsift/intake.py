@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from msgspec.structs import replace
 
@@ -13,6 +13,8 @@ from newsift.text.analysis import Analyser
 
 Clock = Callable[[Article], float]
 """Gives an article its arrival time, in seconds since the epoch."""
+
+_NO_FOLDERS: Mapping[str | None, str] = {}
 
 
 def wall_clock(article: Article) -> float:
@@ -42,16 +44,23 @@ class Intake:
         self._clock = clock
         self._gate = TopicGate(settings)
 
-    def admit(self, articles: Iterable[Article], channel: str | None = None) -> list[Arrival]:
+    def admit(
+        self,
+        articles: Iterable[Article],
+        channel: str | None = None,
+        folders: Mapping[str | None, str] = _NO_FOLDERS,
+    ) -> list[Arrival]:
         """One arrival for each article and channel, in the articles' order.
 
-        Without `channel`, an article goes to every channel that takes its feed.
+        Without `channel`, an article goes to every channel that takes its feed. `folders` places the
+        feeds that the settings do not list.
         """
         arrivals: list[Arrival] = []
         to_score: dict[str, list[int]] = defaultdict(list)
         for article in articles:
             arrived = self._clock(article)
-            for name in [channel] if channel else self._settings.channels_for(article.feed):
+            folder = folders.get(article.feed, "")
+            for name in [channel] if channel else self._settings.channels_for(article.feed, folder):
                 if self._gate.is_selective(name):
                     to_score[name].append(len(arrivals))
                 arrivals.append(Arrival(article, name, arrived))

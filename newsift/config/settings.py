@@ -44,10 +44,13 @@ class Settings(Section):
     def feed(self, name: str | None) -> FeedSettings | None:
         return self._feeds_by_name.get(name or "")
 
-    def channels_for(self, feed: str | None) -> list[str]:
-        """The channels that take this feed. What none takes goes to `default`, even if that is off."""
+    def channels_for(self, feed: str | None, folder: str = "") -> list[str]:
+        """The channels that take this feed. What none takes goes to `default`, even if that is off.
+
+        `folder` is for a feed that these settings do not list.
+        """
         known = self.feed(feed)
-        folder = f"{known.folder}/" if known else ""
+        folder = f"{known.folder if known else folder}/"
         names = [
             name
             for name, channel in self.channels.items()

@@ -1,9 +1,11 @@
 from newsift import NoveltyFilter
 from newsift.stream.kafka import topics
+from newsift.stream.kafka.crawl import Crawl
 from newsift.stream.kafka.novelty import Novelty
 from newsift.stream.kafka.relevance import Relevance
 from tests.kafka.deployment import wait_until
 from tests.kafka.samples import FERRY, FERRY_COPY, ORCHARD
+from tests.kafka.site import QUICK_CRAWL, Site
 
 
 def test_each_channel_has_its_own_topic_and_memory_and_can_be_added_while_running(deploy, caplog):
@@ -30,3 +32,13 @@ def test_each_channel_has_its_own_topic_and_memory_and_can_be_added_while_runnin
         ("default", "orchard", "new"),
         ("everything", "ferry-copy", "new"),
     ]
+
+
+def test_a_folder_that_only_the_crawler_knows_reaches_its_channel(deploy):
+    kafka = deploy(f'{QUICK_CRAWL}[channels.sea]\nfolders = ["Sea"]').init()
+    with Site() as site:
+        site.publish("town", FERRY)
+        as_from_opml = kafka.settings.replace(feeds=[{"url": site.url("town"), "folder": "Sea/Ports"}])
+        with kafka.in_thread(Crawl(as_from_opml)), kafka.in_thread(Relevance(kafka.settings)):
+            scored = kafka.values(topics.SCORED, at_least=2)
+    assert sorted(each["arrival"]["channel"] for each in scored) == ["default", "sea"]

@@ -17,7 +17,7 @@ from newsift.stream.kafka.dead_letters import Unsent, dead_letter
 from newsift.stream.kafka.feed_status import partition_of, read_poll_requests, read_positions
 from newsift.stream.kafka.membership import Tenure
 from newsift.stream.kafka.replay import replay
-from newsift.stream.kafka.wire import Outgoing
+from newsift.stream.kafka.wire import FOLDER_HEADER, Outgoing
 from newsift.stream.kafka.worker import BATCH_BYTES, Steps
 from newsift.stream.logs import get_logger
 
@@ -62,17 +62,21 @@ class Crawl:
                     for name in read_poll_requests(stretch.records):
                         crawler.poll_now(name)
                 harvest = crawler.collect(timeout=_COLLECT_SECONDS)
-                for records in _transactions(_records(harvest, homes, cluster)):
+                for records in _transactions(_records(harvest, homes, settings, cluster)):
                     commit(tenure, records)
                 polling.report(crawler, harvest)
                 tenure.keep()
                 yield
 
 
-def _records(harvest: Harvest, homes: dict[str, int], cluster: Cluster) -> Iterator[Outgoing]:
+def _records(
+    harvest: Harvest, homes: dict[str, int], settings: Settings, cluster: Cluster
+) -> Iterator[Outgoing]:
     """Positions come last, so that none is ever committed before the articles that it marks as read."""
     for article in harvest.articles:
-        record = Outgoing(topics.ARTICLES, (article.feed or "").encode(), msgspec.json.encode(article))
+        feed, key = settings.feed(article.feed), (article.feed or "").encode()
+        headers = [(FOLDER_HEADER, feed.folder.encode())] if feed and feed.folder else []
+        record = Outgoing(topics.ARTICLES, key, msgspec.json.encode(article), None, headers)
         if record.size > cluster.room(topics.ARTICLES):
             unsent = Unsent(cluster.name(topics.ARTICLES), record.value)
             cause = f"the article is too large for {unsent.topic}; it is from {article.feed}"

@@ -18,7 +18,7 @@ from newsift.stream.kafka.dead_letters import dead_letter
 from newsift.stream.kafka.membership import Tenure
 from newsift.stream.kafka.resuming import origin_header, resume
 from newsift.stream.kafka.scored import scored_record
-from newsift.stream.kafka.wire import Outgoing
+from newsift.stream.kafka.wire import FOLDER_HEADER, Outgoing
 from newsift.stream.kafka.worker import BATCH_BYTES, Steps, report_lag
 
 _BATCH_RECORDS = 1000
@@ -53,8 +53,13 @@ class Relevance:
             except InputError as error:
                 outputs.append(dead_letter(record, error, room))
         arrivals: dict[int, list[Arrival]] = defaultdict(list)
+        folders = {
+            article.feed: folder.decode(errors="replace")
+            for record, article in readable
+            if (folder := dict(record.headers).get(FOLDER_HEADER))
+        }
         with metrics.stage("relevance"):
-            for arrival in self._intake.admit(article for _, article in readable):
+            for arrival in self._intake.admit((article for _, article in readable), folders=folders):
                 arrivals[id(arrival.article)].append(arrival)
         for record, article in readable:
             origin = origin_header(record, topics.ARTICLES, cluster)

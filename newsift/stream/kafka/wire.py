@@ -9,6 +9,8 @@ from kafka.consumer.fetcher import ConsumerRecord
 from newsift.errors import InputError, StateError
 
 FORMAT = 1
+FOLDER_HEADER = "folder"
+"""On `articles`: only the crawler knows the folder of a feed from its `--opml`."""
 
 T = TypeVar("T")
 Header = tuple[str, bytes]
