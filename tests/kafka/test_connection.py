@@ -1,5 +1,6 @@
 """Settings, SASL and TLS, and a broker that is not there."""
 
+import socket
 import threading
 import time
 
@@ -8,8 +9,9 @@ from kafka.errors import KafkaError, SaslAuthenticationFailedError
 from kafka.net.transport import KafkaSSLTransport
 from pydantic import ValidationError
 
-from newsift.config.kafka import KafkaSettings
+from newsift.config.kafka import KafkaSettings, with_brokers
 from newsift.stream.kafka import clients, topics
+from newsift.stream.kafka.cluster import Cluster
 from tests.kafka.broker import PASSWORD, USERNAME
 from tests.kafka.samples import FERRY
 from tests.support import free_port
@@ -50,6 +52,16 @@ def test_a_timeout_that_the_broker_does_not_allow_stops_the_worker(deploy, secon
     done = deploy(session_timeout=seconds).init().run("relevance")
     assert done.exit_code == 2
     assert "kafka.session_timeout_seconds" in done.stderr and named in done.stderr
+
+
+def test_once_connected_no_client_waits_on_a_broker_that_hangs(deploy, broker):
+    kafka = deploy().init()
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        both = f"127.0.0.1:{silent.getsockname()[1]},{broker.address}"
+        cluster = Cluster(with_brokers(kafka.settings.kafka, both), kafka.admin, topics.ALL)
+        for _ in range(8):
+            with clients.consumer(cluster.settings) as consumer:
+                assert consumer.partitions_for_topic(cluster.name(topics.ARTICLES)) == {0, 1}
 
 
 def test_a_refusal_is_heard_even_if_the_broker_has_hung_up(broker, monkeypatch):

@@ -29,7 +29,8 @@ class Shape(NamedTuple):
 
 class Cluster:
     def __init__(self, settings: KafkaSettings, admin: KafkaAdminClient, topics: Sequence[str]) -> None:
-        self.settings = settings
+        # A new client tries one address at random, and a broker that hangs would use up all its time.
+        self.settings = settings.model_copy(update={"brokers": _live_brokers(admin) or settings.brokers})
         self._admin = admin
         self._topics = topics
         self.shapes = self._describe()
@@ -105,3 +106,11 @@ class Cluster:
             topic: {name: each["value"] for name, each in found[self.name(topic)].items()}
             for topic in self._topics
         }
+
+
+def _live_brokers(admin: KafkaAdminClient) -> str:
+    live = [each for each in admin.describe_cluster()["brokers"] if not each.get("is_fenced")]
+    return ",".join(
+        f"[{each['host']}]:{each['port']}" if ":" in each["host"] else f"{each['host']}:{each['port']}"
+        for each in live
+    )
