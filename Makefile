@@ -40,7 +40,7 @@ floor-check: .venv/dev.stamp
 	"$$work/bin/pytest" --quiet $(FLOOR_TESTS)
 
 models: .venv/dev.stamp
-	$(BIN)/python -m newsift.training.rebuild
+	$(BIN)/python -m recipes
 
 # An environment of its own, because the two FAISS wheels overwrite each other.
 gpu:

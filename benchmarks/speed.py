@@ -16,18 +16,15 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import msgspec
 import numpy as np
 
-from benchmarks import peers
-from benchmarks.contenders import semhash_model
-from benchmarks.judgement import DATA, ROOT, cross_validated, peer_scores
+from benchmarks.labelled import DATA, ROOT
 from newsift import NoveltyFilter
-from newsift.encoder.minilm import OnnxMiniLM
 from newsift.feeds.files import read_articles
-from newsift.training.case_files import read_cases
-from newsift.training.scores import measure
 
 SLICES = {
+    "streams/test/world-2023-12-13": (0, 1783),
     "reuters21578": (10_000, 6000),
     "timeline17": (2000, 1200),
     "agnews_test": (0, 7600),
@@ -48,8 +45,7 @@ def seconds(*command):
 
 
 def written(articles, path):
-    rows = (json.dumps({"id": each.id, "title": each.title, "text": each.text}) + "\n" for each in articles)
-    path.write_text("".join(rows))
+    path.write_bytes(b"".join(msgspec.json.encode(each) + b"\n" for each in articles))
     return path
 
 
@@ -105,7 +101,6 @@ def race(articles, folder, options):
             print(f"  {name}: did not run: {error}")
     for name, rate in rates.items():
         print(f"  {name:<24}{rate:8.0f} a second {rate / rates[TUNED]:6.1f}x", flush=True)
-    return rates
 
 
 def latency(articles, folder):
@@ -121,46 +116,11 @@ def latency(articles, folder):
     )
 
 
-def plot(rates, path):
-    from matplotlib import pyplot
-
-    cases, encoder = read_cases([DATA / "tap-dlnd.jsonl.gz"]), OnnxMiniLM()
-
-    def baseline_score(target, sources):
-        theirs = encoder.encode([sentence for source in sources for sentence in source.sentences])
-        return float((encoder.encode(target.sentences) @ theirs.T).max(1).mean())
-
-    baseline = peers.cross_validated(peer_scores(baseline_score, cases), cases)
-    answers = {"newsift filter": cross_validated(cases), TUNED: baseline, "plain baseline": baseline}
-    answers["MinHash"] = peers.cross_validated(peer_scores(peers.minhash, cases), cases)
-    if "SemHash" in rates:
-        answers["SemHash"] = peers.cross_validated(peer_scores(_semhash_score(), cases), cases)
-    figure, axes = pyplot.subplots(figsize=(6, 3.6), layout="constrained")
-    for name in sorted(answers.keys() & rates.keys()):
-        point = rates[name], measure(answers[name])["macro_f1"]
-        print(f"  {name}: macro F1 {point[1]:.3f}")
-        axes.scatter(*point, color="#b4451f" if name.startswith("newsift") else "#555")
-        axes.annotate(
-            name, point, xytext=(0, -14 if name == TUNED else 7), textcoords="offset points", ha="center"
-        )
-    axes.set(xscale="log", xlabel="Reuters articles a second", ylabel="macro F1 on the TAP-DLND sample")
-    axes.margins(0.15)
-    figure.savefig(path, dpi=130)
-
-
-def _semhash_score():
-    encode = semhash_model().encode
-    return lambda target, sources: float(
-        (encode([each.text for each in sources]) @ encode([target.text])[0]).max()
-    )
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="*", default=list(SLICES))
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
     parser.add_argument("--quick", action="store_true", help="only the command and the tuned baseline")
-    parser.add_argument("--plot", type=Path, help="where to draw speed against macro F1")
     options = parser.parse_args()
     os.environ["NEWSIFT_DEVICE"] = options.device
     print(f"newsift --help: {min(seconds(*NEWSIFT, '--help') for _ in range(3)):.2f} s")
@@ -170,11 +130,9 @@ def main():
         articles = list(read_articles(DATA / f"{name}.jsonl.gz", lambda error: None))[start : start + count]
         print(f"{name}: {len(articles)} articles")
         with TemporaryDirectory() as folder:
-            rates = race(articles, Path(folder), options)
+            race(articles, Path(folder), options)
             if not options.quick:
                 latency(articles, Path(folder))
-        if options.plot and name == "reuters21578":
-            plot(rates, options.plot)
 
 
 if __name__ == "__main__":

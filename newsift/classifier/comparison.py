@@ -3,23 +3,58 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from newsift.records import FactChange
-from newsift.text.analysis import Analysis
+from newsift.classifier.statements import Statement, statements_of
+from newsift.classifier.wrapping import unwrapped
+from newsift.records import Article, FactChange
+from newsift.text.analysis import Analyser, Analysis
+
+
+class Report(NamedTuple):
+    """An article, and its text without the wrapping."""
+
+    article: Article
+    analysis: Analysis
+    publisher: str
+
+    @classmethod
+    def of(cls, article: Article, analyse: Analyser) -> "Report":
+        whole = analyse(article)
+        key = ("unwrapped", article.url, article.feed, str(article.extra.get("source")))
+        if key not in whole.derived:
+            core, publisher = unwrapped(article)
+            whole.derived[key] = None if core is article else core, publisher
+        core, publisher = whole.derived[key]
+        return cls(article, analyse(core) if core else whole, publisher)
+
+    @property
+    def statements(self) -> list[Statement]:
+        return statements_of(self.analysis)
+
+    def hours_after(self, other: "Report") -> float | None:
+        mine, theirs = self.article.published, other.article.published
+        return (mine - theirs).total_seconds() / 3600 if mine and theirs else None
+
+
+class Source(NamedTuple):
+    report: Report
+    similarity: float
+    seq: int
+    """Its place in the order of delivery."""
 
 
 class Comparison(NamedTuple):
-    target: Analysis
-    sources: Sequence[Analysis]
+    target: Report
+    sources: Sequence[Source]
     """Closest first; never empty."""
-    similarities: Sequence[float]
     threshold: float
 
 
 class Judgement(NamedTuple):
     novelty: float
-    same_event: int | None
-    """The source whose story the article belongs to, if any."""
-    new_sentences: list[str]
-    changes: list[FactChange]
-    doubt: str = ""
-    """Why the article could not be judged, as a clause. It is then delivered."""
+    deliver: bool
+    why: str = ""
+    """A clause, if something other than the threshold decided."""
+    teller: Source | None = None
+    """The source that comes nearest to having told it."""
+    new_sentences: Sequence[str] = ()
+    changes: Sequence[FactChange] = ()

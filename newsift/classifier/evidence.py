@@ -1,155 +1,167 @@
-"""Evidence: for each sentence of the target, how much of it the sources already hold."""
+"""Word evidence: how much of each sentence, and of the whole article, the sources already hold.
 
-from collections.abc import Sequence
-from functools import cached_property
-from itertools import accumulate
+Every column is of a size near one, and means the same in every language.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from math import copysign, log1p
 
 import numpy as np
-from numpy.typing import NDArray
 
-from newsift.classifier.thesaurus import thesaurus
+from newsift.classifier.alignment import OPENING, Alignment, Line
+from newsift.classifier.comparison import Report, Source
+from newsift.classifier.statements import Statement, total_weight, unmatched
 from newsift.encoder.static import static_vectors
-from newsift.text.analysis import Analysis
-from newsift.text.terms import Floats, Terms, contains, weights_of
+from newsift.text.figures import Figure
+from newsift.text.terms import Floats, weight_of
 
-COLUMNS = {
-    "word coverage": ("coverage",),
-    "soft matches": ("soft coverage", "cosine"),
-    "names and figures": ("new rare words", "new figures"),
-    "length and position": ("length", "position", "headline", "article length"),
-}
-"""The columns in order, in the groups that the ablation leaves out."""
-
-_RARE_FROM = 3.5
+RARE_FROM = 3.5
 _UNRELATED_COSINE = 0.3
+_MOST_FIGURES = 50
+_MOST_SOFT_TERMS = 2000
 
 
-class Overlap:
-    """What a target's words share with its sources. Each part is worked out when first asked for."""
+def word_evidence(alignment: Alignment) -> Floats:
+    """One row for each line."""
+    whole, lines = _of_article(alignment), alignment.lines
+    openings = [each for source in alignment.sources for each in source.report.statements[: OPENING + 1]]
+    known = [figure for each in openings for figure in each.figures[:_MOST_FIGURES]]
+    new = _terms(line.statement for line in lines) - alignment.known_terms
+    alike = likest(sorted(new), sorted(_terms([*openings, *(line.closest.statement for line in lines)])))
+    rows = [
+        [*_of_words(alignment, line, alike), *_of_wording(line), *_of_figures(line, known), *whole]
+        for line in lines
+    ]
+    return np.array(rows, np.float32)
 
-    def __init__(self, target: Analysis, sources: Sequence[Analysis]) -> None:
-        self.target = target
-        self.sources = sources
 
-    @cached_property
-    def source_terms(self) -> Terms:
-        """Sorted."""
-        if len(self.sources) == 1:
-            return self.sources[0].bag.terms
-        return np.sort(np.concatenate([source.bag.terms for source in self.sources]), kind="stable")
+def _of_words(alignment: Alignment, line: Line, alike: dict[int, float]) -> list[float]:
+    statement, closest = line.statement, line.closest.statement
+    new = statement.terms - alignment.known_terms
+    soft = sum(weight_of(term) * (1 - alike.get(term, 0)) for term in sorted(new))
+    return [
+        _centred(1 - total_weight(new) / max(statement.weight, 1e-6)),
+        _centred(1 - soft / max(statement.weight, 1e-6)),
+        _centred(line.likeness),
+        _centred(_covered(closest.terms, statement.terms)),
+        log1p(total_weight(new) / 4),
+        log1p(soft / 4),
+        log1p(sum(weight_of(term) >= RARE_FROM for term in new)),
+        log1p(len(new & statement.names)) if new else 0,
+        log1p(statement.weight) - 3,
+        1 / (1 + line.place),
+        log1p(line.place) / 2,
+        line.place == 0 and bool(alignment.target.analysis.title),
+        "?" in statement.text or "？" in statement.text,
+        0 if line.verbatim else 1 / (1 + np.exp(-statement.furniture)),
+        line.verbatim,
+    ]
 
-    @cached_property
-    def coverage(self) -> float:
-        """The weighted share of the target's distinct words that the sources contain."""
-        weights = weights_of(self.target.bag.terms)
-        return float(weights.dot(self._known) / max(weights.sum(), 1e-6))
 
-    @property
-    def new_figures(self) -> int:
-        return int((self.target.bag.terms[~self._known] & 1).sum())
+def _of_wording(line: Line) -> list[float]:
+    """Small differences count only between sentences that are otherwise alike."""
+    if line.verbatim or line.likeness < 0.3:
+        return [0.0] * 7
+    statement, closest = line.statement, line.closest.statement
+    added, dropped = statement.terms - closest.terms, closest.terms - statement.terms
+    places = {term: at for at, term in enumerate(closest.order)}
+    order = [places[term] for term in statement.order if term in places]
+    signs = (
+        statement.negations != closest.negations,
+        bool(added and dropped),
+        not added,
+        not dropped,
+        bool(added & statement.names and dropped & closest.names),
+        log1p(sum(later < earlier for earlier, later in pairwise(order))),
+        log1p(max(0, len(statement.spellings ^ closest.spellings) - len(added) - len(dropped))),
+    )
+    return [line.likeness * sign for sign in signs]
 
-    @cached_property
-    def sentence_weights(self) -> Floats:
-        return self._sum(1.0)
 
-    @cached_property
-    def sentence_coverage(self) -> Floats:
-        return self._share(self._covered)
+def _of_figures(line: Line, in_openings: Sequence[Figure]) -> list[float]:
+    if line.verbatim or not (figures := line.statement.figures[:_MOST_FIGURES]):
+        return [0.0] * 5
+    known = [*line.closest.statement.figures[:_MOST_FIGURES], *in_openings]
+    new = unmatched(figures, known)
+    rivals = [(each, [k.value for k in known if k.counts == each.counts]) for each in new if each.counts]
+    return [
+        log1p(len(new)),
+        log1p(len(figures) - len(new)),
+        any(values and each.value > max(values) for each, values in rivals),
+        any(values and each.value < max(values) for each, values in rivals),
+        line.likeness * bool(new and unmatched(line.closest.statement.figures[:_MOST_FIGURES], figures)),
+    ]
 
-    @cached_property
-    def source_sentences(self) -> list[str]:
-        return [sentence for source in self.sources for sentence in source.sentences]
 
-    @cached_property
-    def likeness(self) -> Floats:
-        """For each target sentence and source sentence, Dice's coefficient on their weighted words."""
-        present, their_weights = self._source_rows
-        shared = np.minimum(self._target_rows @ present, their_weights)
-        alike: Floats = 2 * shared / np.maximum(self.sentence_weights[:, None] + their_weights, 1e-6)
-        return alike
+def _of_article(alignment: Alignment) -> list[float]:
+    target, sources = alignment.target, alignment.sources
+    terms, headline = _terms(target.statements), target.statements[0]
+    best = max(sources, key=lambda each: each.similarity + _covered(headline.terms, _opening(each.report)))
+    gaps = [gap for each in sources if (gap := target.hours_after(each.report)) is not None]
+    similarities = [*(each.similarity for each in sources), 0, 0]
+    return [
+        *map(_centred, similarities[:3]),
+        _centred(_covered(terms, alignment.known_terms)),
+        _centred(_covered(_opening(target), alignment.known_terms)),
+        _centred(max(headline.likeness(each.report.statements[0]) for each in sources)),
+        *_beside(target, best),
+        _hours(min(gaps, default=0)),
+        _hours(max(gaps, default=0)),
+        alignment.verbatim_share,
+        alignment.is_edit,
+        log1p(len(alignment.changed)) - 1,
+        log1p(len(terms)) - 3,
+        bool(target.analysis.title),
+    ]
 
-    def context(self, at: int, closest: int, extra: int) -> list[str]:
-        """The source sentences most like this one, then those that hold most of its remaining words."""
-        sentences, present = self.source_sentences, self._source_rows[0]
-        chosen: dict[str, int] = {}
-        for place in (-self.likeness[at]).argsort(kind="stable")[: 4 * closest].tolist():
-            if len(chosen) < closest:
-                chosen.setdefault(sentences[place], place)
-        own = self._target_rows[at].nonzero()[0]
-        present, weights = present[own], self._target_rows[at, own]
-        for _ in range(extra):
-            gains = (weights * (1 - present[:, list(chosen.values())].max(1))) @ present
-            if not gains.any():
-                break
-            place = int((gains + self.likeness[at]).argmax())
-            chosen.setdefault(sentences[place], place)
-        return list(chosen)
 
-    @cached_property
-    def _target_rows(self) -> Floats:
-        """The weight of each of the target's distinct terms in each of its sentences."""
-        layout, vocabulary = self.target.layout, self.target.bag.terms
-        width = len(vocabulary) + 1
-        cells = layout.sentence * width + vocabulary.searchsorted(layout.terms)
-        rows = np.bincount(cells, layout.weights, len(self.target.sentences) * width)
-        return rows.astype(np.float32).reshape(-1, width)
+def _beside(target: Report, source: Source) -> list[float]:
+    other = source.report
+    own, theirs, gap = _terms(target.statements), _terms(other.statements), target.hours_after(other)
+    rare, their_rare = ({t for t in _opening(each) if weight_of(t) >= RARE_FROM} for each in (target, other))
+    return [
+        _centred(source.similarity),
+        _centred(_covered(target.statements[0].terms, theirs)),
+        _centred(_covered(other.statements[0].terms, own)),
+        _centred(_covered(_opening(target), theirs)),
+        _centred(_covered(_opening(other), own)),
+        log1p(len(own & theirs)) - 2,
+        log1p(len(rare & theirs)),
+        log1p(min(len(rare - theirs), len(their_rare - own))),
+        log1p(len(theirs)) - 3,
+        "?" in other.statements[0].text,
+        gap is None,
+        _hours(gap or 0),
+        bool(target.publisher) and target.publisher == other.publisher,
+        target.article.id == other.article.id,
+    ]
 
-    @cached_property
-    def _source_rows(self) -> tuple[Floats, Floats]:
-        """Which of those terms each source sentence has, and each source sentence's whole weight."""
-        layouts, vocabulary = [source.layout for source in self.sources], self.target.bag.terms
-        firsts = list(accumulate((len(source.sentences) for source in self.sources), initial=0))
-        terms = np.concatenate([each.terms for each in layouts])
-        owner = np.concatenate([each.sentence + first for each, first in zip(layouts, firsts, strict=False)])
-        found = contains(vocabulary, terms)
-        present = np.zeros((len(vocabulary) + 1, firsts[-1]), np.float32)
-        present[vocabulary.searchsorted(terms[found]), owner[found]] = 1
-        return present, np.bincount(owner, weights_of(terms), firsts[-1]).astype(np.float32)
 
-    def columns(self, cosines: Floats) -> Floats:
-        """One row for each sentence, centred on zero and of a size near one."""
-        layout, place = self.target.layout, np.arange(len(self.target.sentences))
-        rare, figure = layout.weights >= _RARE_FROM, (layout.terms & 1).astype(bool)
-        columns = (
-            (self.sentence_coverage - 0.65) * 4,
-            (self._share(self._soft_cover()) - 0.75) * 4,
-            (cosines.max(1) - 0.7) * 4,
-            np.log1p(self._sum(rare & ~self._covered) / 4),
-            np.log1p(self._sum(figure & ~self._covered) / 2),
-            np.log1p(self.sentence_weights) - 3,
-            1 / (1 + place),
-            (place == 0) * bool(self.target.title),
-            np.full(len(place), np.log1p(len(layout.terms)) / 2 - 2),
-        )
-        return np.array(columns, np.float32).T
+def likest(new: Sequence[int], known: Sequence[int]) -> dict[int, float]:
+    """For each new term, how far a known one is like it, from 0 to 1."""
+    if not (new and known):
+        return {}
+    own, theirs = (static_vectors().of_terms(np.array(each[:_MOST_SOFT_TERMS])) for each in (new, known))
+    alike = (((own @ theirs.T).max(1) - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)).clip(0)
+    return dict(zip(new, alike.tolist(), strict=False))
 
-    @cached_property
-    def _known(self) -> NDArray[np.bool_]:
-        return contains(self.source_terms, self.target.bag.terms)
 
-    @cached_property
-    def _covered(self) -> NDArray[np.bool_]:
-        return contains(self.source_terms, self.target.layout.terms)
+def _opening(report: Report) -> frozenset[int]:
+    return _terms(report.statements[:OPENING])
 
-    def _soft_cover(self) -> Floats:
-        """A word that no source has still counts as far as a source has one like it."""
-        cover = self._covered.astype(np.float32)
-        missing = self.target.layout.terms[~self._covered]
-        if len(missing) and len(self.source_terms):
-            vectors = static_vectors()
-            nearest = (vectors.of_terms(missing) @ vectors.of_terms(np.unique(self.source_terms)).T).max(1)
-            alike = ((nearest - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)).clip(0)
-            synonym = thesaurus(self.target.language).have_synonyms(missing, self.source_terms)
-            cover[~self._covered] = np.maximum(alike, 0.7 * synonym)
-        return cover
 
-    def _sum(self, per_word: Floats | NDArray[np.bool_] | float) -> Floats:
-        layout = self.target.layout
-        return np.bincount(layout.sentence, layout.weights * per_word, len(layout.bounds) - 1).astype(
-            np.float32
-        )
+def _terms(statements: Iterable[Statement]) -> frozenset[int]:
+    return frozenset[int]().union(*[each.terms for each in statements])
 
-    def _share(self, per_word: Floats | NDArray[np.bool_]) -> Floats:
-        """A sentence without content words counts as covered."""
-        missing: Floats = self.sentence_weights - self._sum(per_word)
-        return (1 - missing / np.maximum(self.sentence_weights, 1e-6)).astype(np.float32)
+
+def _covered(terms: frozenset[int], by: frozenset[int]) -> float:
+    return total_weight(terms & by) / total_weight(terms) if terms else 1.0
+
+
+def _centred(share: float) -> float:
+    return (share - 0.5) * 3
+
+
+def _hours(gap: float) -> float:
+    return copysign(log1p(min(abs(gap), 72)), gap) / 2

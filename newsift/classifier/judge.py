@@ -1,59 +1,48 @@
-"""Judges articles against their sources: cheap evidence first, the CNN for doubt, then the facts."""
+"""Judges articles against their sources: one novelty, the policy's guards, and what is new."""
 
 import logging
+import math
 import time
 from collections.abc import Sequence
-from pathlib import Path
+from itertools import islice
 
-from newsift.classifier.comparison import Comparison, Judgement
-from newsift.classifier.evidence import Overlap
-from newsift.classifier.facts.checker import FactChecker
-from newsift.classifier.facts.claims import with_evident
-from newsift.classifier.facts.contradictions import contradictions
-from newsift.classifier.facts.reading import Reading
-from newsift.classifier.model import WEIGHTS, Manifest, RowBuilder, try_out
-from newsift.classifier.network import Network, open_network
-from newsift.classifier.thesaurus import MODELS
-from newsift.classifier.triage import plain_novelty, too_long, triage
+from newsift.classifier import policy
+from newsift.classifier.alignment import Alignment
+from newsift.classifier.comparison import Comparison, Judgement, Report
+from newsift.classifier.explanation import changes_in, may_replace_a_fact, new_sentences_in
+from newsift.classifier.model import MODELS
+from newsift.classifier.reading import Reading, can_read, read
+from newsift.classifier.scorer import Scorer
 from newsift.config import Settings
-from newsift.encoder.registry import MINILM, open_encoder, open_identified, recorded
-from newsift.records import FactChange
-from newsift.text.analysis import Analysis
+from newsift.encoder.reader import shared_reader
+from newsift.records import Article, FactChange
+from newsift.text.analysis import Analyser
+from newsift.text.language import has_word_data
 
-_MAY_SHARE_SENTENCES = 0.6
-_SAME_STORY_UNJUDGED = 0.5
-_NO_CLOSE_SOURCE = "no delivered article is close enough to have told it"
+_MOST_CHANGES = 5
 
 log = logging.getLogger(__name__)
 
 
 class Judge:
-    def __init__(self, settings: Settings, device: str, *, on_torch: bool = False) -> None:
+    def __init__(self, settings: Settings, device: str, analyse: Analyser, *, on_torch: bool = False) -> None:
         """The models run on torch for `cuda`, and on ONNX Runtime for `cpu` unless `on_torch`."""
         torch_device = device if on_torch or device == "cuda" else None
-        folder: Path = settings.model or MODELS
-        self._manifest = Manifest.read(folder)
-        self._early_exit = self._manifest.early_exit if settings.early_exits else None
-        encoder = recorded(self._manifest.encoder, self._manifest.encoder_revision, folder)
-        self._rows = RowBuilder(self._manifest, open_identified(encoder, settings.encoder_dir, torch_device))
-        self._network: Network = open_network(folder / WEIGHTS, torch_device)
+        self._reader = shared_reader(torch_device)
+        self._analyse = analyse
+        self._early_exits = settings.early_exits
+        self._chosen = self._reading = Scorer(
+            settings.model or MODELS, settings.encoder_dir, torch_device, self._reader
+        )
         if settings.model:
-            try_out(self._network, self._rows, folder)
-        self._facts = FactChecker(open_encoder(MINILM, settings.encoder_dir, torch_device), torch_device)
+            self._chosen.try_out()
+        if not self._chosen.manifest.reads:
+            # A model that takes an article whole would hide one new fact among old words.
+            self._reading = Scorer(MODELS, None, torch_device, self._reader)
         self._quiet_until = 0.0
 
-    def contradictions(self, target: Analysis, source: Analysis) -> list[FactChange]:
-        """Where the two cannot both be current. If that cannot be told, they are taken to differ."""
-        overlap = Overlap(target, [source])
-        try:
-            if not too_long(overlap):
-                return contradictions(Reading(overlap))
-        except Exception as error:
-            self._warn(error)
-        return [FactChange(source.sentences[0], target.sentences[0])]
-
-    def same_event(self, comparison: Comparison) -> int | None:
-        return triage([comparison])[0].event
+    def report(self, article: Article) -> Report:
+        return Report.of(article, self._analyse)
 
     def judge(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
         try:
@@ -61,46 +50,78 @@ class Judge:
         except Exception as error:  # whatever went wrong, the article must not be lost
             if len(comparisons) > 1:
                 return [self.judge([each])[0] for each in comparisons]
-            self._warn(error)
-            story = 0 if comparisons[0].similarities[0] >= _SAME_STORY_UNJUDGED else None
-            return [Judgement(1.0, story, [], [], f"a model failed ({type(error).__name__})")]
-
-    def _warn(self, error: Exception) -> None:
-        if time.monotonic() >= self._quiet_until:
-            self._quiet_until = time.monotonic() + 60
-            log.warning("A model failed, so doubtful articles are delivered: %s", error)
+            if time.monotonic() >= self._quiet_until:
+                self._quiet_until = time.monotonic() + 60
+                log.warning("A model failed, so doubtful articles are delivered: %s", error)
+            return [Judgement(1.0, True, f"a model failed ({type(error).__name__})")]
 
     def _judge(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
-        found = triage(comparisons)
-        readings = [Reading(each.overlap) for each in found]
-        novelties: dict[int, float] = {}
-        doubts: dict[int, str] = {}
-        for at, (comparison, each) in enumerate(zip(comparisons, found, strict=True)):
-            if (
-                self._early_exit
-                and (novelty := plain_novelty(comparison, each, self._early_exit)) is not None
-            ):
-                novelties[at] = novelty
-            elif too_long(each.overlap):
-                novelties[at], doubts[at] = 1.0, "it is too long to judge whole"
-        read = [at for at in range(len(comparisons)) if at not in novelties]
-        if read:
-            logits = self._network.logits([self._rows(found[at].overlap)[readings[at].news] for at in read])
-            novelties.update(zip(read, map(self._manifest.calibration, logits.tolist()), strict=True))
-        repeats = [at for at, each in enumerate(comparisons) if novelties[at] < each.threshold]
-        doubts.update({at: _NO_CLOSE_SOURCE for at in repeats if not found[at].supported})
-        repeats = [at for at in repeats if at not in doubts]
-        facts = dict(zip(repeats, self._facts.new_facts([readings[at] for at in repeats]), strict=True))
+        alignments = {
+            at: Alignment(each.target, evidence)
+            for at, each in enumerate(comparisons)
+            if (evidence := policy.evidence_among(each.target, each.sources))
+        }
+        sure_from = self._reading.manifest.sure_from if self._early_exits else math.inf
+        limits = [max(sure_from, comparisons[at].threshold) for at in alignments]
+        scores = dict(zip(alignments, self._reading.score(list(alignments.values()), limits), strict=True))
+        novelties = {at: novelty for at, (novelty, _) in scores.items()}
+        if self._chosen is not self._reading:
+            whole = self._chosen.score(list(alignments.values()), limits)
+            novelties = {at: novelty for at, (novelty, _) in zip(alignments, whole, strict=True)}
         judgements = []
-        for at, (reading, (event, *_)) in enumerate(zip(readings, found, strict=True)):
-            changes = facts.get(at, [])
-            worth_showing = event is not None and (changes or at not in facts)
-            if (
-                worth_showing
-                and at not in doubts
-                and (changes or comparisons[at].similarities[0] >= _MAY_SHARE_SENTENCES)
-            ):
-                changes = with_evident(reading, changes)
-            shown = reading.new_sentences(changes) if worth_showing else []
-            judgements.append(Judgement(novelties[at], event, shown, changes, doubts.get(at, "")))
+        for at, comparison in enumerate(comparisons):
+            if alignment := alignments.get(at):
+                by_reading, reading = scores[at]
+                judgement = _decided(comparison, alignment, novelties[at], by_reading, reading)
+            else:
+                judgement, reading = Judgement(1.0, True, "it is its publisher's separate item"), Reading()
+            judgements.append(
+                self._explained(judgement, comparison, alignment, reading) if judgement.deliver else judgement
+            )
         return judgements
+
+    def _explained(
+        self, judgement: Judgement, comparison: Comparison, alignment: Alignment | None, reading: Reading
+    ) -> Judgement:
+        """A publisher's own look-alike is no evidence, but it may hold the fact that this one replaces."""
+        if alignment is None or len(alignment.sources) < len(comparison.sources):
+            standing = policy.standing(comparison.target, comparison.sources)
+            alignment = Alignment(comparison.target, standing)
+        if not reading.openings and can_read(alignment) and may_replace_a_fact(alignment):
+            (reading,) = read(self._reader, [alignment], sparing=True)
+        changes = _merged(judgement.changes, changes_in(alignment, reading))
+        return judgement._replace(
+            new_sentences=new_sentences_in(alignment, reading, changes), changes=changes
+        )
+
+
+def _decided(
+    comparison: Comparison, alignment: Alignment, novelty: float, by_reading: float, reading: Reading
+) -> Judgement:
+    target, sources, threshold = comparison
+    teller = reading.best[1] if reading.openings else alignment.sources[0]
+    elsewhere = policy.same_item_elsewhere(target, sources)
+    why = ""
+    if not has_word_data(language := target.analysis.language):
+        novelty = by_reading = float(not policy.is_near_copy(alignment))
+        why = f"its language ({language}) has no word data, so only near copies are held back"
+    if novelty >= threshold and not elsewhere:
+        return Judgement(novelty, True, why, teller)
+    if changes := list(islice(policy.changed_facts(alignment), _MOST_CHANGES)):
+        return Judgement(
+            novelty, True, "it changes a figure, an identifier or a negation", teller, changes=changes
+        )
+    if elsewhere:
+        return Judgement(0.0, False, "another feed has brought the same link and headline", elsewhere)
+    if changes := list(islice(policy.returns(target, sources), _MOST_CHANGES)):
+        return Judgement(
+            novelty, True, "it returns to a state that a later article had changed", teller, changes=changes
+        )
+    if by_reading >= threshold:
+        return Judgement(novelty, True, "the shipped model finds news in one of its sentences", teller)
+    return Judgement(novelty, False, "", teller)
+
+
+def _merged(first: Sequence[FactChange], others: Sequence[FactChange]) -> list[FactChange]:
+    shown = {change.now for change in first}
+    return [*first, *(change for change in others if change.now not in shown)][:_MOST_CHANGES]

@@ -19,8 +19,10 @@ from newsift.training.paper_tables import PUBLISHED, with_interval
 @learning.out
 @click.option(
     "--variant",
-    type=click.Choice([name for name in PUBLISHED if name.startswith("rdv")], case_sensitive=False),
-    help="Train this model of the paper from scratch.",
+    type=click.Choice(
+        [*(name for name in PUBLISHED if name.startswith("rdv")), "rdv-se-coverage"], case_sensitive=False
+    ),
+    help="Train this variant from scratch. All but the last are the paper's.",
 )
 @click.option(
     "--encoder",
@@ -59,7 +61,7 @@ def command(
     from newsift.encoder.extras import require_extra
 
     require_extra("training", "torch", "onnx", "onnxscript")
-    from newsift.classifier.thesaurus import MODELS
+    from newsift.classifier.model import MODELS
     from newsift.training.case_files import read_cases
     from newsift.training.splits import usable
 

@@ -65,11 +65,11 @@ class NoveltyFilter:
         self.device = resolve_device(settings.device)
         self.analyse = Analyser()
         self._clock = clock
-        self._judge = Judge(settings, self.device)
+        self._judge = Judge(settings, self.device, self.analyse)
         self._storyteller = Storyteller()
         self.configure(settings)
         self.database = Database(Path(state).expanduser() if state else None, judging=True)
-        self.memory = Memory(self.database, self.analyse, self.device)
+        self.memory = Memory(self.database, lambda article: self._judge.report(article).analysis, self.device)
         self.log = VerdictLog(self.database)
         self.positions = Positions(self.database)
 

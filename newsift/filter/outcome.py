@@ -8,9 +8,7 @@ from newsift.index.changes import Fingerprint, Revision
 from newsift.index.draft import Match
 from newsift.records import FactChange, Kind, Source
 from newsift.text.analysis import Analysis
-from newsift.text.language import UNKNOWN
 
-MEASURED = ("en", "zh")
 _OPENING_SENTENCES = 3
 
 
@@ -45,57 +43,33 @@ def excluded(entry: str) -> Outcome:
 
 
 def unrelated(analysis: Analysis, story: str | None) -> Outcome:
-    reason = (
-        "No article with such words has been delivered in its story"
-        if story
-        else "No related article has been delivered"
-    )
-    if analysis.language not in MEASURED:
-        reason = f"It is delivered because {unmeasured(analysis.language)}"
-    return Outcome(
-        "update" if story else "new",
-        1.0,
-        reason,
-        story,
-        new_sentences=analysis.sentences[:_OPENING_SENTENCES],
-    )
+    opening = analysis.sentences[:_OPENING_SENTENCES]
+    if story:
+        return Outcome(
+            "update", 1.0, "No article with such words has been delivered in its story", story, (), opening
+        )
+    return Outcome("new", 1.0, "No related article has been delivered", None, (), opening)
 
 
-def unmeasured(language: str) -> str:
-    named = "" if language == UNKNOWN else f" ({language})"
-    return f"its language{named} is neither English nor Chinese, so only exact copies are held back"
-
-
-def returned(
-    analysis: Analysis, story: str, matches: Sequence[Match], changes: Sequence[FactChange]
-) -> Outcome:
-    reason = "It returns to an earlier state, and is dated later than the article that changed it"
-    shown = [change.now for change in changes] or analysis.sentences[:_OPENING_SENTENCES]
-    return Outcome("update", 0.0, reason, story, _sources(matches), shown, changes)
-
-
-def judged(
-    analysis: Analysis, matches: Sequence[Match], judgement: Judgement, threshold: float, story: str | None
-) -> Outcome:
-    novelty, _, new_sentences, changes, doubt = judgement
+def judged(analysis: Analysis, matches: Sequence[Match], judgement: Judgement, story: str | None) -> Outcome:
+    novelty, deliver, why, teller, new_sentences, changes = judgement
     sources = _sources(matches)
-    if doubt:
-        reason = f"It is delivered because {doubt}"
-    elif novelty < threshold and not changes:
-        reason = "It adds no fact to what has been delivered"
-        return Outcome("redundant", novelty, reason, story or matches[0].delivered.story, sources)
+    if not deliver:
+        told_by = next(match for match in matches if teller is None or match.seq == teller.seq)
+        reason = f"It is held back because {why}" if why else "Its news has already been delivered"
+        return Outcome("redundant", novelty, reason, story or told_by.delivered.story, sources)
+    if why:
+        reason = f"It is delivered because {why}"
     elif story is None:
         reason = "It resembles delivered articles but is about another event"
     elif any(change.was for change in changes):
         reason = "It changes a fact in a story already delivered"
-    elif novelty < threshold:
-        reason = "It adds a fact to a story already delivered"
     else:
-        reason = "Much of it is new to a story already delivered"
-    new_sentences = new_sentences or analysis.sentences[:_OPENING_SENTENCES]
+        reason = "It adds news to a story already delivered"
+    opening = analysis.sentences[:_OPENING_SENTENCES]
     if story is None:
-        return Outcome("new", novelty, reason, None, sources, new_sentences)
-    return Outcome("update", novelty, reason, story, sources, new_sentences, changes)
+        return Outcome("new", novelty, reason, None, sources, opening)
+    return Outcome("update", novelty, reason, story, sources, new_sentences or opening, changes)
 
 
 def _sources(matches: Sequence[Match]) -> list[Source]:

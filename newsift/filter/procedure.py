@@ -1,21 +1,23 @@
 """The steps of the decision, for one channel's share of a batch: identity, relevance, recall, novelty."""
 
+import math
 from collections.abc import Sequence
 from enum import Enum, auto
 
 from msgspec.structs import replace
 
-from newsift.classifier.comparison import Comparison, Judgement
+from newsift.classifier import policy
+from newsift.classifier.comparison import Comparison, Source
 from newsift.classifier.judge import Judge
 from newsift.classifier.stories import Placement, Storyteller
 from newsift.config import Settings
 from newsift.filter import outcome
-from newsift.filter.outcome import MEASURED, Outcome
+from newsift.filter.outcome import Outcome
 from newsift.index.changes import Change, Delivered, Fingerprint, Forgotten, Joined, Revision
 from newsift.index.draft import Draft, Match
 from newsift.index.memory import Memory
 from newsift.index.threads import one_thread
-from newsift.records import DAY, Arrival, Article, Verdict, stable_id
+from newsift.records import DAY, Arrival, Verdict, stable_id
 
 
 class Mode(Enum):
@@ -96,20 +98,16 @@ class Procedure:
     def _examine(self, at: int) -> None:
         arrival = self._arrivals[at]
         previous = self._previous[at] = self._draft.revision(at)
+        same_revision = previous if previous and previous.digest == self._digests[at] else None
+        feed = self._settings.feed(arrival.article.feed)
         fingerprint = self._draft.fingerprint(self._digests[at], arrival.arrived)
-        unchanged = previous is not None and previous.digest == self._digests[at]
-        if (
-            (feed := self._settings.feed(arrival.article.feed))
-            and feed.always_deliver
-            and self._is_off_topic(at)
-        ):
-            self._judge_waiting()  # stories depend on the order of deliveries
-        if fingerprint:
-            self._judge_waiting()  # one of them may supersede the original
-            fingerprint = self._draft.fingerprint(self._digests[at], arrival.arrived) or fingerprint
-            self._settle(at, self._repeat(at, fingerprint, previous if unchanged else None))
-        elif previous and unchanged and self._mode is not Mode.REMEMBER:
-            self._settle(at, outcome.seen(previous))
+        if fingerprint or (feed and feed.always_deliver and self._is_off_topic(at)):
+            self._judge_waiting()  # one of them may replace the original, and stories go by the order
+            fingerprint = self._draft.fingerprint(self._digests[at], arrival.arrived)
+        if fingerprint and (repeat := self._repeat(at, fingerprint, same_revision)):
+            self._settle(at, repeat)
+        elif same_revision and not fingerprint and self._mode is not Mode.REMEMBER:
+            self._settle(at, outcome.seen(same_revision))
         elif arrival.excluded:
             self._settle(at, outcome.excluded(arrival.excluded))
         elif arrival.relevance and self._is_off_topic(at):
@@ -117,83 +115,48 @@ class Procedure:
         else:
             self._waiting[at] = self._draft.sources(at, edited=previous is not None)
 
-    def _repeat(self, at: int, fingerprint: Fingerprint, same_revision: Revision | None) -> Outcome:
-        """A text that has been delivered before, word for word."""
-        article = self._arrivals[at].article
-        superseded = fingerprint.superseded
-        later = bool(superseded and article.published and article.published.timestamp() > superseded)
-        if same_revision and not later:
+    def _repeat(self, at: int, fingerprint: Fingerprint, same_revision: Revision | None) -> Outcome | None:
+        """For words that have been delivered before. None if they may be news again."""
+        article, arrived = self._arrivals[at].article, self._arrivals[at].arrived
+        dated = article.published.timestamp() if article.published else -math.inf
+        original = self._draft.original(fingerprint, arrived)
+        first_dated = original and original.article.published
+        # An unchanged item comes back only if it was replaced, and its publisher has since dated it anew.
+        replaced = max(fingerprint.superseded or math.inf, first_dated.timestamp() if first_dated else 0)
+        if same_revision and not (fingerprint.article_id == article.id and dated > replaced):
             return outcome.seen(same_revision)
-        original = self._draft.original(fingerprint, self._arrivals[at].arrived)
-        if article.published and (original is None or original.article.published != article.published):
-            matches = self._draft.sources(at, edited=self._previous[at] is not None)
-            successors = [match for match in matches if match.delivered.verdict_id != fingerprint.verdict_id]
-            if found := self._return(article, matches, fingerprint.story):
-                return found
-            if later and self._present(fingerprint.story) not in [
-                self._present(match.delivered.story) for match in successors
-            ]:
-                return outcome.returned(
-                    self._analyse(article), fingerprint.story, matches, []
-                )  # the story has left the window
+        after_window = dated > fingerprint.arrived + self._channel.window_days * DAY
+        if original is None and (same_revision or after_window):
+            return None
+        edited = self._previous[at] is not None
+        target, sources, _ = self._comparison(at, self._draft.sources(at, edited=edited))
+        if not policy.is_mere_copy(
+            target, self._judge.report(original.article) if original else None, sources
+        ):
+            return None
         if same_revision:
             return outcome.seen(same_revision)
         return outcome.duplicate(fingerprint, article.title, original.article.url if original else None)
 
-    def _return(self, article: Article, matches: Sequence[Match], story: str) -> Outcome | None:
-        """Does a repeat of an earlier source overturn a later article in its story, and postdate it?"""
-        if not (article.published and matches):
-            return None
-        for match in sorted(matches, key=lambda match: -match.seq):
-            later = match.delivered.article
-            if self._present(match.delivered.story) != self._present(story):
-                continue
-            changes = self._judge.contradictions(self._analyse(article), match.analysis)
-            if changes:
-                dated = later.published or matches[0].delivered.article.published
-                newer = dated is None or article.published > dated
-                return outcome.returned(self._analyse(article), story, matches, changes) if newer else None
-            if match is matches[0]:
-                break
-        return None
-
     def _judge_waiting(self) -> None:
         waiting, self._waiting = self._waiting, {}
-        comparisons = {at: self._comparison(at, matches) for at, matches in waiting.items() if matches}
-        judgements = dict(zip(comparisons, self._judgements(list(comparisons.values())), strict=True))
+        judged = [at for at, matches in waiting.items() if matches and self._mode is not Mode.REMEMBER]
+        answers = self._judge.judge([self._comparison(at, waiting[at]) for at in judged]) if judged else []
+        judgements = dict(zip(judged, answers, strict=True))
         for at, matches in waiting.items():
-            article = self._arrivals[at].article
-            analysis = self._analyse(article)
-            sources = [match.delivered for match in matches]
-            placement = self._storyteller.place(self._arrivals[at], sources, self._draft.stories)
-            if not matches:
-                self._settle(at, outcome.unrelated(analysis, placement.story), (), placement)
-                continue
-            found = outcome.judged(
-                analysis, matches, judgements[at], self._channel.threshold, placement.story
-            )
-            if found.kind == "redundant" and found.story and len(matches) > 1:
-                found = self._return(article, matches, found.story) or found
+            arrival, sources = self._arrivals[at], [match.delivered for match in matches]
+            analysis = self._analyse(arrival.article)
+            placement = self._storyteller.place(arrival, sources, self._draft.stories)
+            if at in judgements:
+                found = outcome.judged(analysis, matches, judgements[at], placement.story)
+            else:
+                found = outcome.unrelated(analysis, placement.story)
             self._settle(at, found, matches, placement)
 
     def _comparison(self, at: int, matches: Sequence[Match]) -> Comparison:
-        return Comparison(
-            self._analyse(self._arrivals[at].article),
-            [match.analysis for match in matches],
-            [match.similarity for match in matches],
-            self._channel.threshold,
-        )
-
-    def _judgements(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
-        if self._mode is Mode.REMEMBER:
-            return [Judgement(1.0, None, [], []) for each in comparisons]
-        judged = iter(self._judge.judge([each for each in comparisons if each.target.language in MEASURED]))
-        return [
-            next(judged)
-            if each.target.language in MEASURED
-            else Judgement(1.0, None, [], [], outcome.unmeasured(each.target.language))
-            for each in comparisons
-        ]
+        report = self._judge.report
+        sources = [Source(report(each.delivered.article), each.similarity, each.seq) for each in matches]
+        return Comparison(report(self._arrivals[at].article), sources, self._channel.threshold)
 
     def _settle(
         self, at: int, found: Outcome, matches: Sequence[Match] = (), placement: Placement | None = None

@@ -124,9 +124,7 @@ class Draft:
             for similarity, known, analysis in zip(similarities, candidates, analyses, strict=True)
         ]
         kept, others = matches[: len(own)], sorted(matches[len(own) :], key=_closeness)
-        if others and others[0].similarity >= _RELATED:
-            floor = max(_SUPPORTING, _SHARE_OF_BEST * others[0].similarity)
-            kept += [match for match in others if match.similarity >= floor]
+        kept += others[: close_enough([match.similarity for match in others])]
         return sorted(kept[:MAX_SOURCES], key=_closeness)
 
     def _candidates(self, at: int, oldest: float) -> list[Known]:
@@ -162,6 +160,14 @@ class Draft:
 
 def _floor(best: float) -> float:
     return _SLACK * max(_SUPPORTING, _SHARE_OF_BEST * best)
+
+
+def close_enough(similarities: Sequence[float]) -> int:
+    """How many of these, which are in falling order, make sources."""
+    if not similarities or similarities[0] < _RELATED:
+        return 0
+    floor = max(_SUPPORTING, _SHARE_OF_BEST * similarities[0])
+    return sum(similarity >= floor for similarity in similarities[:MAX_SOURCES])
 
 
 def _closeness(match: Match) -> tuple[float, int]:

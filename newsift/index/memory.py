@@ -1,7 +1,7 @@
 """What each channel has seen and been given. SQLite holds the truth; FAISS is rebuilt from it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import itemgetter
 from typing import NamedTuple
@@ -28,7 +28,7 @@ from newsift.index.outline import RECIPE, Comparer, outline_of
 from newsift.index.recent import RECENT, Recent
 from newsift.index.vectors import Entry, VectorIndex
 from newsift.records import Article
-from newsift.text.analysis import Analyser
+from newsift.text.analysis import Analysis
 
 _IDENTITIES: dict[Identity, tuple[str, str]] = {
     "revision": ("revisions", "article_id"),
@@ -49,7 +49,7 @@ class Known(NamedTuple):
 
 
 class Memory:
-    def __init__(self, database: Database, analyse: Analyser, device: str) -> None:
+    def __init__(self, database: Database, analyse: Callable[[Article], Analysis], device: str) -> None:
         self.analyse = analyse
         self._database = database
         self._sql = database.sql

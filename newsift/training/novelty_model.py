@@ -1,51 +1,45 @@
-"""Trains the novelty CNN and calibrates it."""
+"""Turns cases into what the novelty CNN learns from, and saves the result."""
 
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-from sklearn.linear_model import LogisticRegression
-
+from newsift.classifier.alignment import Alignment
 from newsift.classifier.cnn import Cnn
-from newsift.classifier.evidence import Overlap
-from newsift.classifier.facts.reading import Reading
-from newsift.classifier.model import WEIGHTS, Line, Manifest, RowBuilder
-from newsift.classifier.network import Network
+from newsift.classifier.comparison import Report, Source
+from newsift.classifier.model import WEIGHTS, Manifest
+from newsift.classifier.reading import Reading, can_read, read
+from newsift.classifier.rows import RowBuilder
+from newsift.classifier.scorer import with_reading
+from newsift.encoder.reader import Reader
+from newsift.index.sketch import cosines
 from newsift.text.analysis import Analyser
 from newsift.training.cases import Case
 from newsift.training.fit import Example
 
 
-def examples_of(cases: Sequence[Case], rows: RowBuilder) -> list[Example]:
-    """An event with many cases counts for more than one with few, but not in proportion."""
-    analyse, sizes = Analyser(), Counter(case.event for case in cases)
-    readings = (Reading(overlap_of(case, analyse)) for case in cases)
-    return [
-        Example(rows(reading.overlap)[reading.news], case.novel, case.event, sizes[case.event] ** -0.5)
-        for case, reading in zip(cases, readings, strict=True)
-    ]
+def examples_of(cases: Sequence[Case], rows: RowBuilder, reader: Reader | None = None) -> list[Example]:
+    """With a `reader`, a case is learnt both read and unread, since the words alone may deliver an article.
+
+    An event with many cases counts for more than one with few, but not in proportion.
+    """
+    analyse, sizes, examples = Analyser(), Counter(case.event for case in cases), []
+    for case in cases:
+        alignment = alignment_of(case, analyse)
+        forms = [rows(alignment)]
+        if reader:
+            readings = [Reading(), *read(reader, [alignment] * can_read(alignment))]
+            forms = [with_reading(forms[0], alignment, reading) for reading in readings]
+        examples += [Example(each, case.novel, case.event, sizes[case.event] ** -0.5) for each in forms]
+    return examples
 
 
-def overlap_of(case: Case, analyse: Analyser) -> Overlap:
-    return Overlap(analyse(case.article), [analyse(source) for source in case.sources])
-
-
-def fit_line(values: Sequence[float], examples: Sequence[Example]) -> Line:
-    weights = np.array([each.weight for each in examples])
-    model = LogisticRegression(C=1e3).fit(
-        np.reshape(values, (-1, 1)), [each.label >= 0.5 for each in examples], weights / weights.mean()
-    )
-    return Line(round(float(model.coef_[0, 0]), 4), round(float(model.intercept_[0]), 4))
-
-
-def calibrated(network: Network, cases: Sequence[Case], examples: Sequence[Example]) -> Manifest:
-    """People's labels set what a probability means. They are too few to train the CNN on."""
-    analyse = Analyser()
-    return Manifest(
-        calibration=fit_line(network.logits([each.rows for each in examples]).tolist(), examples),
-        early_exit=fit_line([overlap_of(case, analyse).coverage for case in cases], examples),
-    )
+def alignment_of(case: Case, analyse: Analyser) -> Alignment:
+    """The sources count as delivered in their order."""
+    target, reports = Report.of(case.article, analyse), [Report.of(each, analyse) for each in case.sources]
+    similarities = cosines(target.analysis.bag, [each.analysis.bag for each in reports])
+    sources = map(Source, reports, similarities, range(len(reports)))
+    return Alignment(target, sorted(sources, key=lambda each: (-each.similarity, -each.seq)))
 
 
 def save_model(network: Cnn, manifest: Manifest, folder: Path) -> None:

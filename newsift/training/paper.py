@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from newsift.classifier.model import Manifest, RowBuilder
+from newsift.classifier.model import Manifest
+from newsift.classifier.rows import RowBuilder
 from newsift.encoder.protocol import Encoder
 from newsift.text.analysis import Analyser
 from newsift.training.baselines import BASELINES, regression_logits, word_counts

@@ -10,10 +10,12 @@ import torch
 from msgspec.structs import replace
 
 from newsift.classifier.cnn import Cnn
-from newsift.classifier.model import WEIGHTS, Line, Manifest, RowBuilder
+from newsift.classifier.model import MODEL_FORMAT, WEIGHTS, Line, Manifest
+from newsift.classifier.rows import RowBuilder
 from newsift.config import Settings
 from newsift.encoder.cached import Cached
 from newsift.encoder.device import resolve_device
+from newsift.encoder.reader import shared_reader
 from newsift.encoder.registry import Identity, identify, keep_copy, open_identified, recorded
 from newsift.errors import ModelError
 from newsift.training.cases import Case
@@ -21,6 +23,7 @@ from newsift.training.fit import Schedule, fit
 from newsift.training.novelty_model import examples_of, save_model
 from newsift.training.paper import paper_examples
 
+COVERAGE = "rdv-se-coverage"
 _AFRESH = Schedule(epochs=30, learning_rate=1e-3, batch_size=16, weight_decay=2.0, anneal=True)
 _FURTHER = Schedule(epochs=10, learning_rate=6e-4, batch_size=8, anneal=True)
 """Small steps, so that a few corrections do not undo what the model knows."""
@@ -35,16 +38,16 @@ class Recipe(NamedTuple):
     """The model to train further."""
 
     def describe(self) -> str:
-        name = self.manifest.variant + " with evidence columns" * self.manifest.evidence
+        name = _variant_of(self.manifest) or "rdv-se with word evidence and the cross-encoder"
         return f"{name} on {self.encoder.name}, {'further' if self.start else 'from scratch'}"
 
 
 def afresh(variant: str | None, encoder: str) -> Recipe:
-    """A model of the paper, or with no `variant`, the shipped kind."""
+    """A named variant, or with no `variant`, the shipped kind."""
     identity = identify(encoder)
     manifest = Manifest(encoder=identity.name, encoder_revision=identity.revision)
-    if variant is None:
-        return Recipe(manifest, identity, _AFRESH)
+    if variant in (None, COVERAGE):
+        return Recipe(replace(manifest, reads=variant is None), identity, _AFRESH)
     return Recipe(replace(manifest, variant=variant, evidence=False), identity, Schedule())
 
 
@@ -57,9 +60,13 @@ def further(start: Path, variant: str | None, encoder: str | None) -> Recipe:
             f"the starting model was trained with the encoder {identity.name}, and {encoder} is another;"
             " leave out --from to train a new model"
         )
-    if variant and (variant != manifest.variant or manifest.evidence):
-        raise ModelError(f"the starting model is not the paper's {variant}; leave out --variant or --from")
-    return Recipe(manifest, identity, _FURTHER, start)
+    if variant and variant != _variant_of(manifest):
+        raise ModelError(f"the starting model is not the variant {variant}; leave out --variant or --from")
+    return Recipe(replace(manifest, format=MODEL_FORMAT), identity, _FURTHER, start)
+
+
+def _variant_of(manifest: Manifest) -> str | None:
+    return None if manifest.reads else COVERAGE if manifest.evidence else manifest.variant
 
 
 def train_into(
@@ -71,10 +78,12 @@ def train_into(
     say: Callable[[str], None],
 ) -> None:
     device, manifest, epochs = resolve_device(settings.device), recipe.manifest, recipe.schedule.epochs
-    encoder = open_identified(recipe.encoder, settings.encoder_dir, device if device == "cuda" else None)
+    torch_device = device if device == "cuda" else None
+    encoder = open_identified(recipe.encoder, settings.encoder_dir, torch_device)
     rows = RowBuilder(manifest, encoder and Cached(encoder, math.inf))
     say(f"Encoding {len(cases):,} cases")
-    examples = (examples_of if manifest.evidence else paper_examples)(cases, rows)
+    reader = shared_reader(torch_device) if manifest.reads else None
+    examples = examples_of(cases, rows, reader) if manifest.evidence else paper_examples(cases, rows)
     say(f"Training {recipe.describe()}, on {device}")
 
     def report(epoch: int, loss: float) -> None:

@@ -4,11 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
-from newsift.classifier.model import Manifest
 from newsift.config import Settings
-from newsift.records import DEFAULT_CHANNEL
 from newsift.training.cases import Case
 from newsift.training.evaluation import answers_of, judge_cases, report
 from newsift.training.recipes import Recipe, train_into
@@ -34,12 +30,7 @@ def train_and_measure(
     old = settings.replace(model=recipe.start)
     with staged(out, novelty_model=True) as folder:
         new = settings.replace(model=folder)
-        if recipe.start:
-            learnt = _for_the_cnn(learnt, old, say)
         train_into(folder, recipe, learnt, settings, seed, say)
-        if recipe.manifest.early_exit and _exits_do_harm(learnt, new):
-            say("Early exits would overrule some of the labels, so this model judges without them.")
-            replace(Manifest.read(folder), early_exit=None).write(folder)
         return {
             "model": str(out),
             "variant": recipe.manifest.variant,
@@ -51,37 +42,6 @@ def train_and_measure(
             "before": _measure(aside, old) if aside else None,
             "after": _measure(aside, new) if aside else None,
         }
-
-
-def _for_the_cnn(cases: Sequence[Case], settings: Settings, say: Callable[[str], None]) -> list[Case]:
-    """One changed fact makes an article worth delivering, but not novel as a whole.
-
-    Where the fact check already delivers such an article, calling it novel would only let repeats through.
-    """
-    threshold = settings.channel(DEFAULT_CHANNEL).threshold
-    labelled = [case for case in cases if not case.whole]
-    verdicts = zip(labelled, judge_cases(labelled, settings), strict=True)
-    for_a_fact = [case for case, verdict in verdicts if verdict.deliver and verdict.novelty < threshold]
-    if unwanted := sum(not case.novel for case in for_a_fact):
-        say(f"{unwanted:,} of the `hold` cases are delivered for a changed fact; training cannot alter that.")
-    settled = {id(case) for case in for_a_fact if case.novel}
-    remaining = [case for case in cases if id(case) not in settled]
-    if not settled or not any(case.novel for case in remaining):
-        return list(cases)  # with `hold` alone, it would learn to hide everything
-    say(
-        f"{len(settled):,} of the `deliver` cases are already delivered for a changed fact, and are left out."
-    )
-    return remaining
-
-
-def _exits_do_harm(cases: Sequence[Case], settings: Settings) -> bool:
-    """An early exit delivers an article before the CNN sees it."""
-
-    def right(early_exits: bool) -> int:
-        verdicts = judge_cases(cases, settings.replace(early_exits=early_exits))
-        return sum(answer.says_novel == answer.novel for answer in answers_of(cases, verdicts))
-
-    return right(False) > right(True)
 
 
 def _measure(cases: Sequence[Case], settings: Settings) -> dict[str, Any]:

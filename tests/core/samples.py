@@ -6,8 +6,7 @@ from random import Random
 from msgspec.structs import replace
 
 from newsift import Article
-from newsift.training.corpora import Corpora
-from tests.conftest import ROOT
+from recipes.corpora import written
 
 FIRE = Article(
     id="fire",
@@ -36,7 +35,7 @@ def day(number):
 
 def stream(seed, count=200):
     random = Random(seed)
-    events = random.sample(Corpora(ROOT, ROOT / "corpus").written(), count // 8)
+    events = random.sample(written(), count // 8)
     articles = []
     for number in range(count):
         _, first, said = random.choice(events)

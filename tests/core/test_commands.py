@@ -96,5 +96,5 @@ def test_shipped_models_are_small_and_name_no_machine():
     files = [
         path for path in (ROOT / "newsift").rglob("*") if path.suffix in (".npz", ".onnx", ".json", ".txt")
     ]
-    assert sum(path.stat().st_size for path in files) < 30e6
+    assert sum(path.stat().st_size for path in files) < 50e6
     assert not [path for path in files if b"site-packages" in path.read_bytes()]

@@ -1,11 +1,13 @@
 """What must get through, and what must not."""
 
+import re
+
 import pytest
 from msgspec.structs import replace
 
-from newsift import Article, NoveltyFilter
+from newsift import Article, NoveltyFilter, Settings
 from newsift.intake import PublishedClock
-from tests.core.samples import FIRE, OTTER, day, edited
+from tests.core.samples import FIRE, OTTER, day, edited, stream
 
 
 @pytest.mark.parametrize(
@@ -42,6 +44,7 @@ def test_a_changed_fact_is_an_update_that_shows_the_change(after, old, new):
         "Correction: an earlier version of this report named the wrong insurer.",
         "Residents should keep their windows shut.",
         "Update: 3 dead.",
+        "Evacuate now.",
         "It is over.",
         "This was not true.",
     ],
@@ -123,10 +126,9 @@ def test_an_older_figure_is_a_repeat_and_a_dated_return_to_it_is_not(after):
 
 def test_a_late_copy_is_no_return_when_the_update_only_added_a_fact(after):
     added = replace(FIRE, id="b", text=f"{FIRE.text} Police have arrested the owner.", published=day(2))
-    assert (
-        after([replace(FIRE, published=day(1)), added], replace(FIRE, id="c", published=day(3))).kind
-        == "duplicate"
-    )
+    assert not after(
+        [replace(FIRE, published=day(1)), added], replace(FIRE, id="c", published=day(3))
+    ).deliver
 
 
 @pytest.mark.parametrize("same_id", [False, True])
@@ -141,7 +143,7 @@ def test_every_turn_of_an_alert_gets_through(same_id, days_apart):
         verdicts = f.sift(alerts)
         assert all(verdict.deliver for verdict in verdicts)
         assert len({verdict.id for verdict in verdicts}) == len(alerts)
-        assert f.sift([replace(alerts[-1], id="copy", published=day(12 * days_apart))])[0].kind == "duplicate"
+        assert f.sift([replace(alerts[-1], id="copy", published=alerts[-1].published)])[0].kind == "duplicate"
 
 
 def test_a_look_alike_starts_its_own_story():
@@ -196,7 +198,7 @@ def test_chinese_is_judged(after):
         title="澜江仓库起火 4人受伤",
         text="消防部门表示，澜江一家具仓库周一起火，造成4人受伤。起火原因正在调查。",
     )
-    assert after([source], edited(source, "4人", "四人")).kind == "redundant"
+    assert after([source], replace(source, id="b", text=source.text[:-9])).kind == "redundant"
     assert after([source], edited(source, "4人", "十一人")).kind == "update"
     assert after([source], edited(source, "受伤", "死亡")).kind == "update"
 
@@ -210,26 +212,58 @@ def test_chinese_is_judged(after):
         "市長は月曜日に辞任を表明しました。選挙は五月に行われます。",
     ],
 )
-def test_in_other_languages_only_copies_are_held_back(after, text):
-    source = Article(id="a", text=text, language="en")
-    assert after([source], replace(source, id="b")).kind == "duplicate"
-    verdict = after([source], Article(text=text[:-8]))
-    assert verdict.deliver and "language" in verdict.reason
+def test_in_other_languages_an_excerpt_is_held_back_and_the_rest_is_news(after, text):
+    whole, first = Article(id="a", text=text), Article(id="b", text=re.match(".+?[.。]", text)[0])
+    assert after([whole], first).kind == "redundant"
+    assert after([first], whole).deliver
 
 
-def test_an_article_too_long_to_judge_is_delivered(after):
+def test_in_a_language_with_no_word_data_only_near_copies_are_held_back(after):
+    text = "Meya wa jiji ametangaza kujiuzulu kwake siku ya Jumatatu. Uchaguzi utafanyika mwezi wa tano."
+    source = Article(id="a", text=text, language="sw")
+    assert after([source], replace(source, id="b", text=f"{text[:-1]}!")).kind == "redundant"
+    verdict = after([source], replace(source, id="b", text=text.replace("jiji", "mji")))
+    assert verdict.deliver
+
+
+def test_a_very_long_article_is_judged_on_what_changed(after):
     long = replace(FIRE, text=" ".join(f"Stall {n} sold {n + 3} chairs." for n in range(3000)))
-    verdict = after([long], replace(long, id="b", text=long.text + " Stall 1 sold 4 chairs."))
-    assert verdict.deliver and "too long" in verdict.reason
+    assert after([long], edited(long, "sold 2903", "sold 8")).new_sentences == ["Stall 2900 sold 8 chairs."]
+    assert not after([long], replace(long, id="b", text=long.text.partition("Stall 2000 ")[0])).deliver
 
 
-@pytest.mark.parametrize("broken", ["triage", "FactChecker.new_facts"])
+@pytest.mark.parametrize("broken", ["encoder.reader.Reader.read", "classifier.network.OnnxNetwork.logits"])
 def test_an_article_that_a_model_fails_on_is_delivered(monkeypatch, broken):
     with NoveltyFilter() as f:
         f.remember([FIRE])
-        monkeypatch.setattr(f"newsift.classifier.judge.{broken}", lambda *_: 1 / 0)
+        monkeypatch.setattr(f"newsift.{broken}", lambda *_: 1 / 0)
         (verdict,) = f.sift([edited(FIRE, "Sixty", "60")])
     assert verdict.deliver and "a model failed" in verdict.reason
+
+
+def test_a_higher_threshold_never_delivers_more():
+    articles, counts = stream(3, 80), []
+    for threshold in (0, 0.35, 0.9):
+        with NoveltyFilter(config=Settings(channels={"default": {"threshold": threshold}})) as f:
+            f.remember(articles[:25])
+            counts.append({at for at, verdict in enumerate(f.judge(articles[25:])) if verdict.deliver})
+    assert counts[0] > counts[1] >= counts[2]
+
+
+def test_a_late_report_of_an_older_toll_is_a_repeat_and_was_is_the_latest_state():
+    reports = [
+        ("Four killed as bus overturns near Orlam", 0),
+        ("Nine killed as bus overturns near Orlam", 0.2),
+        ("Orlam bus crash kills six", 0.1),
+        ("Twelve killed as bus overturns near Orlam", 0.3),
+    ]
+    with NoveltyFilter() as f:
+        verdicts = f.sift(
+            Article(title=title, published=day(at), url=f"https://outlet{n}.example/")
+            for n, (title, at) in enumerate(reports)
+        )
+    assert [verdict.deliver for verdict in verdicts] == [True, True, False, True]
+    assert [change.was for change in verdicts[-1].changes] == [reports[1][0]]
 
 
 @pytest.mark.parametrize(

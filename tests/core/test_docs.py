@@ -7,7 +7,7 @@ import click
 import pytest
 
 from newsift.cli import main
-from newsift.training.corpora import Corpora
+from recipes import corpora
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -47,7 +47,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_topic_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    written = [each.article for each in Corpora(ROOT, ROOT / "corpus").written()[:300]]
+    written = [each.article for each in corpora.written()[:300]]
     articles = [each for each in written if "court" in each.text]
     names = {
         "articles": articles,

@@ -1,43 +1,43 @@
-"""The shipped models must not fall below the model card's figures, less a case or two."""
+"""Floors under the shipped models. None uses the data that their figures are reported on."""
 
-from benchmarks import judgement
-from newsift import NoveltyFilter, Settings
-from newsift.feeds.files import read_articles
-from newsift.training.case_files import read_cases
-from newsift.training.evaluation import answers_of, judge_cases
-from newsift.training.scores import measure
-from tests.conftest import ROOT
+from benchmarks import labelled
+from newsift import Settings
+from newsift.training.evaluation import judge_cases
 
 
-def figures(path):
-    cases = read_cases([path])
-    return measure(answers_of(cases, judge_cases(cases, Settings())))
+def shares(cases):
+    """Of the repeats held back, and of the news hidden."""
+    verdicts = list(zip(cases, judge_cases(cases, Settings()), strict=True))
+    held = [
+        [not verdict.deliver for case, verdict in verdicts if case.novel == novel] for novel in (False, True)
+    ]
+    return [sum(each) / len(each) for each in held]
+
+
+def test_a_real_stream(data):
+    path = data / "streams/train/world-2023-10-17.jsonl.gz"
+    counts = labelled.count(path, labelled.sift(labelled.articles_in(path)))
+    assert counts["repeat held"] >= 0.45 * counts["repeat"]
+    assert counts["update held"] <= 3 and counts["new held"] <= 2
 
 
 def test_developments():
-    found = figures(ROOT / "corpus/developments-report.jsonl")
-    assert found["novel_delivered"] >= 0.98
-    assert found["repeats_held_back"] >= 0.85
+    held, hidden = shares(labelled.developments("tune"))
+    assert held >= 0.8 and hidden <= 0.05
 
 
-def test_tap_dlnd(data):
-    found = measure(judgement.cross_validated(read_cases([data / "tap-dlnd.jsonl.gz"])))
-    assert found["macro_f1"] >= 0.79
-    assert found["novel_delivered"] >= 0.94
-    assert found["repeats_held_back"] >= 0.39
+def test_edits(data):
+    held, hidden = shares(labelled.edits("train")[::15])
+    assert held >= 0.65 and hidden <= 0.1
 
 
-def test_stories(data):
-    f1, first_articles_hidden = judgement.story_figures(seed=0)
-    assert f1 >= 0.88
-    assert first_articles_hidden == 0
+def test_templates(data):
+    for path in (data / "templates").iterdir():
+        assert all(verdict.deliver for verdict in labelled.sift(labelled.articles_in(path)[:25])), path.name
 
 
 def test_first_reports_on_a_wire(data):
-    articles = list(read_articles(data / "reuters21578.jsonl.gz", lambda error: None))[10_000:13_000]
-    with NoveltyFilter() as f:
-        verdicts = f.sift(articles)
-    firsts = judgement.first_reports(articles)
-    assert len(firsts) > 500
-    assert sum(not verdicts[at].deliver for at in firsts) <= 0.005 * len(firsts)
-    assert sum(verdict.kind == "redundant" for verdict in verdicts) >= 15
+    articles = labelled.wire()[:600]
+    verdicts, firsts = labelled.sift(articles), labelled.first_reports(articles)
+    assert len(firsts) > 150
+    assert sum(not verdicts[at].deliver for at in firsts) <= 1

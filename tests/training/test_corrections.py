@@ -6,7 +6,6 @@ import pytest
 
 from newsift import Article, NoveltyFilter, Settings
 from newsift.training.case_files import read_cases
-from newsift.training.user_training import _for_the_cnn
 from tests.support import json_lines
 from tests.training.samples import KNOWN, UNKNOWN, call, write_lines
 
@@ -85,14 +84,3 @@ def test_replay_shows_what_a_real_run_would_change_and_changes_nothing(running, 
     assert expected or threshold
     assert dump(running) == before
     assert call("replay").stdout == ""
-
-
-def test_a_development_that_the_fact_check_delivers_is_not_taught_as_novel(tmp_path):
-    source = f"{FIRST.text} The fire killed 12 cattle."
-    records = [
-        {"id": "fact", "sources": [source], "article": source.replace("12", "31"), "deliver": True},
-        {"id": "more", "sources": [source], "article": MORE.text, "deliver": True},
-        {"id": "repeat", "sources": [source], "article": REPEAT.text, "deliver": False},
-    ]
-    cases = read_cases([write_lines(tmp_path / "c.jsonl", records)])
-    assert [case.id for case in _for_the_cnn(cases, Settings(), print)] == ["more", "repeat"]

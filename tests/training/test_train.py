@@ -100,7 +100,7 @@ def test_a_model_of_format_1_on_minilm_is_served_without_torch(case_file):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "model format 2"),
+        ({"format": 99}, "model format 99"),
         ({"encoder": "static"}, "another encoder"),
         ({"encoder_revision": "0" * 40}, "another encoder"),
         ({"encoder": "glove"}, "unknown encoder"),

@@ -1,0 +1,99 @@
+"""What is new in a delivered article: its new sentences, and the facts that they replace."""
+
+from collections.abc import Iterator, Sequence
+
+from newsift.classifier import policy
+from newsift.classifier.alignment import OPENING, Alignment, Line, Told
+from newsift.classifier.reading import Reading
+from newsift.classifier.statements import unmatched
+from newsift.records import FactChange
+
+_MOST_SHOWN = 5
+_NEW_SHARE = 0.35
+_REWORDED_FROM = 0.5
+_NOT_TOLD_BELOW = -2.0
+_SAME_EVENT_FROM = 2.5
+
+
+def changes_in(alignment: Alignment, reading: Reading) -> list[FactChange]:
+    """`was` is given only where one fact replaces another. In an edit, an added sentence has none."""
+    found = []
+    for line in alignment.lines:
+        if not _may_be_news(reading, line):
+            continue
+        if was := _replaced(alignment, reading, line):
+            found.append(FactChange(was.statement.text, line.statement.text))
+        elif alignment.is_edit and _is_new(alignment, reading, line):
+            found.append(FactChange("", line.statement.text))
+    return sorted(found, key=lambda change: not change.was)[:_MOST_SHOWN]
+
+
+def new_sentences_in(alignment: Alignment, reading: Reading, changes: Sequence[FactChange]) -> list[str]:
+    fresh = [line for line in alignment.lines if _may_be_news(reading, line)]
+    shown = [change.now for change in changes]
+    if not (alignment.is_edit and shown):
+        shown += [line.statement.text for line in fresh if _is_new(alignment, reading, line)]
+    places = {sentence: at for at, sentence in enumerate(alignment.target.analysis.sentences)}
+    chosen = list(dict.fromkeys(shown))[:_MOST_SHOWN] or [
+        line.statement.text for line in (fresh or alignment.lines)[:1]
+    ]
+    return sorted(chosen, key=places.__getitem__)
+
+
+def may_replace_a_fact(alignment: Alignment) -> bool:
+    """Whether the cross-encoder has a `was` and `now` to confirm."""
+    return any(
+        (line.place == 0 and line.likeness >= _REWORDED_FROM) or any(_lower_counts(alignment, line))
+        for line in alignment.lines[:OPENING]
+        if not line.verbatim
+    )
+
+
+def _replaced(alignment: Alignment, reading: Reading, line: Line) -> Told | None:
+    openings = {source.seq: answer for answer, source in reading.openings}
+
+    def is_development(told: Told) -> bool:
+        answer = openings.get(told.source.seq)
+        same_event = answer is not None and answer.same_event >= _SAME_EVENT_FROM
+        return same_event and reading.best[0].told < _NOT_TOLD_BELOW
+
+    beside = openings.get(line.closest.source.seq)
+    if policy.changes_a_fact(line) and (beside is None or beside.same_event >= 0):
+        return line.closest
+    reworded = line.likeness >= _REWORDED_FROM
+    if own := reading.sentences.get(line.place):
+        return line.closest if reworded and own.told < 0 else None
+    if reworded and alignment.is_edit and (not openings or (line.place == 0 and reading.best[0].told < 0)):
+        return line.closest
+    if reworded and line.place == 0 and is_development(line.closest):
+        return line.closest
+    return (
+        next(filter(is_development, _lower_counts(alignment, line)), None) if line.place < OPENING else None
+    )
+
+
+def _lower_counts(alignment: Alignment, line: Line) -> Iterator[Told]:
+    """The opening sentences that count the same thing as this one, if all count less. The latest is first."""
+    if not (figures := [each for each in line.statement.figures if each.counts]):
+        return
+    openings = [
+        Told(statement, source)
+        for source in sorted(alignment.sources, key=lambda each: -each.seq)
+        for statement in source.report.statements[:OPENING]
+    ]
+    known = [(figure, told) for told in openings for figure in told.statement.figures]
+    for figure in unmatched(figures[:_MOST_SHOWN], [each for each, _ in known]):
+        rivals = [(old, told) for old, told in known if old.counts == figure.counts]
+        if all(old.value < figure.value for old, _ in rivals):
+            yield from (told for _, told in rivals)
+
+
+def _may_be_news(reading: Reading, line: Line) -> bool:
+    answer = reading.sentences.get(line.place)
+    return not line.verbatim and (line.statement.furniture <= 0 or (answer is not None and answer.told < 0))
+
+
+def _is_new(alignment: Alignment, reading: Reading, line: Line) -> bool:
+    if answer := reading.sentences.get(line.place):
+        return answer.told < 0
+    return alignment.new_weight(line.statement) > _NEW_SHARE * line.statement.weight

@@ -1,1 +1,0 @@
-"""Changed facts: sentences read word by word against their sources."""

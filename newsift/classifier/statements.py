@@ -1,0 +1,98 @@
+"""A sentence as the judge compares it. Nothing here depends on one language."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from math import fsum
+
+from newsift.classifier.furniture import furniture_odds
+from newsift.text.analysis import Analysis
+from newsift.text.figures import Figure, figures_in
+from newsift.text.negations import negations_in
+from newsift.text.terms import term_of, weight_of
+from newsift.text.words import split_words
+
+_LONGEST_READ = 2000
+"""In characters. Text that has no full stops must not make a sentence costly."""
+
+
+class Statement:
+    """Each part is worked out when first asked for."""
+
+    def __init__(self, text: str, terms: list[int], language: str) -> None:
+        self.text = text
+        self.order = terms
+        self.terms = frozenset(terms)
+        self.language = language
+
+    @cached_property
+    def weight(self) -> float:
+        return total_weight(self.terms)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return split_words(self.text, self.language)
+
+    @cached_property
+    def spellings(self) -> frozenset[str]:
+        """With inflections and function words, which is where tense shows."""
+        return frozenset(map(str.casefold, self.words))
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return figures_in(self.text, self.language)
+
+    @cached_property
+    def negations(self) -> int:
+        return negations_in(self.text, self.language)
+
+    @cached_property
+    def names(self) -> frozenset[int]:
+        """The terms of capitalised words, unless nearly all words are."""
+        capitalised = [word for word in self.words[1:] if word[0].isupper()]
+        return self._terms(capitalised if 2 * len(capitalised) < len(self.words) else ())
+
+    @cached_property
+    def codes(self) -> frozenset[int]:
+        """The terms of words in capitals among others that are not: tickers, datelines, ratings."""
+        return self._terms(
+            () if self.text.isupper() else (w for w in self.words if len(w) > 1 and w.isupper())
+        )
+
+    @cached_property
+    def furniture(self) -> float:
+        return furniture_odds(self.text[:_LONGEST_READ], self.language)
+
+    def likeness(self, other: "Statement") -> float:
+        """Dice's coefficient on weighted terms."""
+        if not (shared := self.terms & other.terms):
+            return float(self.text == other.text)
+        return 2 * total_weight(shared) / (self.weight + other.weight)
+
+    def _terms(self, words: Iterable[str]) -> frozenset[int]:
+        return frozenset(filter(None, [term_of(word, self.language) for word in words]))
+
+
+def total_weight(terms: Iterable[int]) -> float:
+    return fsum(map(weight_of, terms))
+
+
+def statements_of(analysis: Analysis) -> list[Statement]:
+    if (found := analysis.derived.get("statements")) is None:
+        terms, bounds = analysis.layout.terms.tolist(), analysis.layout.bounds.tolist()
+        found = analysis.derived["statements"] = [
+            Statement(text, terms[bounds[at] : bounds[at + 1]], analysis.language)
+            for at, text in enumerate(analysis.sentences)
+        ]
+    statements: list[Statement] = found
+    return statements
+
+
+def unmatched(figures: Iterable[Figure], known: Iterable[Figure]) -> list[Figure]:
+    """The figures that restate none of the known ones. Only a few are tried for rounding."""
+    known = list(known)
+    exact = {(each.key, each.kind, each.hedge) for each in known}
+    return [
+        each
+        for each in figures
+        if (each.key, each.kind, each.hedge) not in exact and not any(map(each.restates, known[:50]))
+    ]

@@ -1,0 +1,125 @@
+"""The cross-encoder in torch: DeBERTa (He et al. 2021), cut down to short pairs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import gelu, pad
+from torch.nn.utils.rnn import pad_sequence
+
+from newsift.encoder.pairs import MAX_TOKENS, PADDING, SEPARATOR
+
+WIDTH = 384
+HEADS = 6
+LAYERS = 12
+FROZEN_LAYERS = 3
+"""These stay as they were pretrained. Word matches come in above them."""
+_PAIRS_AT_ONCE = 256
+_EPSILON = 1e-7
+_SCALE = (3 * WIDTH / HEADS) ** -0.5
+
+
+class Dense(nn.Module):
+    """Stores its matrix as ONNX does, so that the exported weights keep their names."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(inputs, outputs))
+        self.bias = nn.Parameter(torch.zeros(outputs))
+
+    def forward(self, values: Tensor) -> Tensor:
+        return values @ self.weight + self.bias
+
+
+class Layer(nn.Module):
+    key_distances: Tensor
+    query_distances: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.attend, self.merge = Dense(WIDTH, 3 * WIDTH), Dense(WIDTH, WIDTH)
+        self.widen, self.narrow = Dense(WIDTH, 4 * WIDTH), Dense(4 * WIDTH, WIDTH)
+        self.merged_norm, self.norm = nn.LayerNorm(WIDTH, _EPSILON), nn.LayerNorm(WIDTH, _EPSILON)
+        # Projected once. Column `MAX_TOKENS - 1 + n` is for a token that stands n places later.
+        for name in ("key_distances", "query_distances"):
+            self.register_buffer(name, torch.zeros(HEADS, WIDTH // HEADS, 2 * MAX_TOKENS))
+
+    def forward(self, tokens: Tensor, padding: Tensor, *, only_first: bool) -> Tensor:
+        pairs, length, _ = tokens.shape
+        parts = self.attend(tokens).view(pairs, length, 3 * HEADS, WIDTH // HEADS).transpose(1, 2)
+        queries, keys, values = parts.split(HEADS, 1)
+        scores = queries @ keys.transpose(2, 3) + _by_distance(queries, self.key_distances)
+        scores = scores + _by_distance(keys, self.query_distances).transpose(2, 3)
+        heard = ((scores * _SCALE + padding).softmax(3) @ values).transpose(1, 2).flatten(2)
+        if only_first:
+            tokens, heard = tokens[:, :1], heard[:, :1]
+        tokens = self.merged_norm(tokens + self.merge(heard))
+        result: Tensor = self.norm(tokens + self.narrow(gelu(self.widen(tokens))))
+        return result
+
+
+def _by_distance(tokens: Tensor, distances: Tensor) -> Tensor:
+    """Each token's score for the place of each other. Reading rows one short shifts each by its number."""
+    pairs, _, length, _ = tokens.shape
+    scores = (tokens @ distances[:, :, MAX_TOKENS - length : MAX_TOKENS + length]).flatten(2)
+    return scores[:, :, length - 1 : -1].reshape(pairs, HEADS, length, -1)[:, :, :, :length]
+
+
+class Deberta(nn.Module):
+    """Gives two logits for a pair: that its claim has been told, and that both are about one event."""
+
+    stems: Tensor
+
+    def __init__(self, vocabulary: int) -> None:
+        super().__init__()
+        self.words = nn.Embedding(vocabulary, WIDTH)
+        self.word_norm = nn.LayerNorm(WIDTH, _EPSILON)
+        self.register_buffer("stems", torch.zeros(vocabulary, dtype=torch.int32))
+        self.matches = nn.Parameter(torch.zeros(4, WIDTH))
+        self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
+        self.pool, self.answer = Dense(WIDTH, WIDTH), Dense(WIDTH, 2)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        tokens = self.word_norm(self.words(ids))
+        padding = (ids == PADDING).to(tokens.dtype)[:, None, None] * -1e4
+        for number, layer in enumerate(self.layers):
+            if number == FROZEN_LAYERS:
+                tokens = tokens + self.matches[self._match_kinds(ids)]
+            tokens = layer(tokens, padding, only_first=number == LAYERS - 1)
+        logits: Tensor = self.answer(gelu(self.pool(tokens[:, 0])))
+        return logits
+
+    def logits(self, pairs: Sequence[list[int]]) -> list[list[float]]:
+        """In batches of about one length."""
+        order = torch.tensor([len(ids) for ids in pairs]).argsort(stable=True)
+        results = torch.zeros(len(pairs), 2)
+        with torch.no_grad():
+            for batch in torch.split(order, _PAIRS_AT_ONCE):
+                ids = pad_sequence([torch.tensor(pairs[at]) for at in batch], batch_first=True)
+                results[batch] = self(ids.to(self.stems.device)).float().cpu()
+        return results.tolist()
+
+    @classmethod
+    def from_onnx(cls, path: Path) -> "Deberta":
+        """The package holds the weights once, in the ONNX file, and most of them as bytes with scales."""
+        import onnx
+
+        arrays = {each.name: onnx.numpy_helper.to_array(each) for each in onnx.load(path).graph.initializer}
+        network = cls(len(arrays["stems"]))
+        network.load_state_dict(
+            {
+                name: torch.tensor(
+                    arrays[name] if name in arrays else arrays[f"{name}_quantized"] * arrays[f"{name}_scale"]
+                )
+                for name in network.state_dict()
+            }
+        )
+        return network
+
+    def _match_kinds(self, ids: Tensor) -> Tensor:
+        """For each token, which side it is on, and whether the other side has its stem."""
+        side = (pad((ids == SEPARATOR).long()[:, :-1], (1, 0)).cumsum(1) > 0).long()
+        stems = self.stems[ids]
+        shared = (stems[:, :, None] == stems[:, None]) & (side[:, :, None] != side[:, None])
+        return 2 * side + shared.long().amax(2)
