@@ -20,6 +20,7 @@ from newsift.text.analysis import Analyser
 from newsift.text.language import has_word_data
 
 _MOST_CHANGES = 5
+_NO_EVIDENCE = "the articles like it are its publisher's other items, other occasions or in another language"
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +75,7 @@ class Judge:
                 by_reading, reading = scores[at]
                 judgement = _decided(comparison, alignment, novelties[at], by_reading, reading)
             else:
-                judgement, reading = Judgement(1.0, True, "it is its publisher's separate item"), Reading()
+                judgement, reading = Judgement(1.0, True, _NO_EVIDENCE), Reading()
             judgements.append(
                 self._explained(judgement, comparison, alignment, reading) if judgement.deliver else judgement
             )

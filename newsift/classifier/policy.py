@@ -28,11 +28,12 @@ def standing(target: Report, sources: Sequence[Source]) -> list[Source]:
 
 
 def evidence_among(target: Report, sources: Sequence[Source]) -> list[Source]:
-    """The sources that may have told the article."""
+    """The sources that may have told the article. Across languages, shared names would pass for a repeat."""
     return [
         each
         for each in standing(target, sources)
-        if each.similarity < _LOOK_ALIKE_FROM or not is_another_item(target, each.report)
+        if each.report.analysis.language == target.analysis.language
+        and (each.similarity < _LOOK_ALIKE_FROM or not is_another_item(target, each.report))
     ]
 
 

@@ -49,8 +49,7 @@ class Reading:
 
 
 def can_read(alignment: Alignment) -> bool:
-    languages = (alignment.target.analysis.language, alignment.sources[0].report.analysis.language)
-    return all(language in LANGUAGES for language in languages)
+    return alignment.target.analysis.language in LANGUAGES
 
 
 def read(reader: Reader, alignments: Sequence[Alignment], *, sparing: bool = False) -> list[Reading]:
