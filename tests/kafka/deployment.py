@@ -31,7 +31,8 @@ from newsift.stream.kafka.worker import run_worker
 from newsift.stream.stop import Stop
 from tests.support import NEWSIFT, json_lines
 
-PATIENCE = 300
+PATIENCE = 900
+"""Seconds. On a busy machine, brokers can take minutes to elect a controller."""
 
 
 def wait_until(condition, seconds=60, pause=0.03):
@@ -85,7 +86,9 @@ class Deployment:
         self.workers = []
         reach = {"bootstrap_servers": address.split(","), "reconnect_backoff_max_ms": 500}
         self.admin = KafkaAdminClient(**reach, request_timeout_ms=5000)
-        self.producer = KafkaProducer(**reach, max_request_size=2**22, request_timeout_ms=5000)
+        self.producer = KafkaProducer(
+            **reach, max_request_size=2**22, request_timeout_ms=5000, delivery_timeout_ms=PATIENCE * 1000
+        )
 
     def __enter__(self):
         return self
