@@ -21,7 +21,11 @@ from newsift.text.terms import Floats
 from recipes import story_streams
 from recipes.story_streams import Item
 
-_NETWORKS = 3
+KEPT_FOR_THRESHOLDS = (
+    "world-2023-11-01", "world-2023-10-25", "world-2023-09-26", "tech-2023-10-03", "polish-2023-10-26",
+    "chinese-2025-10-22",
+)  # fmt: skip
+_NETWORKS = 4
 _HIDDEN = {"within": 48, "across": 8, "join": 8}
 _FIRST_GUESS = {"within": 0.27, "across": 0.6, "join": 0.45}
 """Before there is a model, the first number of the evidence decides."""
@@ -129,7 +133,8 @@ def streams_of(data: Path, names: Sequence[str]) -> list[list[Item]]:
 
 def build(data: Path) -> None:
     names = sorted(path.name.partition(".")[0] for path in (data / "streams/train").iterdir())
+    names = [name for name in names if name not in KEPT_FOR_THRESHOLDS]
     streams = streams_of(data, names)
-    networks = learn([streams[::3], streams])
+    networks = learn([streams[::3], streams, list(story_streams.feeds(data, names[::-1], Random(1)))])
     layers = {f"{name}{n}": layer for name, each in networks.items() for n, layer in enumerate(each)}
     np.savez(stories.FILE, allow_pickle=False, **layers)

@@ -1,7 +1,9 @@
 """The numbers that tell whether an article belongs to a story, and whether two stories are one."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import NamedTuple
@@ -9,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 from numpy.typing import NDArray
+from wordfreq.transliterate import transliterate
 
 from newsift.encoder.gist import LENGTH, gist_of
 from newsift.index.recent import Recent
@@ -23,7 +26,9 @@ _RARE_FROM = 3.6
 _LONGEST_GAP_HOURS = 96
 _CAPITALISED = regex.compile(r"(?<=[\w,:] )\p{Lu}[\w.&'’-]*")
 _LOWER_CASE_WORD = regex.compile(r"(?<![\w'’])\p{Ll}{4}")
-_NAME_OR_FIGURE = regex.compile(r"(?<=[\w,:] |\p{Lo})\p{Lu}\p{L}{2,4}|\d{2,}")
+_NAME_OR_FIGURE = regex.compile(r"(?<=[\w,:] |\p{Lo})\p{Lu}\p{L}{2,12}|\d{2,}")
+_ALIKE = str.maketrans("cqwz", "kkvs")
+_NO_CONSONANT = regex.compile(r"[^bdfgklmnprstvx]|(?<=(.))\1")
 _TINY = 1e-6
 # The columns of `Probe.within_language`. The first four weigh each term by its rarity in the channel.
 _ALL, _PRODUCT_SQUARED, _SHARED, _PRODUCT, _LACKING, _FOUND, _PLAIN, _SUBJECT = range(8)
@@ -38,7 +43,7 @@ class Marks(NamedTuple):
     """Rows of weights for the terms: all of them, and those of its headline, its names and its figures."""
     gist: Floats
     tokens: frozenset[str]
-    """Figures and the beginnings of names, which translation leaves alone."""
+    """Its figures and the consonants of its names, which translation mostly leaves alone."""
 
 
 def marks_of(analysis: Analysis) -> Marks:
@@ -60,11 +65,21 @@ def marks_of(analysis: Analysis) -> Marks:
         names |= (weights_of(terms) >= _RARE_FROM) & ~figures
         headline = among(terms_of(title, language) or terms_of(opening, language)[:_LEAD_TERMS])
         parts = np.array([weights, weights * headline, weights * names, weights * figures])
-        tokens = frozenset(_NAME_OR_FIGURE.findall(f"{title} . {opening}"))
+        tokens = frozenset(filter(None, map(_skeleton, _NAME_OR_FIGURE.findall(f"{title} . {opening}"))))
         found = analysis.derived["marks"] = Marks(
             terms, parts, gist_of(analysis) / np.float32(LENGTH), tokens
         )
     return found
+
+
+@lru_cache(20_000)
+def _skeleton(word: str) -> str:
+    """The same for Trump and Трамп, or Macedonia and Makedonija."""
+    if word.isdigit():
+        return word
+    latin = transliterate("sr-Latn", word.lower())  # type: ignore[arg-type]
+    consonants = _NO_CONSONANT.sub("", unicodedata.normalize("NFD", latin).translate(_ALIKE))
+    return consonants[:3] if len(consonants) > 1 else ""
 
 
 class Portrait:

@@ -8,6 +8,7 @@ import numpy as np
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from newsift.text.analysis import Analysis
+from newsift.text.profile import profile
 from newsift.text.spelling import normalised, simplified
 from newsift.text.terms import Floats
 
@@ -45,7 +46,9 @@ def gist_of(analysis: Analysis) -> Floats:
     found: Floats | None = analysis.derived.get("gist")
     if found is None:
         tokenizer, vectors, scales = _model()
-        rows = np.array(pieces_in(f"{analysis.title} {analysis.text}"[:_CHARACTERS], tokenizer), np.intp)
+        # An original and its translation should be cut at about the same place.
+        length = int(_CHARACTERS / profile(analysis.language).density)
+        rows = np.array(pieces_in(f"{analysis.title} {analysis.text[:length]}"[:length], tokenizer), np.intp)
         total = scales[rows] @ vectors[rows].astype(np.float32)
         found = analysis.derived["gist"] = (total * (LENGTH / max(float(total @ total) ** 0.5, 1e-9))).round()
     return found

@@ -17,6 +17,8 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     word_data: bool = True
     """Whether wordfreq has its word frequencies."""
 
+    density: float = 1
+    """How many characters of English one of its characters is worth."""
     segmenter: str = ""
     """For a script without spaces: `jieba`, or the name of a BudouX model."""
     latin_as_english: bool = False
