@@ -14,7 +14,13 @@ _LONGEST_NAME = 80
 def outlet_of(article: Article) -> str:
     """The same for two articles of one publisher, whichever feeds brought them. Empty if nothing tells."""
     name, url = named_source(article)
-    return site_of(url) or name.casefold() or site_of(article.url) or _feed_owner(article.feed or "")
+    link = "" if is_redirect(article.url) else site_of(article.url)
+    return site_of(url) or name.casefold() or link or _feed_owner(article.feed or "")
+
+
+def is_redirect(url: str | None) -> bool:
+    """Google News links every publisher's items to itself."""
+    return (url or "").startswith("https://news.google.com/")
 
 
 def named_source(article: Article) -> tuple[str, str]:

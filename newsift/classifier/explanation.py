@@ -9,16 +9,18 @@ from newsift.classifier.statements import unmatched
 from newsift.records import FactChange
 
 _MOST_SHOWN = 5
+_PLAINLY_NEWS = 0.85
 _NEW_SHARE = 0.35
 _REWORDED_FROM = 0.5
 _NOT_TOLD_BELOW = -2.0
 _SAME_EVENT_FROM = 2.5
 
 
-def changes_in(alignment: Alignment, reading: Reading) -> list[FactChange]:
+def changes_in(alignment: Alignment, reading: Reading, novelty: float) -> list[FactChange]:
     """`was` is given only where one fact replaces another. In an edit, an added sentence has none."""
     found = []
-    for line in alignment.lines:
+    # Between separate articles, a difference below the headline is more often wording than news.
+    for line in alignment.lines if alignment.is_edit else alignment.lines[: novelty >= _PLAINLY_NEWS]:
         if not _may_be_news(reading, line):
             continue
         if was := _replaced(alignment, reading, line):
@@ -42,10 +44,9 @@ def new_sentences_in(alignment: Alignment, reading: Reading, changes: Sequence[F
 
 def may_replace_a_fact(alignment: Alignment) -> bool:
     """Whether the cross-encoder has a `was` and `now` to confirm."""
-    return any(
-        (line.place == 0 and line.likeness >= _REWORDED_FROM) or any(_lower_counts(alignment, line))
-        for line in alignment.lines[:OPENING]
-        if not line.verbatim
+    headline = alignment.lines[0]
+    return not headline.verbatim and (
+        headline.likeness >= _REWORDED_FROM or any(_lower_counts(alignment, headline))
     )
 
 
@@ -67,9 +68,7 @@ def _replaced(alignment: Alignment, reading: Reading, line: Line) -> Told | None
         return line.closest
     if reworded and line.place == 0 and is_development(line.closest):
         return line.closest
-    return (
-        next(filter(is_development, _lower_counts(alignment, line)), None) if line.place < OPENING else None
-    )
+    return next(filter(is_development, _lower_counts(alignment, line)), None) if line.place == 0 else None
 
 
 def _lower_counts(alignment: Alignment, line: Line) -> Iterator[Told]:

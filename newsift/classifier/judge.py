@@ -90,7 +90,7 @@ class Judge:
             alignment = Alignment(comparison.target, standing)
         if not reading.openings and can_read(alignment) and may_replace_a_fact(alignment):
             (reading,) = read(self._reader, [alignment], sparing=True)
-        changes = _merged(judgement.changes, changes_in(alignment, reading))
+        changes = _merged(judgement.changes, changes_in(alignment, reading, judgement.novelty))
         return judgement._replace(
             new_sentences=new_sentences_in(alignment, reading, changes), changes=changes
         )
