@@ -104,8 +104,10 @@ def templates():
 
 
 def wire():
-    articles = labelled.wire()
-    verdicts, firsts = labelled.sift(articles), labelled.first_reports(articles)
+    articles, firsts = labelled.wire_sample()
+    verdicts = labelled.sift(articles)
+    for hidden in (verdicts[at] for at in firsts if not verdicts[at].deliver):
+        print(f"    {hidden.article.title}  <=  {hidden.sources[0].title}")
     print(f"  {sum(not each.deliver for each in verdicts)} of {len(verdicts)} held back")
     print(f"  {sum(not verdicts[at].deliver for at in firsts)} of {len(firsts)} first reports hidden")
 

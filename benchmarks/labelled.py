@@ -98,6 +98,13 @@ def wire():
     return list(read_articles(DATA / "reuters21578.jsonl.gz", lambda error: None))
 
 
+def wire_sample():
+    """A stretch that nothing was adjusted on, and the places of the first reports within it."""
+    articles, stretch = wire(), range(10_000, 14_000)
+    firsts = [at - stretch.start for at in first_reports(articles) if at in stretch]
+    return articles[stretch.start : stretch.stop], firsts
+
+
 def first_reports(articles: list[Article]):
     """The places of articles whose headline has a ticker that no earlier article has."""
     known, places = set(), []

@@ -72,8 +72,7 @@ def on_streams(encode):
         for each in delivered(vectors(path), [threshold])[0]
     ]
     print(f"  templates: {kept.count(False)} of {len(kept)} hidden")
-    articles = labelled.wire()
-    firsts = labelled.first_reports(articles)
+    articles, firsts = labelled.wire_sample()
     (kept,) = delivered(encode([text_of(each, ITEM_CHARACTERS) for each in articles]), [threshold])
     print(f"  wire: {sum(not kept[at] for at in firsts)} of {len(firsts)} first reports hidden")
 

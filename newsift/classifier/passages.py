@@ -1,6 +1,7 @@
 """Chooses the few words that the cross-encoder reads: a claim, and what the sources have that is like it."""
 
 from collections.abc import Sequence
+from string import capwords
 
 from newsift.encoder.pairs import Pair
 from newsift.text.analysis import Analysis
@@ -52,7 +53,8 @@ def _with_further(known: str, claim: str, language: str, sources: Sequence[Analy
 
 
 def _cut(text: str, words: int) -> str:
-    return " ".join(text[: 20 * words].split()[:words])
+    kept = " ".join(text[: 20 * words].split()[:words])
+    return capwords(kept) if kept.isupper() else kept  # the cross-encoder would spell out capitals
 
 
 def _joined(sentences: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """The design's promises, on seeded streams."""
 
 from random import Random
+from statistics import fmean
 
 import pytest
 from msgspec import json, structs
@@ -93,7 +94,7 @@ def test_torch_and_onnx_agree():
     assert not any("failed" in verdict.reason for pair in pairs for verdict in pair)
     assert sum(a.kind != b.kind for a, b in pairs) <= 0.01 * len(pairs)
     assert (
-        max(abs(a.novelty - b.novelty) for a, b in pairs) < 0.1
+        fmean(abs(a.novelty - b.novelty) for a, b in pairs) < 0.01
     )  # ONNX Runtime also rounds what goes into each layer
 
 

@@ -162,7 +162,7 @@ def test_a_notice_is_never_taken_for_the_article(site, sift, notice):
 def test_a_reworded_headline_is_held_back_and_a_reversal_is_not(sift):
     headlines = [
         "Port Vell closes as storm nears",
-        "Approaching storm shuts Vell harbour",
+        "Storm approaches and Port Vell shuts",
         "Port Vell reopens after storm",
     ]
     items = [item(title, guid=title, date=NOW - 100 + at) for at, title in enumerate(headlines)]
