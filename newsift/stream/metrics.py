@@ -44,6 +44,7 @@ _lost = Counter("lost_records", "Kafka records that retention deleted unread, at
 _aborts = Counter("aborted_transactions", "Kafka batches thrown away, to be done again.", **_OURS)
 _webhooks = Counter("webhook_posts", "Requests to a webhook.", ["result"], **_OURS)
 _notifications = Counter("notifications", "Messages to a notify address.", ["result"], **_OURS)
+_notifications.labels("error")  # from zero, or the alert on its increase would miss the first
 _set_aside = Counter("messages_set_aside", "Refused for good by a webhook or a notify address.", **_OURS)
 _heartbeat = Gauge("heartbeat_timestamp_seconds", "When the main loop last went round.", **_OURS)
 

@@ -32,13 +32,12 @@ def stack():
 
 @pytest.fixture
 def wire(stack, tmp_path):
-    """Also writes the settings: Compose's own, with a feed, a topic, and receivers that never answer."""
+    """Also writes the settings: Compose's own, with a feed, a topic and a webhook that nothing answers."""
     server = stack.enter_context(publisher())
     (tmp_path / "etc/newsift").mkdir(parents=True)
     (tmp_path / "etc/newsift/newsift.toml").write_text(
         (DEPLOY / "config" / "newsift.toml").read_text()
         + '[channels.sea]\nkeywords = ["ferry", "harbour"]\n'
-        + f'notify = ["json://127.0.0.1:{free_port()}/"]\n'
         + f'[web.webhooks]\nsea = "http://127.0.0.1:{free_port()}/"\n'
         + server.settings
     )
