@@ -19,8 +19,9 @@ _SAME_EVENT_FROM = 2.5
 def changes_in(alignment: Alignment, reading: Reading, novelty: float) -> list[FactChange]:
     """`was` is given only where one fact replaces another. In an edit, an added sentence has none."""
     found = []
+    confirmed = novelty >= _PLAINLY_NEWS and bool(reading.openings)
     # Between separate articles, a difference below the headline is more often wording than news.
-    for line in alignment.lines if alignment.is_edit else alignment.lines[: novelty >= _PLAINLY_NEWS]:
+    for line in alignment.lines if alignment.is_edit else alignment.lines[:confirmed]:
         if not _may_be_news(reading, line):
             continue
         if was := _replaced(alignment, reading, line):
