@@ -100,7 +100,7 @@ def wire():
 
 def wire_sample():
     """A stretch that nothing was adjusted on, and the places of the first reports within it."""
-    articles, stretch = wire(), range(10_000, 14_000)
+    articles, stretch = wire(), range(14_000, 16_000)
     firsts = [at - stretch.start for at in first_reports(articles) if at in stretch]
     return articles[stretch.start : stretch.stop], firsts
 

@@ -1,5 +1,6 @@
 """Everything that decides a delivery other than the threshold. Whatever is not here is learned."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -18,6 +19,7 @@ _SAME_STATEMENT_FROM = 0.85
 _VARIANT_FROM = 0.4
 _SURELY_FURNITURE = 2.0
 _STATE_TERMS = 2
+_TICKER = re.compile(r"<[A-Z.]{1,9}>|\([A-Za-z]{2,9}: ?[A-Z.]{1,9}\)")
 _NEAR_COPY = 0.9
 
 
@@ -92,6 +94,11 @@ def is_near_copy(alignment: Alignment) -> bool:
 
 def changed_facts(alignment: Alignment) -> Iterator[FactChange]:
     """A changed figure, identifier or negation in an otherwise identical statement."""
+    headline, texts = alignment.target.analysis.title, [each.report.analysis for each in alignment.sources]
+    for ticker in _TICKER.findall(headline):
+        if not any(ticker in each.title or ticker in each.text for each in texts):
+            yield FactChange("", headline)  # it may be another company's news in the same words
+            break
     close = [each for each in alignment.sources if 2 * each.similarity >= alignment.sources[0].similarity]
     if any((alignment.target.hours_after(each.report) or 0) < 0 for each in close):
         return  # it may be an older state that arrives late, which the model must tell

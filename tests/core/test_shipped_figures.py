@@ -36,9 +36,8 @@ def test_templates(data):
         assert all(verdict.deliver for verdict in labelled.sift(labelled.articles_in(path)[:25])), path.name
 
 
-def test_no_first_report_on_a_wire_is_taken_for_another_companys(data):
+def test_first_reports_on_a_wire(data):
     articles = labelled.wire()[:250]
     verdicts, firsts = labelled.sift(articles), labelled.first_reports(articles)
-    assert len(firsts) > 70
-    for verdict in (verdicts[at] for at in firsts if not verdicts[at].deliver):
-        assert verdict.article.title.split()[0] in verdict.sources[0].title
+    assert len(firsts) > 70 and all(verdicts[at].deliver for at in firsts)
+    assert sum(verdict.kind == "redundant" for verdict in verdicts) >= 3
