@@ -25,8 +25,8 @@ from newsift.feeds.files import read_articles
 
 SLICES = {
     "streams/test/world-2023-12-13": (0, 1783),
-    "reuters21578": (10_000, 6000),
-    "timeline17": (2000, 1200),
+    "reuters21578": (10_000, 1500),
+    "timeline17": (2000, 300),
     "agnews_test": (0, 7600),
     "sogou_zh": (0, 800),
 }
