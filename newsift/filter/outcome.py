@@ -10,6 +10,8 @@ from newsift.records import FactChange, Kind, Source
 from newsift.text.analysis import Analysis
 
 _OPENING_SENTENCES = 3
+_ALL_BUT_IDENTICAL = 0.99
+"""The story model has never met a long table, but one changed cell does not make another story."""
 
 
 class Outcome(NamedTuple):
@@ -58,6 +60,8 @@ def judged(analysis: Analysis, matches: Sequence[Match], judgement: Judgement, s
         told_by = next(match for match in matches if teller is None or match.seq == teller.seq)
         reason = f"It is held back because {why}" if why else "Its news has already been delivered"
         return Outcome("redundant", novelty, reason, story or told_by.delivered.story, sources)
+    if story is None and changes and matches[0].similarity >= _ALL_BUT_IDENTICAL:
+        story = matches[0].delivered.story
     if why:
         reason = f"It is delivered because {why}"
     elif story is None:
