@@ -8,7 +8,7 @@ from newsift.classifier.reading import Reading
 from newsift.classifier.statements import unmatched
 from newsift.records import FactChange
 
-_MOST_SHOWN = 5
+MOST_SHOWN = 5
 _PLAINLY_NEWS = 0.85
 _NEW_SHARE = 0.35
 _REWORDED_FROM = 0.5
@@ -21,14 +21,15 @@ def changes_in(alignment: Alignment, reading: Reading, novelty: float) -> list[F
     found = []
     confirmed = novelty >= _PLAINLY_NEWS and bool(reading.openings)
     # Between separate articles, a difference below the headline is more often wording than news.
-    for line in alignment.lines if alignment.is_edit else alignment.lines[:confirmed]:
+    headline = alignment.lines[:1] if confirmed else []
+    for line in alignment.lines if alignment.is_edit else headline:
         if not _may_be_news(reading, line):
             continue
         if was := _replaced(alignment, reading, line):
             found.append(FactChange(was.statement.text, line.statement.text))
         elif alignment.is_edit and _is_new(alignment, reading, line):
             found.append(FactChange("", line.statement.text))
-    return sorted(found, key=lambda change: not change.was)[:_MOST_SHOWN]
+    return sorted(found, key=lambda change: not change.was)[:MOST_SHOWN]
 
 
 def new_sentences_in(alignment: Alignment, reading: Reading, changes: Sequence[FactChange]) -> list[str]:
@@ -37,7 +38,7 @@ def new_sentences_in(alignment: Alignment, reading: Reading, changes: Sequence[F
     if not (alignment.is_edit and shown):
         shown += [line.statement.text for line in fresh if _is_new(alignment, reading, line)]
     places = {sentence: at for at, sentence in enumerate(alignment.target.analysis.sentences)}
-    chosen = list(dict.fromkeys(shown))[:_MOST_SHOWN] or [
+    chosen = list(dict.fromkeys(shown))[:MOST_SHOWN] or [
         line.statement.text for line in (fresh or alignment.lines)[:1]
     ]
     return sorted(chosen, key=places.__getitem__)
@@ -82,7 +83,7 @@ def _lower_counts(alignment: Alignment, line: Line) -> Iterator[Told]:
         for statement in source.report.statements[:OPENING]
     ]
     known = [(figure, told) for told in openings for figure in told.statement.figures]
-    for figure in unmatched(figures[:_MOST_SHOWN], [each for each, _ in known]):
+    for figure in unmatched(figures[:MOST_SHOWN], [each for each, _ in known]):
         rivals = [(old, told) for old, told in known if old.counts == figure.counts]
         if all(old.value < figure.value for old, _ in rivals):
             yield from (told for _, told in rivals)

@@ -2,14 +2,14 @@
 
 import logging
 import math
-import time
 from collections.abc import Sequence
 from itertools import islice
 
 from newsift.classifier import policy
 from newsift.classifier.alignment import Alignment
 from newsift.classifier.comparison import Comparison, Judgement, Report
-from newsift.classifier.explanation import changes_in, may_replace_a_fact, new_sentences_in
+from newsift.classifier.explanation import MOST_SHOWN, changes_in, may_replace_a_fact, new_sentences_in
+from newsift.classifier.failures import FailureLog
 from newsift.classifier.model import MODELS
 from newsift.classifier.reading import Reading, can_read, read
 from newsift.classifier.scorer import Scorer
@@ -19,7 +19,6 @@ from newsift.records import Article, FactChange
 from newsift.text.analysis import Analyser
 from newsift.text.language import has_word_data
 
-_MOST_CHANGES = 5
 _NO_EVIDENCE = "the articles like it are its publisher's other items, other occasions or in another language"
 
 log = logging.getLogger(__name__)
@@ -40,7 +39,7 @@ class Judge:
         if not self._chosen.manifest.reads:
             # A model that takes an article whole would hide one new fact among old words.
             self._reading = Scorer(MODELS, None, torch_device, self._reader)
-        self._quiet_until = 0.0
+        self._failures = FailureLog(log, "A model failed, so doubtful articles are delivered")
 
     def report(self, article: Article) -> Report:
         return Report.of(article, self._analyse)
@@ -51,9 +50,7 @@ class Judge:
         except Exception as error:  # whatever went wrong, the article must not be lost
             if len(comparisons) > 1:
                 return [self.judge([each])[0] for each in comparisons]
-            if time.monotonic() >= self._quiet_until:
-                self._quiet_until = time.monotonic() + 60
-                log.warning("A model failed, so doubtful articles are delivered: %s", error)
+            self._failures.warn(error)
             return [Judgement(1.0, True, f"a model failed ({type(error).__name__})")]
 
     def _judge(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
@@ -108,13 +105,13 @@ def _decided(
         why = f"its language ({language}) has no word data, so only near copies are held back"
     if novelty >= threshold and not elsewhere:
         return Judgement(novelty, True, why, teller)
-    if changes := list(islice(policy.changed_facts(alignment), _MOST_CHANGES)):
+    if changes := list(islice(policy.changed_facts(alignment), MOST_SHOWN)):
         return Judgement(
             novelty, True, "it changes a figure, an identifier or a negation", teller, changes=changes
         )
     if elsewhere:
         return Judgement(0.0, False, "another feed has brought the same link and headline", elsewhere)
-    if changes := list(islice(policy.returns(target, sources), _MOST_CHANGES)):
+    if changes := list(islice(policy.returns(target, sources), MOST_SHOWN)):
         return Judgement(
             novelty, True, "it returns to a state that a later article had changed", teller, changes=changes
         )
@@ -125,4 +122,4 @@ def _decided(
 
 def _merged(first: Sequence[FactChange], others: Sequence[FactChange]) -> list[FactChange]:
     shown = {change.now for change in first}
-    return [*first, *(change for change in others if change.now not in shown)][:_MOST_CHANGES]
+    return [*first, *(change for change in others if change.now not in shown)][:MOST_SHOWN]

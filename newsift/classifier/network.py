@@ -47,8 +47,3 @@ def padded(cases: Sequence[Floats]) -> tuple[Floats, Floats]:
         rows[at, : len(case)] = case
         mask[at, : len(case)] = 1
     return rows, mask
-
-
-def probabilities(logits: Floats) -> list[float]:
-    values: list[float] = (1 / (1 + np.exp(-logits.clip(-30, 30)))).tolist()
-    return values

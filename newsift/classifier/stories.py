@@ -1,7 +1,6 @@
 """Which story does an article belong to, and does it show two stories to be one?"""
 
 import logging
-import time
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 from cachetools import LRUCache
 from msgspec.structs import replace
 
+from newsift.classifier.failures import FailureLog
 from newsift.classifier.story_evidence import Portrait, Probe, marks_of
 from newsift.encoder.gist import gist_of
 from newsift.index.changes import Delivered
@@ -60,7 +60,7 @@ class Storyteller:
         self._portraits: LRUCache[tuple[str, ...], Portrait] = LRUCache(
             _PORTRAIT_CELLS, lambda each: (each.size + 10) * (len(each.terms) + 200)
         )
-        self._quiet_until = 0.0
+        self._failures = FailureLog(log, "The story model failed, so articles start stories of their own")
 
     def place(self, arrival: Arrival, sources: Sequence[Delivered], draft: StoryDraft) -> Placement:
         """`sources` are the delivered articles with the closest words. This never raises.
@@ -70,9 +70,7 @@ class Storyteller:
         try:
             return self._place(arrival, sources, draft)
         except Exception as error:  # whatever went wrong, the article must not be lost
-            if time.monotonic() >= self._quiet_until:
-                self._quiet_until = time.monotonic() + 60
-                log.warning("The story model failed, so articles start stories of their own: %s", error)
+            self._failures.warn(error)
             return Placement(None, doubt=f"the story model failed ({type(error).__name__})")
 
     def chances(self, question: Question, rows: Floats, groups: Sequence[list[Delivered]]) -> Floats:
