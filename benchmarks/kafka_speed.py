@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from newsift.fields import article_from_fields
-from newsift.index.changes import Delivered, Fingerprint, Revision
+from newsift.store.changes import Delivered, Fingerprint, Revision
 from newsift.stream.kafka import clients, topics
 from newsift.stream.kafka.changelog import changelog_record
 from tests.kafka.broker import Broker

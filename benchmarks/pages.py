@@ -26,13 +26,13 @@ from urllib.parse import quote
 
 from newsift import Article, Settings, Verdict
 from newsift.feeds.record import RECORD_FORMAT, FeedRecord, position_name
-from newsift.index.database import Database
-from newsift.index.positions import Positions
-from newsift.index.search import SearchIndex
-from newsift.index.stories import Stories
-from newsift.index.verdicts import VerdictLog
 from newsift.reading.mutes import Mute, editing_mutes
 from newsift.records import DAY, Source, stable_id
+from newsift.store.database import Database
+from newsift.store.positions import Positions
+from newsift.store.search import SearchIndex
+from newsift.store.stories import Stories
+from newsift.store.verdicts import VerdictLog
 from newsift.training import feedback
 from newsift.web import serve
 

@@ -18,10 +18,10 @@ from scipy.sparse import csr_array
 
 from benchmarks.scale_stream import DATA, Stream, number_of
 from newsift import Article, NoveltyFilter
-from newsift.index.changes import Delivered
 from newsift.index.draft import MAX_SOURCES, NEAR_COPY
 from newsift.index.outline import KEY_BITS, KEY_MASK, UNIT, Outline, outline_of, unpack
 from newsift.records import DAY, DEFAULT_CHANNEL
+from newsift.store.changes import Delivered
 from tests.support import corpus
 
 RELATED = 0.3

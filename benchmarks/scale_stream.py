@@ -22,8 +22,8 @@ from pathlib import Path
 
 from newsift import Article, NoveltyFilter
 from newsift.filter import Decision
-from newsift.index.changes import Delivered, Fingerprint, Revision
 from newsift.records import DAY, Arrival, Verdict, stable_id
+from newsift.store.changes import Delivered, Fingerprint, Revision
 from tests.support import corpus
 
 DATA = Path(os.environ.get("NEWSIFT_DATA", "../shared/data"))

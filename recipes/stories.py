@@ -11,11 +11,11 @@ from sklearn.neural_network import MLPClassifier
 
 from newsift.classifier import stories
 from newsift.classifier.stories import Question, Storyteller, probabilities
-from newsift.index.changes import Delivered, Joined
-from newsift.index.database import Database
 from newsift.index.memory import Memory
 from newsift.index.story_draft import StoryDraft
 from newsift.records import Arrival
+from newsift.store.changes import Delivered, Joined
+from newsift.store.database import Database
 from newsift.text.analysis import Analyser
 from newsift.text.terms import Floats
 from recipes import story_streams

@@ -13,10 +13,10 @@ from msgspec.structs import replace
 from newsift.classifier.failures import FailureLog
 from newsift.classifier.story_evidence import Portrait, Probe, marks_of
 from newsift.encoder.gist import gist_of
-from newsift.index.changes import Delivered
 from newsift.index.recent import Recent
 from newsift.index.story_draft import StoryDraft
 from newsift.records import Arrival, Article
+from newsift.store.changes import Delivered
 from newsift.text.analysis import Analysis
 from newsift.text.terms import Floats, contains
 

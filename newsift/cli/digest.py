@@ -48,9 +48,9 @@ def _seconds(context: click.Context, parameter: click.Parameter, given: str) -> 
 @shared_options
 def command(since: float, top: int, channel: str | None, form: str | None, **shared: Any) -> None:
     """Show the top stories that arrived lately, those with most outlets first."""
-    from newsift.index.database import Database
     from newsift.reading.digest import digest_of
     from newsift.reading.digest_formats import FORMATS
+    from newsift.store.database import Database
 
     settings, now = settings_from(shared), time.time()
     with closing(Database(settings.state or DEFAULT_STATE, judging=False)) as database:

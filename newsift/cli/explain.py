@@ -23,8 +23,8 @@ def command(wanted: str, **shared: Any) -> None:
     ID is a verdict's id, an Atom entry's id, an article's id or URL, or a story's id.
     """
     from newsift.errors import InputError
-    from newsift.index.database import Database
-    from newsift.index.verdicts import VerdictLog
+    from newsift.store.database import Database
+    from newsift.store.verdicts import VerdictLog
 
     state = settings_from(shared).state or DEFAULT_STATE
     with closing(Database(state, judging=False)) as database:

@@ -16,7 +16,7 @@ from newsift.cli.summary import say
 @shared_options
 def command(wanted: str, answer: str, channel: str | None, **shared: Any) -> None:
     """Store an article and its sources as a case for `train`. ID is a verdict's id or an article's."""
-    from newsift.index.database import Database
+    from newsift.store.database import Database
     from newsift.training.case_files import FEEDBACK
     from newsift.training.feedback import case_of, find_verdict, store
 

@@ -102,7 +102,7 @@ def serve(listen: str | None, **shared: Any) -> None:
     """Serve the pages and Atom feeds from the verdicts."""
     settings, stop = _start(shared)
     from newsift import web
-    from newsift.index.database import Database
+    from newsift.store.database import Database
     from newsift.stream.kafka.mirror import Mirror
 
     state, watcher = settings.state or DEFAULT_STATE, _watcher(shared)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def command(threshold: float | None, channel: str | None, **shared: Any) -> None:
     """Show which stored verdicts another --threshold or --model would change. Nothing is stored."""
     from newsift.errors import InputError
-    from newsift.index.database import Database
+    from newsift.store.database import Database
     from newsift.training.replay import Replay, is_news
 
     if threshold and math.isnan(threshold):

@@ -10,9 +10,9 @@ import msgspec
 
 from newsift.config.feeds import FeedSettings
 from newsift.feeds.record import POSITION_PREFIX, FeedRecord, position_name
-from newsift.index.database import FILE_NAME, Database
-from newsift.index.positions import Positions
-from newsift.index.verdicts import VerdictLog
+from newsift.store.database import FILE_NAME, Database
+from newsift.store.positions import Positions
+from newsift.store.verdicts import VerdictLog
 
 
 class FeedHealth(msgspec.Struct, frozen=True, kw_only=True):

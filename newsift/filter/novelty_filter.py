@@ -14,13 +14,13 @@ from newsift.errors import InputError
 from newsift.fields import as_article
 from newsift.filter.procedure import Mode, Procedure
 from newsift.filter.wanted import grant
-from newsift.index.changes import Change
-from newsift.index.database import Database
 from newsift.index.memory import Memory
-from newsift.index.positions import Positions
-from newsift.index.verdicts import VerdictLog
 from newsift.intake import Clock, Intake, wall_clock
 from newsift.records import DAY, DEFAULT_CHANNEL, Arrival, Article, Verdict
+from newsift.store.changes import Change
+from newsift.store.database import Database
+from newsift.store.positions import Positions
+from newsift.store.verdicts import VerdictLog
 from newsift.text.analysis import Analyser
 
 BATCH_SIZE = 256

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from newsift.classifier.comparison import Judgement
-from newsift.index.changes import Fingerprint, Revision
 from newsift.index.draft import Match
 from newsift.records import FactChange, Kind, Source
+from newsift.store.changes import Fingerprint, Revision
 from newsift.text.analysis import Analysis
 
 _OPENING_SENTENCES = 3

@@ -13,11 +13,11 @@ from newsift.classifier.stories import Placement, Storyteller
 from newsift.config import Settings
 from newsift.filter import outcome
 from newsift.filter.outcome import Outcome
-from newsift.index.changes import Change, Delivered, Fingerprint, Forgotten, Joined, Revision
 from newsift.index.draft import Draft, Match
 from newsift.index.memory import Memory
 from newsift.index.threads import one_thread
 from newsift.records import DAY, Arrival, Verdict, stable_id
+from newsift.store.changes import Change, Delivered, Fingerprint, Forgotten, Joined, Revision
 
 
 class Mode(Enum):

@@ -1,9 +1,9 @@
 """Delivers an article that was held back, because the subscriber has asked for it."""
 
-from newsift.index.changes import Change, Delivered, Fingerprint, Joined
 from newsift.index.memory import Memory
 from newsift.index.story_draft import StoryDraft
 from newsift.records import Arrival, Verdict
+from newsift.store.changes import Change, Delivered, Fingerprint, Joined
 
 
 def grant(arrival: Arrival, memory: Memory, changes: list[Change]) -> Verdict:

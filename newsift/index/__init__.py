@@ -1,1 +1,1 @@
-"""The memory: FAISS, and the SQLite store behind it."""
+"""Recall: which delivered articles are closest to a new one. All of it can be rebuilt from the store."""

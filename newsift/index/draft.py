@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsift.index.changes import IDENTITY_LIFETIME, Change, Delivered, Fingerprint, Forgotten, Revision
 from newsift.index.memory import Known, Memory
 from newsift.index.outline import mutual_cosines, outline_of
 from newsift.index.sketch import cosines
 from newsift.index.story_draft import StoryDraft
 from newsift.records import Arrival
+from newsift.store.changes import IDENTITY_LIFETIME, Change, Delivered, Fingerprint, Forgotten, Revision
 from newsift.text.analysis import Analysis
 
 MAX_SOURCES = 4

@@ -10,8 +10,13 @@ import msgspec
 from cachetools import LRUCache
 from msgspec.structs import astuple
 
-from newsift.index.calendar import Calendar
-from newsift.index.changes import (
+from newsift.index.gpu import on_gpu
+from newsift.index.outline import RECIPE, Comparer, outline_of
+from newsift.index.recent import RECENT, Recent
+from newsift.index.vectors import Entry, VectorIndex
+from newsift.records import Article
+from newsift.store.calendar import Calendar
+from newsift.store.changes import (
     IDENTITY_LIFETIME,
     Change,
     Delivered,
@@ -22,12 +27,7 @@ from newsift.index.changes import (
     Lapsed,
     Revision,
 )
-from newsift.index.database import Database
-from newsift.index.gpu import on_gpu
-from newsift.index.outline import RECIPE, Comparer, outline_of
-from newsift.index.recent import RECENT, Recent
-from newsift.index.vectors import Entry, VectorIndex
-from newsift.records import Article
+from newsift.store.database import Database
 from newsift.text.analysis import Analysis
 
 _IDENTITIES: dict[Identity, tuple[str, str]] = {

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsift.encoder.gist import LENGTH, WIDTH, gist_of
-from newsift.index.changes import Delivered
 from newsift.records import Article
+from newsift.store.changes import Delivered
 from newsift.text.analysis import Analysis
 from newsift.text.terms import Floats, Terms, terms_of
 

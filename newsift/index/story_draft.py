@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from newsift.index.changes import Change, Delivered, Forgotten, Joined
 from newsift.index.memory import Memory
 from newsift.index.recent import Recent
+from newsift.store.changes import Change, Delivered, Forgotten, Joined
 
 MEMBERS = 16
 """A story is known by this many of its latest articles."""

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from newsift.index.stories import EVERY_KIND, NEWEST, REPEATS, REPORTS, Stored, Stories
 from newsift.outlets import outlet_of
 from newsift.reading.display import headline, what_changed
 from newsift.reading.names import Names
+from newsift.store.stories import EVERY_KIND, NEWEST, REPEATS, REPORTS, Stored, Stories
 
 _OPENING_REPORTS = 12
 _TYPICAL_ENOUGH = 0.6

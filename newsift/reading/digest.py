@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from newsift.config import Settings
-from newsift.index.database import Database
 from newsift.reading.cards import Card, card_of
 from newsift.reading.mutes import unmuted_stories
 from newsift.reading.names import Names
+from newsift.store.database import Database
 
 DEFAULT_TOP = 10
 

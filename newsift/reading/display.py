@@ -7,8 +7,8 @@ from mimetypes import guess_type
 from typing import NamedTuple
 from urllib.parse import quote
 
-from newsift.index.stories import COUNT_LIMIT, Stored
 from newsift.records import DAY, Article, Verdict
+from newsift.store.stories import COUNT_LIMIT, Stored
 
 KIND_LABELS = {
     "new": "New",

@@ -11,8 +11,8 @@ import msgspec
 from filelock import FileLock
 
 from newsift.errors import StateError
-from newsift.index.database import Database
-from newsift.index.stories import Stories
+from newsift.store.database import Database
+from newsift.store.stories import Stories
 
 FILE_NAME = "muted.json"
 MUTES_FORMAT = 1

@@ -8,11 +8,11 @@ from functools import cache
 from newsift.config import Settings
 from newsift.errors import StateError
 from newsift.feeds.record import FeedRecord, position_name
-from newsift.index.database import Database
-from newsift.index.positions import Positions
 from newsift.outlets import named_source, outlet_of
 from newsift.reading.display import host, shortened
 from newsift.records import Article
+from newsift.store.database import Database
+from newsift.store.positions import Positions
 
 _LONGEST_NAME = 60
 

@@ -8,8 +8,8 @@ from newsift.errors import InputError
 from newsift.feeds.files import read_records
 from newsift.feeds.files.source import OnError, refuse
 from newsift.fields import article_from_fields
-from newsift.index.database import FILE_NAME
 from newsift.records import Article, stable_id
+from newsift.store.database import FILE_NAME
 from newsift.training import tap_dlnd
 from newsift.training.cases import Case
 from newsift.training.labels import DELIVERY_WORDS, read_label, spelling

@@ -9,9 +9,9 @@ import msgspec
 from filelock import FileLock
 
 from newsift.errors import InputError, StateError
-from newsift.index.database import Database
-from newsift.index.verdicts import VerdictLog
 from newsift.records import Verdict
+from newsift.store.database import Database
+from newsift.store.verdicts import VerdictLog
 from newsift.training.case_files import CASE_FORMAT, FEEDBACK
 from newsift.training.stored import delivered_article
 

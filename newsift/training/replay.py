@@ -7,9 +7,9 @@ from typing import NamedTuple
 from newsift.config import Settings
 from newsift.filter import NoveltyFilter
 from newsift.filter.novelty_filter import BATCH_SIZE
-from newsift.index.database import Database
-from newsift.index.verdicts import VerdictLog
 from newsift.records import Arrival, Article, Verdict
+from newsift.store.database import Database
+from newsift.store.verdicts import VerdictLog
 from newsift.training.stored import delivered_article, verdicts_up_to
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from newsift.index.database import Database
 from newsift.records import Article, Verdict
+from newsift.store.database import Database
 
 _PAGE = 500
 

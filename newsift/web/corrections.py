@@ -2,8 +2,8 @@
 
 from aiohttp import web
 
-from newsift.index.stories import COUNT_LIMIT
 from newsift.reading.mutes import mutes_in_force
+from newsift.store.stories import COUNT_LIMIT
 from newsift.training.threshold import fit_threshold, would_change
 from newsift.web.visit import Visit
 

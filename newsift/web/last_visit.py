@@ -4,8 +4,8 @@ import re
 
 from aiohttp import web
 
-from newsift.index.verdicts import VerdictLog
 from newsift.records import DAY, stable_id
+from newsift.store.verdicts import VerdictLog
 from newsift.web.visit import Visit
 
 _MARK = re.compile(r"([0-9a-f]{8})-([0-9]{1,18})")

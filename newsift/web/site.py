@@ -18,8 +18,8 @@ from aiohttp.typedefs import Handler
 
 from newsift.config import Settings
 from newsift.errors import StateError
-from newsift.index.database import Database
-from newsift.index.search import SearchIndex
+from newsift.store.database import Database
+from newsift.store.search import SearchIndex
 from newsift.stream import logs
 from newsift.web import access, buttons, corrections, feed_health, pages, problems
 from newsift.web.address import is_loopback

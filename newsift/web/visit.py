@@ -9,13 +9,13 @@ from urllib.parse import urlencode
 from aiohttp import web
 
 from newsift.config import Settings
-from newsift.index.database import Database
-from newsift.index.stories import NEWEST, Stored, Stories
 from newsift.reading.display import shortened
 from newsift.reading.mutes import unmuted_stories
 from newsift.reading.names import Names
 from newsift.reading.requests import Requests
 from newsift.records import Verdict, Wanted
+from newsift.store.database import Database
+from newsift.store.stories import NEWEST, Stored, Stories
 from newsift.training.feedback import answers
 from newsift.web import access
 from newsift.web.rendering import render

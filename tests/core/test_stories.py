@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from newsift import Article, NoveltyFilter, Settings
 from newsift.classifier import stories
 from newsift.classifier.stories import Storyteller
-from newsift.index.changes import Delivered, Joined, Lapsed
 from newsift.records import DAY
+from newsift.store.changes import Delivered, Joined, Lapsed
 
 START = datetime(2031, 3, 4, 8, tzinfo=UTC)
 FIRE = [

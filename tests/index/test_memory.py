@@ -7,9 +7,9 @@ import pytest
 
 from newsift import Article, NoveltyFilter
 from newsift.filter.novelty_filter import in_batches
-from newsift.index.changes import Delivered
-from newsift.index.database import FILE_NAME
 from newsift.records import DAY
+from newsift.store.changes import Delivered
+from newsift.store.database import FILE_NAME
 from tests.support import corpus
 
 FERRY = Article(

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from newsift.index.changes import Joined, Lapsed
+from newsift.store.changes import Joined, Lapsed
 from newsift.stream.kafka.changelog import changelog_record, read_change
 
 JOIN, LAPSE = Joined("desk", "a", "b", 5.0), Lapsed("joined", "desk", "a")

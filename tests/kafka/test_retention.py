@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from newsift import NoveltyFilter
-from newsift.index.database import Database
-from newsift.index.verdicts import VerdictLog
+from newsift.store.database import Database
+from newsift.store.verdicts import VerdictLog
 from newsift.stream import metrics
 from newsift.stream.kafka import resuming, topics
 from newsift.stream.kafka.membership import Tenure

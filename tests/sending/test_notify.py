@@ -8,10 +8,10 @@ import pytest
 from newsift.config import Settings, load_settings
 from newsift.config.notify import last_digest_time
 from newsift.errors import ConfigError
-from newsift.index.positions import Positions
 from newsift.reading.messages import inert
 from newsift.reading.mutes import Mute, editing_mutes
 from newsift.records import DAY, FactChange
+from newsift.store.positions import Positions
 from newsift.stream.sending import notifications
 from newsift.stream.sending.progress import destinations, troubles
 from newsift.stream.sending.sender import sending

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from newsift.config import Settings
-from newsift.index.positions import Positions
+from newsift.store.positions import Positions
 from newsift.stream.sending import sender
 from newsift.stream.sending.progress import troubles
 from tests.feeds.support import Site, item, rss

@@ -9,9 +9,9 @@ from urllib.parse import urlencode, urlsplit
 from selectolax.lexbor import LexborHTMLParser
 
 from newsift.config import Settings
-from newsift.index.database import Database
-from newsift.index.verdicts import VerdictLog
 from newsift.records import Article, Source, Verdict
+from newsift.store.database import Database
+from newsift.store.verdicts import VerdictLog
 
 _numbers = count()
 

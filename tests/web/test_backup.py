@@ -7,7 +7,7 @@ import pytest
 
 from newsift import Article, NoveltyFilter
 from newsift.errors import StateError
-from newsift.index.database import FILE_NAME, Database
+from newsift.store.database import FILE_NAME, Database
 
 MANUAL = Path(__file__).parents[2] / "docs" / "operations.md"
 

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from newsift.feeds.record import FeedRecord, position_name
-from newsift.index.positions import Positions
 from newsift.records import FactChange, Relevance
+from newsift.store.positions import Positions
 from tests.web.running import publisher
 from tests.web.site import eventually, press, verdict
 

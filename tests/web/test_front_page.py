@@ -8,11 +8,11 @@ from click.testing import CliRunner
 
 from newsift.cli import main
 from newsift.feeds.record import FeedRecord, position_name
-from newsift.index.database import Database
-from newsift.index.positions import Positions
-from newsift.index.stories import Stories
-from newsift.index.verdicts import VerdictLog
 from newsift.records import FactChange
+from newsift.store.database import Database
+from newsift.store.positions import Positions
+from newsift.store.stories import Stories
+from newsift.store.verdicts import VerdictLog
 from tests.conftest import ROOT
 from tests.web.site import press, reported, verdict
 

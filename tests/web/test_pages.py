@@ -3,8 +3,8 @@ import time
 import pytest
 
 from newsift.feeds.record import FeedRecord, position_name
-from newsift.index.positions import Positions
 from newsift.records import FactChange
+from newsift.store.positions import Positions
 from tests.web.site import eventually, verdict
 
 HEADLINES = "article h2"

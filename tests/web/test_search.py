@@ -5,9 +5,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from newsift.index.search import FILE_NAME, SearchIndex, search_terms
-from newsift.index.stories import NEWEST, Stories
-from newsift.index.verdicts import VerdictLog
+from newsift.store.search import FILE_NAME, SearchIndex, search_terms
+from newsift.store.stories import NEWEST, Stories
+from newsift.store.verdicts import VerdictLog
 from newsift.web.pages import LONGEST_QUERY
 from tests.web.site import verdict
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from newsift.config import Settings
 from newsift.errors import NewsiftError, UnreadableStateError
 from newsift.filter import NoveltyFilter
-from newsift.index.database import FILE_NAME, delete_file
+from newsift.store.database import FILE_NAME, delete_file
 from newsift.stream.logs import get_logger
 
 _log = get_logger(__name__)

@@ -4,7 +4,7 @@ import msgspec
 from kafka.consumer.fetcher import ConsumerRecord
 
 from newsift.errors import InputError, StateError
-from newsift.index.changes import Change, Delivered, Fingerprint, Forgotten, Joined, Lapsed, Revision
+from newsift.store.changes import Change, Delivered, Fingerprint, Forgotten, Joined, Lapsed, Revision
 from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.wire import Outgoing
 

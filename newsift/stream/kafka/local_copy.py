@@ -7,8 +7,8 @@ from contextlib import closing
 import msgspec
 
 from newsift.filter import NoveltyFilter
-from newsift.index.changes import Change
 from newsift.records import DAY
+from newsift.store.changes import Change
 from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.changelog import read_change
 from newsift.stream.kafka.cluster import Cluster

@@ -11,8 +11,8 @@ from newsift.config import Settings
 from newsift.errors import InputError
 from newsift.filter import NoveltyFilter
 from newsift.filter.novelty_filter import BATCH_SIZE
-from newsift.index.changes import Change
 from newsift.records import Arrival
+from newsift.store.changes import Change
 from newsift.stream import metrics
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.changelog import changelog_record, nudge

@@ -9,8 +9,8 @@ import msgspec
 from pydantic import SecretStr
 
 from newsift.config import Settings
-from newsift.index.positions import Positions
 from newsift.records import DAY, stable_id
+from newsift.store.positions import Positions
 
 TROUBLE_FORMAT = 1
 SET_ASIDE_KEPT = 100

@@ -12,9 +12,9 @@ from aiohttp import ClientSession
 
 from newsift.config import Settings
 from newsift.errors import StateError
-from newsift.index.database import Database
-from newsift.index.positions import Positions
-from newsift.index.verdicts import VerdictLog
+from newsift.store.database import Database
+from newsift.store.positions import Positions
+from newsift.store.verdicts import VerdictLog
 from newsift.stream import logs
 from newsift.stream.sending.notifications import Digests, Notifications
 from newsift.stream.sending.progress import TROUBLE_PREFIX, Destination, Trouble, destinations

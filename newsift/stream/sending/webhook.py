@@ -6,7 +6,7 @@ from functools import partial
 import aiohttp
 
 from newsift.config.web import WebhookSettings
-from newsift.index.verdicts import VerdictLog
+from newsift.store.verdicts import VerdictLog
 from newsift.stream.sending.receiver import Failure, Parcel
 
 _TIMEOUT = aiohttp.ClientTimeout(total=15)

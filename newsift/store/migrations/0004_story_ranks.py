@@ -2,8 +2,8 @@
 
 import sqlite3
 
-from newsift.index.ranks import counted_outlet, rerank
 from newsift.records import Verdict
+from newsift.store.ranks import counted_outlet, rerank
 
 _STATEMENTS = (
     "ALTER TABLE verdicts ADD COLUMN outlet TEXT",

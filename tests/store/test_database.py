@@ -10,9 +10,9 @@ from filelock import FileLock
 
 from newsift.cli import main
 from newsift.errors import StateError, UnreadableStateError
-from newsift.index import database, migrations
-from newsift.index.database import FILE_NAME, Database
-from newsift.index.migrations import STATE_FORMAT, STEPS, format_of
+from newsift.store import database, migrations
+from newsift.store.database import FILE_NAME, Database
+from newsift.store.migrations import STATE_FORMAT, STEPS, format_of
 from tests.conftest import ROOT
 
 

@@ -13,8 +13,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from newsift.index.database import Database, delete_file, is_damage
 from newsift.records import DAY, Verdict, stable_id
+from newsift.store.database import Database, delete_file, is_damage
 
 FILE_NAME = "search.sqlite"
 SEARCH_FORMAT = 2

@@ -7,9 +7,9 @@ from contextlib import closing
 import pytest
 
 from newsift import Article, NoveltyFilter
-from newsift.index.calendar import PROBATION_DAYS
-from newsift.index.database import Database
 from newsift.records import DAY
+from newsift.store.calendar import PROBATION_DAYS
+from newsift.store.database import Database
 from newsift.stream.polling import expire_idle_channels
 from tests.conftest import ROOT
 

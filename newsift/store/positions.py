@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from newsift.index.database import Database
+from newsift.store.database import Database
 
 
 class Positions:

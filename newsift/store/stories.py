@@ -8,10 +8,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from newsift.index import ranks
-from newsift.index.database import Database
-from newsift.index.ranks import LatestReport
 from newsift.records import DAY, Article, Verdict
+from newsift.store import ranks
+from newsift.store.database import Database
+from newsift.store.ranks import LatestReport
 
 NEWEST = 2**63 - 1
 """As `before`, starts from the newest verdict."""

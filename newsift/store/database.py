@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from newsift.errors import StateError, UnreadableStateError
-from newsift.index.migrations import STATE_FORMAT, format_of, upgrade
+from newsift.store.migrations import STATE_FORMAT, format_of, upgrade
 
 FILE_NAME = "newsift.sqlite"
 OLDEST_SQLITE = (3, 35)

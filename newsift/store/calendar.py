@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterable
 from typing import Literal
 
-from newsift.index.database import Database
 from newsift.records import DAY
+from newsift.store.database import Database
 
 PROBATION_DAYS = 3
 """After a jump, which may be a long pause or a wrong clock, deleting waits for this many days of running."""

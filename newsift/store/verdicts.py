@@ -6,10 +6,10 @@ from math import inf
 
 import msgspec
 
-from newsift.index import ranks
-from newsift.index.calendar import Calendar
-from newsift.index.database import Database
 from newsift.records import DAY, Verdict
+from newsift.store import ranks
+from newsift.store.calendar import Calendar
+from newsift.store.database import Database
 
 ATOM_ID_PREFIX = "urn:newsift:verdict:"
 RECENT_VERDICTS = 10_000
