@@ -20,6 +20,7 @@ from newsift.classifier.model import Line, Manifest
 from newsift.classifier.rows import RowBuilder
 from newsift.classifier.scorer import with_reading
 from newsift.config import Settings
+from newsift.encoder.pending import Pending
 from newsift.encoder.reader import Reader
 from newsift.records import DEFAULT_CHANNEL
 from newsift.text.analysis import Analyser
@@ -86,7 +87,7 @@ def items_of(
                 continue  # coverage says nothing about an edit
             rows, read = build_rows(alignment), None
             if is_unseen(case) and reading.can_read(alignment):
-                read = with_reading(rows, alignment, reading.read(reader, [alignment])[0])
+                read = with_reading(rows, alignment, Pending(reading.read(reader, alignment)).result())
             guarded = any(policy.changed_facts(alignment)) or any(policy.returns(whole.target, whole.sources))
             yield Item(origin, case, with_reading(rows, alignment, reading.Reading()), read, guarded)
 

@@ -14,6 +14,7 @@ from newsift.classifier.model import MODELS
 from newsift.classifier.reading import Reading, can_read, read
 from newsift.classifier.scorer import Scorer
 from newsift.config import Settings
+from newsift.encoder.pending import Pending, Steps, results
 from newsift.encoder.reader import shared_reader
 from newsift.records import Article, FactChange
 from newsift.text.analysis import Analyser
@@ -44,49 +45,46 @@ class Judge:
     def report(self, article: Article) -> Report:
         return Report.of(article, self._analyse)
 
-    def judge(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
-        try:
-            return self._judge(comparisons)
-        except Exception as error:  # whatever went wrong, the article must not be lost
-            if len(comparisons) > 1:
-                return [self.judge([each])[0] for each in comparisons]
-            self._failures.warn(error)
-            return [Judgement(1.0, True, f"a model failed ({type(error).__name__})")]
+    def prepare(self, comparisons: Sequence[Comparison]) -> list[Pending[Judgement]]:
+        """Begins to judge, and returns without waiting for the cross-encoder. A result never raises."""
+        return [Pending(self._failing_safely(each)) for each in comparisons]
 
-    def _judge(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
-        alignments = {
-            at: Alignment(each.target, evidence)
-            for at, each in enumerate(comparisons)
-            if (evidence := policy.evidence_among(each.target, each.sources))
-        }
-        sure_from = self._reading.manifest.sure_from if self._early_exits else math.inf
-        limits = [max(sure_from, comparisons[at].threshold) for at in alignments]
-        scores = dict(zip(alignments, self._reading.score(list(alignments.values()), limits), strict=True))
-        novelties = {at: novelty for at, (novelty, _) in scores.items()}
-        if self._chosen is not self._reading:
-            whole = self._chosen.score(list(alignments.values()), limits)
-            novelties = {at: novelty for at, (novelty, _) in zip(alignments, whole, strict=True)}
-        judgements = []
-        for at, comparison in enumerate(comparisons):
-            if alignment := alignments.get(at):
-                by_reading, reading = scores[at]
-                judgement = _decided(comparison, alignment, novelties[at], by_reading, reading)
-            else:
-                judgement, reading = Judgement(1.0, True, _NO_EVIDENCE), Reading()
-            judgements.append(
-                self._explained(judgement, comparison, alignment, reading) if judgement.deliver else judgement
+    def judge(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
+        return results(self.prepare(comparisons))
+
+    def _failing_safely(self, comparison: Comparison) -> Steps[Judgement]:
+        try:
+            return (yield from self._judge(comparison))
+        except Exception as error:  # whatever went wrong, the article must not be lost
+            self._failures.warn(error)
+            return Judgement(1.0, True, f"a model failed ({type(error).__name__})")
+
+    def _judge(self, comparison: Comparison) -> Steps[Judgement]:
+        target, sources, threshold = comparison
+        if not (evidence := policy.evidence_among(target, sources)):
+            return (
+                yield from self._explained(Judgement(1.0, True, _NO_EVIDENCE), comparison, None, Reading())
             )
-        return judgements
+        alignment = Alignment(target, evidence)
+        sure_from = max(self._reading.manifest.sure_from, threshold) if self._early_exits else math.inf
+        novelty, reading = yield from self._reading.score(alignment, sure_from)
+        by_reading = novelty
+        if self._chosen is not self._reading:
+            novelty, _ = yield from self._chosen.score(alignment, sure_from)
+        judgement = _decided(comparison, alignment, novelty, by_reading, reading)
+        if not judgement.deliver:
+            return judgement
+        return (yield from self._explained(judgement, comparison, alignment, reading))
 
     def _explained(
         self, judgement: Judgement, comparison: Comparison, alignment: Alignment | None, reading: Reading
-    ) -> Judgement:
+    ) -> Steps[Judgement]:
         """A publisher's own look-alike is no evidence, but it may hold the fact that this one replaces."""
         if alignment is None or len(alignment.sources) < len(comparison.sources):
             standing = policy.standing(comparison.target, comparison.sources)
             alignment = Alignment(comparison.target, standing)
         if not reading.openings and can_read(alignment) and may_replace_a_fact(alignment):
-            (reading,) = read(self._reader, [alignment], sparing=True)
+            reading = yield from read(self._reader, alignment, sparing=True)
         changes = _merged(judgement.changes, changes_in(alignment, reading, judgement.novelty))
         return judgement._replace(
             new_sentences=new_sentences_in(alignment, reading, changes), changes=changes

@@ -10,6 +10,7 @@ from newsift.classifier.alignment import Alignment, Line
 from newsift.classifier.comparison import Report, Source
 from newsift.classifier.passages import opening_pair, sentence_pair
 from newsift.encoder.pairs import Pair
+from newsift.encoder.pending import Steps, awaited
 from newsift.encoder.reader import LANGUAGES, Answer, Reader
 from newsift.text.figures import figures_in
 from newsift.text.terms import Floats
@@ -52,34 +53,21 @@ def can_read(alignment: Alignment) -> bool:
     return alignment.target.analysis.language in LANGUAGES
 
 
-def read(reader: Reader, alignments: Sequence[Alignment], *, sparing: bool = False) -> list[Reading]:
-    """In rounds, so that the cross-encoder gets many pairs at once. `sparing` reads one opening only."""
-    readings = [Reading() for _ in alignments]
-    for rank in range(1 if sparing else _MOST_OPENINGS):
-        asked = [
-            (reading, alignment.sources[rank], _opening(alignment, alignment.sources[rank]))
-            for alignment, reading in zip(alignments, readings, strict=True)
-            if _is_worth_reading(alignment, reading, rank)
-        ]
-        for (reading, source, _), answer in zip(asked, reader.read([each[2] for each in asked]), strict=True):
-            reading.openings.append((answer, source))
-    lines = [
-        (reading, line.place, _sentence(alignment, line))
-        for alignment, reading in zip(alignments, readings, strict=True)
-        for line in ([] if sparing else _edited(alignment))
-    ]
-    for (reading, place, _), answer in zip(lines, reader.read([each[2] for each in lines]), strict=True):
-        reading.sentences[place] = answer
-    return readings
-
-
-def _is_worth_reading(alignment: Alignment, reading: Reading, rank: int) -> bool:
-    sources = alignment.sources
-    return not rank or (
-        rank < len(sources)
-        and sources[rank].similarity >= _SHARE_OF_CLOSEST * sources[0].similarity
-        and reading.best[0].told < _SURELY_TOLD
-    )
+def read(reader: Reader, alignment: Alignment, *, sparing: bool = False) -> Steps[Reading]:
+    """`sparing` reads one opening only."""
+    lines = [] if sparing else _edited(alignment)
+    sentences = reader.start([_sentence(alignment, line) for line in lines])
+    reading, closest = Reading(), alignment.sources[0].similarity
+    for source in alignment.sources[: 1 if sparing else _MOST_OPENINGS]:
+        if reading.openings and (
+            source.similarity < _SHARE_OF_CLOSEST * closest or reading.best[0].told >= _SURELY_TOLD
+        ):
+            break
+        (answer,) = yield from awaited(reader.start([_opening(alignment, source)]))
+        reading.openings.append((answer, source))
+    answers = yield from awaited(sentences)
+    reading.sentences = {line.place: answer for line, answer in zip(lines, answers, strict=True)}
+    return reading
 
 
 def _edited(alignment: Alignment) -> list[Line]:

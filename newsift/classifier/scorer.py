@@ -1,6 +1,6 @@
 """A novelty model at work: word evidence first, and the cross-encoder where that leaves doubt."""
 
-from collections.abc import Sequence
+import math
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +11,15 @@ from newsift.classifier.model import WEIGHTS, Manifest
 from newsift.classifier.network import open_network
 from newsift.classifier.reading import Reading, can_read, read
 from newsift.classifier.rows import RowBuilder
+from newsift.encoder.pending import Batcher, Pending, Steps, awaited
 from newsift.encoder.reader import Reader
 from newsift.encoder.registry import open_identified, recorded
 from newsift.errors import ModelError
 from newsift.records import Article
 from newsift.text.analysis import Analyser
 from newsift.text.terms import Floats
+
+_SAMPLE = ("The harbour has reopened", "The harbour is closed")
 
 
 class Scorer:
@@ -27,45 +30,31 @@ class Scorer:
         encoder = recorded(self.manifest.encoder, self.manifest.encoder_revision, folder)
         self._folder = folder
         self._rows = RowBuilder(self.manifest, open_identified(encoder, encoder_dir, torch_device))
-        self._network = open_network(folder / WEIGHTS, torch_device)
+        network = open_network(folder / WEIGHTS, torch_device)
+        self._network = Batcher[Floats, float](
+            lambda cases: network.logits(cases).tolist(), eager=torch_device is None
+        )
         self._reader = reader
 
-    def score(
-        self, alignments: Sequence[Alignment], sure_from: Sequence[float]
-    ) -> list[tuple[float, Reading]]:
-        """Each article's novelty. One whose words alone reach its `sure_from` is not read."""
-        rows, readings = list(map(self._rows, alignments)), [Reading() for _ in alignments]
+    def score(self, alignment: Alignment, sure_from: float) -> Steps[tuple[float, Reading]]:
+        """An article's novelty. One whose words alone reach `sure_from` is not read."""
+        reading = Reading()
         if not self.manifest.reads:
-            return list(zip(self._novelties(rows, alignments), readings, strict=True))
-
-        def novelties(places: Sequence[int]) -> list[float]:
-            return self._novelties(
-                [with_reading(rows[at], alignments[at], readings[at]) for at in places],
-                [alignments[at] for at in places],
-            )
-
-        found = [
-            0.0 if each.is_excerpt else novelty
-            for novelty, each in zip(novelties(range(len(rows))), alignments, strict=True)
-        ]
-        doubtful = [
-            at
-            for at, each in enumerate(alignments)
-            if not each.is_excerpt and found[at] < sure_from[at] and can_read(each)
-        ]
-        for at, reading in zip(
-            doubtful, read(self._reader, [alignments[at] for at in doubtful]), strict=True
-        ):
-            readings[at] = reading
-        for at, novelty in zip(doubtful, novelties(doubtful), strict=True):
-            found[at] = novelty
-        return list(zip(found, readings, strict=True))
+            return (yield from self._novelty(self._rows(alignment), alignment)), reading
+        if alignment.is_excerpt:
+            return 0.0, reading
+        rows = self._rows(alignment)
+        novelty = yield from self._novelty(with_reading(rows, alignment, reading), alignment)
+        if novelty < sure_from and can_read(alignment):
+            reading = yield from read(self._reader, alignment)
+            novelty = yield from self._novelty(with_reading(rows, alignment, reading), alignment)
+        return novelty, reading
 
     def try_out(self) -> None:
         """A model that cannot work is refused at the start. Later, it would let every article through."""
-        sample = Report.of(Article(title="The harbour has reopened"), Analyser())
+        sample, source = (Report.of(Article(title=each), Analyser()) for each in _SAMPLE)
         try:
-            self.score([Alignment(sample, [Source(sample, 1.0, 0)])], [0.0])
+            Pending(self.score(Alignment(sample, [Source(source, 0.5, 0)]), 0.0)).result()
         except ModelError:
             raise
         except Exception as error:  # ONNX Runtime's errors share no base class
@@ -73,12 +62,12 @@ class Scorer:
                 f"the weights in {self._folder} do not fit its encoder and variant: {error}"
             ) from error
 
-    def _novelties(self, cases: Sequence[Floats], alignments: Sequence[Alignment]) -> list[float]:
-        logits = self._network.logits(cases) if cases else np.zeros(0)
-        if np.isnan(logits).any():
+    def _novelty(self, rows: Floats, alignment: Alignment) -> Steps[float]:
+        (logit,) = yield from awaited([self._network.submit(rows)])
+        if math.isnan(logit):
             raise ModelError(f"the weights in {self._folder} give no number")
-        shifts = [0 if can_read(each) or each.is_edit else self.manifest.unread_shift for each in alignments]
-        return list(map(self.manifest.calibration, (logits + shifts).tolist()))
+        shift = 0 if can_read(alignment) or alignment.is_edit else self.manifest.unread_shift
+        return self.manifest.calibration(logit + shift)
 
 
 def with_reading(rows: Floats, alignment: Alignment, reading: Reading) -> Floats:

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,11 +14,13 @@ from tokenizers import Tokenizer
 
 from newsift.encoder.onnx_session import open_session
 from newsift.encoder.pairs import Pair, token_ids
+from newsift.encoder.pending import Batcher, Pending, awaited
 
 WEIGHTS = Path(__file__).with_name("reader.onnx")
 VOCABULARY = Path(__file__).with_name("reader-tokens.json")
 LANGUAGES = ("en",)
-_PAIRS_KEPT = 20_000
+_PAIRS_KEPT = 10_000
+_LOADING = threading.Lock()
 
 
 class Answer(NamedTuple):
@@ -33,31 +35,30 @@ class Reader:
 
     def __init__(self, torch_device: str | None = None) -> None:
         self._torch_device = torch_device
-        self._answers = LRUCache[Pair, Answer](_PAIRS_KEPT)
+        self._answers = LRUCache[Pair, Future[Answer]](_PAIRS_KEPT)
+        self._batcher = Batcher(self._on_torch)
         self._lock = threading.Lock()
         self.pairs_read = 0
 
-    def read(self, pairs: Sequence[Pair]) -> list[Answer]:
+    def start(self, pairs: Sequence[Pair]) -> list[Future[Answer]]:
+        """Returns at once."""
         with self._lock:
-            found = {pair: self._answers[pair] for pair in pairs if pair in self._answers}
-            if unread := [pair for pair in dict.fromkeys(pairs) if pair not in found]:
-                logits = self._logits([token_ids(_tokenizer(), pair) for pair in unread])
-                found.update(zip(unread, map(Answer._make, logits), strict=True))
-                self._answers.update(found)
-                self.pairs_read += len(unread)
-        return [found[pair] for pair in pairs]
+            return list(map(self._started, pairs))
 
-    def _logits(self, pairs: list[list[int]]) -> list[list[float]]:
-        if self._torch_device:
-            logits: list[list[float]] = self._network.logits(pairs)
-            return logits
-        session = _session()
+    def read(self, pairs: Sequence[Pair]) -> list[Answer]:
+        return Pending(awaited(self.start(pairs))).result()
 
-        # One at a time: int8 scales are taken over a whole batch, so a pair's answer would depend on others.
-        def alone(ids: list[int]) -> list[float]:
-            return list(session.run(None, {"ids": np.array([ids])})[0][0].tolist())
+    def _started(self, pair: Pair) -> Future[Answer]:
+        answer = self._answers.get(pair)
+        if answer is None or (answer.done() and answer.exception()):
+            ids = token_ids(_tokenizer(), pair)
+            answer = self._batcher.submit(ids) if self._torch_device else _threads().submit(_on_onnx, ids)
+            self._answers[pair] = answer
+            self.pairs_read += 1
+        return answer
 
-        return list((_threads().map if len(pairs) > 1 else map)(alone, pairs))
+    def _on_torch(self, pairs: list[list[int]]) -> list[Answer]:
+        return list(map(Answer._make, self._network.logits(pairs)))
 
     @cached_property
     def _network(self) -> Any:
@@ -65,6 +66,13 @@ class Reader:
 
         network = Deberta.from_onnx(WEIGHTS).to(self._torch_device)
         return network.half() if self._torch_device == "cuda" else network
+
+
+def _on_onnx(ids: list[int]) -> Answer:
+    """One at a time: int8 scales are taken over a whole batch, so a pair's answer would depend on others."""
+    with _LOADING:
+        session = _session()
+    return Answer._make(session.run(None, {"ids": np.array([ids])})[0][0].tolist())
 
 
 @cache

@@ -11,6 +11,7 @@ from newsift.classifier.model import WEIGHTS, Manifest
 from newsift.classifier.reading import Reading, can_read, read
 from newsift.classifier.rows import RowBuilder
 from newsift.classifier.scorer import with_reading
+from newsift.encoder.pending import Pending
 from newsift.encoder.reader import Reader
 from newsift.index.sketch import cosines
 from newsift.text.analysis import Analyser
@@ -28,7 +29,9 @@ def examples_of(cases: Sequence[Case], rows: RowBuilder, reader: Reader | None =
         alignment = alignment_of(case, analyse)
         forms = [rows(alignment)]
         if reader:
-            readings = [Reading(), *read(reader, [alignment] * can_read(alignment))]
+            readings = [Reading()]
+            if can_read(alignment):
+                readings.append(Pending(read(reader, alignment)).result())
             forms = [with_reading(forms[0], alignment, reading) for reading in readings]
         examples += [Example(each, case.novel, case.event, sizes[case.event] ** -0.5) for each in forms]
     return examples

@@ -232,7 +232,7 @@ def test_a_very_long_article_is_judged_on_what_changed(after):
     assert not after([long], replace(long, id="b", text=long.text.partition("Stall 2000 ")[0])).deliver
 
 
-@pytest.mark.parametrize("broken", ["encoder.reader.Reader.read", "classifier.network.OnnxNetwork.logits"])
+@pytest.mark.parametrize("broken", ["encoder.reader.Reader.start", "classifier.network.OnnxNetwork.logits"])
 def test_an_article_that_a_model_fails_on_is_delivered(monkeypatch, broken):
     with NoveltyFilter() as f:
         f.remember([FIRE])
