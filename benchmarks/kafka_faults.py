@@ -12,8 +12,7 @@ from pathlib import Path
 
 from tests.kafka.broker import replicated
 from tests.kafka.faults import ON_ALL_BROKERS, ON_ONE_BROKER, ON_WORKERS
-from tests.kafka.trial import run_trial
-from tests.support import corpus
+from tests.kafka.trial import run_trial, short_articles
 
 _ON_BROKERS = (*ON_ONE_BROKER, *["kill leader"] * 3, ON_ALL_BROKERS)
 
@@ -38,12 +37,12 @@ def plan(faults, chance):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=200)
-    parser.add_argument("--articles-per-fault", type=int, default=25)
+    parser.add_argument("--articles-per-fault", type=int, default=20)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--folder", type=Path, help="a new folder that keeps the logs and the brokers' data")
     options = parser.parse_args()
     data = Path(os.environ.get("NEWSIFT_DATA", "../shared/data"))
-    articles = corpus(data, "reuters21578", options.articles_per_fault * options.faults)
+    articles = short_articles(data, options.articles_per_fault * options.faults)
     rounds, numbers = plan(options.faults, random.Random(options.seed)), count(1)
 
     def progress(together, seconds):
@@ -55,7 +54,7 @@ def main():
     ):
         found = run_trial(
             brokers, Path(folder), articles, rounds, options.seed,
-            session_timeout=6, poll_seconds=15, progress=progress,
+            session_timeout=10, poll_seconds=15, progress=progress,
         )  # fmt: skip
     for name, value in (found | {"faults": Counter(chain(*rounds))}).items():
         print(f"{name}: {f'{value.total()} {dict(value)}' if isinstance(value, Counter) else value}")

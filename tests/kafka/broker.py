@@ -13,15 +13,13 @@ from tests.support import free_port
 LOCAL_KAFKA = Path(__file__).parents[2] / "deploy" / "local-kafka"
 USERNAME, PASSWORD = "desk", "tide-table-lantern"
 _FIRST_START_SECONDS = 280  # includes fetching the jars
-_FRUGAL = {
-    "LOCAL_KAFKA_HEAP": "512m",
-    "JAVA_TOOL_OPTIONS": "-Xms256m -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote",
-}
+_FRUGAL_JAVA = "-Xms384m -XX:-UsePerfData -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 
 
 class Broker:
-    def __init__(self, folder):
+    def __init__(self, folder, java_options=""):
         self.folder = folder
+        self._java_options = f"{_FRUGAL_JAVA} {java_options}"
         self.port = free_port()
         self.address = f"127.0.0.1:{self.port}"
         self.controller = f"127.0.0.1:{free_port()}"
@@ -48,7 +46,7 @@ class Broker:
                 [LOCAL_KAFKA, str(self.port), self.folder],
                 stdout=output,
                 stderr=output,
-                env=os.environ | _FRUGAL,
+                env=os.environ | {"JAVA_TOOL_OPTIONS": self._java_options},
             )
 
     def wait_until_ready(self):
@@ -59,7 +57,11 @@ class Broker:
             if self._process.poll() is not None or time.monotonic() > deadline:
                 self.kill()
                 raise RuntimeError(f"the broker did not start:\n{log[-3000:].decode()}")
-            time.sleep(0.1)
+            time.sleep(0.2)
+
+    def stop(self):
+        self._process.terminate()
+        self._process.wait(_FIRST_START_SECONDS)
 
     def kill(self):
         if self._process:
@@ -109,7 +111,8 @@ log.cleaner.dedupe.buffer.size=4000000
 @contextmanager
 def replicated(folder, count=3):
     """One cluster, in which every node is a broker and a controller, and has a copy of every topic."""
-    brokers = [Broker(folder / f"broker-{number}") for number in range(1, count + 1)]
+    java_options = f"-XX:SharedArchiveFile={_archive_classes(folder)}"
+    brokers = [Broker(folder / f"broker-{number}", java_options) for number in range(1, count + 1)]
     voters = ",".join(f"{number}@{each.controller}" for number, each in enumerate(brokers, 1))
     for number, each in enumerate(brokers, 1):
         (each.folder / "extra.properties").write_text(f"""
@@ -120,8 +123,19 @@ offsets.topic.replication.factor={count}
 transaction.state.log.replication.factor={count}
 transaction.state.log.min.isr={count // 2 + 1}
 min.insync.replicas={count // 2 + 1}
-broker.heartbeat.interval.ms=2500
-broker.session.timeout.ms=6000
+# With shorter times, a busy machine looks like dead nodes, and the elections make it busier still.
+broker.heartbeat.interval.ms=3000
+broker.session.timeout.ms=9000
+controller.quorum.fetch.timeout.ms=6000
+controller.quorum.election.timeout.ms=3000
+controller.quorum.request.timeout.ms=5000
+initial.broker.registration.timeout.ms=280000
+# Less work while idle, and at each start.
+metadata.max.idle.interval.ms=5000
+replica.fetch.wait.max.ms=2000
+metric.reporters=
+log.index.size.max.bytes=262144
+background.threads=2
 log.cleaner.dedupe.buffer.size=4000000
 num.network.threads=1
 num.io.threads=3
@@ -132,6 +146,14 @@ num.io.threads=3
     finally:
         for each in brokers:
             each.kill()
+
+
+def _archive_classes(folder):
+    """Runs a broker once and keeps its classes ready parsed, which makes every later start cheaper."""
+    archive = folder.resolve() / "classes.jsa"
+    with Broker(folder / "rehearsal", f"-XX:ArchiveClassesAtExit={archive}") as rehearsal:
+        rehearsal.stop()
+    return archive
 
 
 def start_together(brokers):

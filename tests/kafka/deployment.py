@@ -36,11 +36,11 @@ PATIENCE = 900
 
 
 def wait_until(condition, seconds=60, pause=0.03):
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (result := condition()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - began) > seconds:
             raise TimeoutError(f"still waiting after {seconds} s")
-        time.sleep(pause)
+        time.sleep(pause + min(waited / 20, 1))  # asking takes CPU from what is awaited
     return result
 
 
@@ -68,7 +68,7 @@ class Worker(subprocess.Popen):
 
     def stop(self):
         self.terminate()
-        assert self.wait(60) == 0, self.log.read_text()
+        assert self.wait(PATIENCE) == 0, self.log.read_text()
 
 
 class Deployment:

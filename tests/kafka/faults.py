@@ -58,7 +58,7 @@ class Faults:
         for worker in self._workers.values():
             worker.terminate()
         for worker in self._workers.values():
-            assert worker.wait(60) == 0, worker.log.read_text()
+            assert worker.wait(PATIENCE) == 0, worker.log.read_text()
 
     def _on_worker(self, fault, action, name):
         if action == "join":

@@ -1,5 +1,4 @@
-from tests.kafka.trial import run_trial
-from tests.support import corpus
+from tests.kafka.trial import run_trial, short_articles
 
 ROUNDS = [
     ["kill novelty", "kill relevance", "kill crawl"],
@@ -11,7 +10,7 @@ ROUNDS = [
 
 def test_no_verdict_is_lost_or_doubled_whatever_breaks(broker, program, data, tmp_path):
     program("kcat")
-    articles = corpus(data, "reuters21578", 500)
+    articles = short_articles(data, 500)
     found = run_trial([broker], tmp_path, articles, ROUNDS, seed=1, session_timeout=3, poll_seconds=1)
     assert (found["articles"], found["channels"]) == (500, 8)
     assert (found["lost"], found["twice"], found["scored twice"]) == (0, 0, 0)

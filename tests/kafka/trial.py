@@ -17,11 +17,16 @@ from newsift.stream.kafka import topics
 from tests.kafka.deployment import PATIENCE, Deployment, wait_until
 from tests.kafka.faults import Faults
 from tests.kafka.site import Site, crawl_every
-from tests.support import json_lines
+from tests.support import corpus, json_lines
 
 CHANNELS = 8
 _CRAWLED_SHARE = 0.1
 _PUBLISHING_SECONDS = 2.0
+
+
+def short_articles(data, count):
+    """As long as a feed's items. Whole ones would spend the trial's time on judging."""
+    return [each | {"text": each["text"][:240]} for each in corpus(data, "reuters21578", count)]
 
 
 def run_trial(brokers, folder, articles, rounds, seed, *, session_timeout, poll_seconds, progress=None):
@@ -46,7 +51,7 @@ def run_trial(brokers, folder, articles, rounds, seed, *, session_timeout, poll_
                 _break_while_publishing(faults, publisher, articles, rounds, progress)
                 kafka.eventually(publisher.all_judged)
                 faults.stop_workers()
-                found = _count(kafka, publisher.urls, received)
+                found = kafka.eventually(lambda: _count(kafka, publisher.urls, received))
             return found | {"faults inside a transaction": faults.in_transaction}
 
 
@@ -111,7 +116,7 @@ def _subscriber(kafka):
     ):
 
         def received(expected):
-            wait_until(lambda: file.read_bytes().count(b"\n") >= expected, pause=0.3)
+            wait_until(lambda: file.read_bytes().count(b"\n") >= expected, PATIENCE)
             return json_lines(file.read_text())
 
         try:
@@ -122,7 +127,7 @@ def _subscriber(kafka):
 
 def _count(kafka, urls, received):
     scored = [each["arrival"]["article"] for each in kafka.values(topics.SCORED)]
-    verdicts = kafka.values(topics.VERDICTS)
+    verdicts, novel = kafka.values(topics.VERDICTS), kafka.values(topics.NOVEL)
     expected = _as_filter_judges(scored, kafka.settings)
     published = Counter(urls)
     judged = Counter(each["article"]["url"] for each in verdicts)
@@ -133,7 +138,7 @@ def _count(kafka, urls, received):
         "lost": (published - judged).total(),
         "twice": (judged - published).total(),
         "scored twice": len(scored) - published.total(),
-        "novel-documents complete": _by_id(kafka.values(topics.NOVEL)) == delivered,
+        "novel-documents complete": _by_id(novel) == delivered,
         "subscriber got the same": _by_id(received(len(delivered))) == delivered,
         "same as filter": _agreement(verdicts, expected, ("kind", "deliver", "story")),
         "same sources too": _agreement(verdicts, expected, ("kind", "deliver", "story", "sources")),
