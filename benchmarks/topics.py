@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 from benchmarks.topics_data import CORPORA, Labelled, analyses, largest_topics, measured, splits, trained
 from newsift import Article, Topic
 from newsift.relevance import Method
-from newsift.relevance.measures import measure
+from newsift.relevance.training import measure
 from newsift.text.analysis import Analysis
 
 # Model-written from the names of the topics. Only the first set was used in tuning.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from newsift import Article, Topic
 from newsift.relevance import Method
-from newsift.relevance.measures import Measures, measure
+from newsift.relevance.training import Measures, measure
 from newsift.text.analysis import Analysis
 
 CORPORA = ("bbc", "reuters21578", "sogou_zh")

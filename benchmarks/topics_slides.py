@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from benchmarks.topics_data import Labelled, analyses, largest_topics, measured, splits, trained
 from newsift import Topic
 from newsift.relevance import Method
-from newsift.relevance.measures import measure
+from newsift.relevance.training import measure
 
 PUBLISHED = Method(z_values=False, positions=False, reinforcement=False, pruning=False, probabilities=False)
 CONFIGURATIONS = (

@@ -104,7 +104,7 @@ def train(read: _Reader, /, keywords: tuple[str, ...], out: Path, **given: Any) 
         raise click.UsageError("give either --keyword or examples, not both")
     topic = Topic.from_keywords(keywords) if keywords else Topic.train(relevant, other, **sentences)
     topic.save(out)
-    _say(f"Wrote {out}, for {' and '.join(topic.languages)}.")
+    _say(f"Wrote {out}, for {' and '.join(topic.languages) or 'every language'}.")
     if not keywords:
         _say(f"Trained on {len(relevant):,} relevant and {len(other):,} other articles.")
         _say_words("Related", topic.related)

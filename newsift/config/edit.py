@@ -1,19 +1,17 @@
 """Adds feeds to the settings file and removes them, keeping its comments and layout."""
 
 import os
-import shutil
-import tempfile
 import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import tomlkit
-from filelock import FileLock
 from tomlkit.items import AoT, Comment, Table
 
 from newsift.config.feeds import FeedSettings, told_apart
 from newsift.config.load import read_text, settings_in
+from newsift.disk import editing, replace_file
 from newsift.errors import ConfigError
 
 
@@ -72,31 +70,17 @@ def _comment_lines(table: Table) -> Iterator[str]:
 @contextmanager
 def editing_feeds(path: Path) -> Iterator[FeedList]:
     """The file is replaced in one step, and only by valid settings, so a running newsift never sees half."""
-    file = path.resolve()
-    try:
-        with FileLock(file.with_name(f".{file.name}.lock")):
-            original = read_text(path) if file.exists() else ""
-            settings_in(original, path)
-            plain = original.replace("\r\n", "\n")
-            feed_list = FeedList(plain + "\n" if plain and not plain.endswith("\n") else plain)
-            before = list(feed_list.feeds)
-            yield feed_list
-            if feed_list.feeds != before:
-                text = feed_list.text or "\n"  # a running newsift takes an empty file for an accident
-                if FeedList(text).feeds != feed_list.feeds:
-                    raise ConfigError(f"{path}: cannot edit the feeds in this layout; edit the file by hand")
-                settings_in(text, path)
-                _replace(file, text.replace("\n", "\r\n") if "\r\n" in original else text)
-    except OSError as error:
-        raise ConfigError(f"cannot write {path}: {error.strerror}") from error
-
-
-def _replace(file: Path, text: str) -> None:
-    """A new file is readable by its owner alone, since it may come to hold passwords."""
-    with tempfile.NamedTemporaryFile(dir=file.parent, prefix=f".{file.name}.", delete=False) as draft:
-        draft.write(text.encode())
-        draft.flush()
-        os.fsync(draft.fileno())
-    if file.exists():
-        shutil.copymode(file, draft.name)
-    Path(draft.name).replace(file)
+    with editing(path, ConfigError):
+        original = read_text(path) if path.exists() else ""
+        settings_in(original, path)
+        plain = original.replace("\r\n", "\n")
+        feed_list = FeedList(plain + "\n" if plain and not plain.endswith("\n") else plain)
+        before = list(feed_list.feeds)
+        yield feed_list
+        if feed_list.feeds != before:
+            text = feed_list.text or "\n"  # a running newsift takes an empty file for an accident
+            if FeedList(text).feeds != feed_list.feeds:
+                raise ConfigError(f"{path}: cannot edit the feeds in this layout; edit the file by hand")
+            settings_in(text, path)
+            text = text.replace("\n", "\r\n") if "\r\n" in original else text
+            replace_file(path, text.encode(), 0o600)  # it may come to hold passwords

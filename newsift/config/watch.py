@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from newsift.config.settings import Settings
+from newsift.disk import Stamp, stamp
 from newsift.errors import ConfigError, NewsiftError
 
 _SETTLE_SECONDS = 0.2
-_Stamp = tuple[int, int, int]
 
 _log = logging.getLogger(__name__)
 
@@ -55,17 +55,9 @@ class SettingsWatcher:
         _log.info("settings reloaded")
         return True
 
-    def _stamps(self) -> dict[Path, _Stamp | None]:
-        return {path: _stamp(path) for path in self._paths}
+    def _stamps(self) -> dict[Path, Stamp]:
+        return {path: stamp(path) for path in self._paths}
 
 
-def _present(stamps: dict[Path, _Stamp | None]) -> set[Path]:
-    return {path for path, stamp in stamps.items() if stamp}
-
-
-def _stamp(path: Path) -> _Stamp | None:
-    try:
-        found = path.stat()
-    except OSError:
-        return None
-    return (found.st_mtime_ns, found.st_size, found.st_ino) if found.st_size else None
+def _present(stamps: dict[Path, Stamp]) -> set[Path]:
+    return {path for path, found in stamps.items() if found}

@@ -1,7 +1,7 @@
 """Topic relevance by Z-score lexicons and a maximum-entropy model (He et al., TOIDS)."""
 
-from newsift.relevance.method import Method
+from newsift.relevance.features import Method
+from newsift.relevance.lexicon import z_score
 from newsift.relevance.topic import Topic
-from newsift.relevance.zscore import z_score
 
 __all__ = ["Method", "Topic", "z_score"]

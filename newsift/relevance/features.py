@@ -3,12 +3,11 @@
 from itertools import product
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from newsift.relevance.batch import Batch, Cells, Numbers, Places, find
-from newsift.relevance.lexicon import TAGS, Lexicon
-from newsift.relevance.method import Method
-from newsift.relevance.zscore import strength
+from newsift.relevance.lexicon import TAGS, Lexicon, strength
 from newsift.text.terms import Terms
 
 _PER_SIDE = [
@@ -24,6 +23,25 @@ _POS, _POS_PAIR, _MAJOR = (_PER_SIDE.index(name) for name in ("pos noun", "pos n
 # Patterns occur in every sentence, so at full value they would escape regularisation and crowd out words.
 _PATTERN_VALUE = 0.02
 _PAIR_VALUE = 0.5
+
+
+class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Which parts a topic uses. The switches let each be measured; docs/topics.md has the results."""
+
+    combinations: bool = True
+    """Word pairs, POS n-grams, counts and major POS, beside single words."""
+    unrelated: bool = True
+    """An unrelated lexicon, beside the related one."""
+    z_values: bool = True
+    """A word's Z-score sets the value of its features."""
+    positions: bool = True
+    """The headline and the opening sentences weigh more."""
+    reinforcement: bool = True
+    """Sentences move their article's score, which in turn moves theirs."""
+    pruning: bool = True
+    """Self-learning removes the words that new articles contradict."""
+    probabilities: bool = True
+    """A sentence counts towards the share by its probability, not as all or nothing."""
 
 
 class Features(NamedTuple):

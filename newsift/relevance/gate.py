@@ -1,24 +1,52 @@
 """Applies each channel's topic and its `exclude` list."""
 
+import logging
 from collections.abc import Sequence
+from pathlib import Path
 
 from newsift.config import Settings
-from newsift.errors import ConfigError, InputError
+from newsift.disk import stamp
+from newsift.errors import ConfigError, InputError, ModelError
 from newsift.records import Relevance
 from newsift.relevance.batch import Batch
 from newsift.relevance.keywords import Keywords
-from newsift.relevance.source import TopicSource
+from newsift.relevance.topic import Topic
 from newsift.text.analysis import Analysis
 from newsift.text.language import UNKNOWN
+
+_log = logging.getLogger(__name__)
+
+
+class _TopicInUse:
+    """From a channel's keywords, or from a file that may be replaced at any time."""
+
+    def __init__(self, path: Path | None, keywords: Sequence[str]) -> None:
+        self.key = ("relevance", path or frozenset(keywords))
+        self.edition = object()
+        """Replaced along with the topic. Cached scores hold this, so that they keep no old model alive."""
+        self._path, self._stamp = path, stamp(path) if path else None
+        self._topic = Topic.load(path) if path else Topic.from_keywords(keywords)
+
+    def current(self) -> Topic:
+        """The newest version that could be read."""
+        if self._path and (found := stamp(self._path)) != self._stamp:
+            self._stamp = found
+            try:
+                self._topic, self.edition = Topic.load(self._path), object()
+            except ModelError as error:
+                _log.warning("%s; keeping version %d", error, self._topic.version)
+            else:
+                _log.info("%s: now using version %d of the topic", self._path, self._topic.version)
+        return self._topic
 
 
 class TopicGate:
     """Opens every topic at once, so that a bad one stops the start and not the stream."""
 
     def __init__(self, settings: Settings) -> None:
-        self._sources: dict[str, TopicSource] = {}
+        self._sources: dict[str, _TopicInUse] = {}
         self._excluded: dict[str, Keywords] = {}
-        shared: dict[object, TopicSource] = {}
+        shared: dict[object, _TopicInUse] = {}
         for name, channel in settings.channels.items():
             try:
                 if channel.exclude:
@@ -30,9 +58,10 @@ class TopicGate:
             if channel.topic or channel.keywords:
                 path = channel.topic and channel.topic.expanduser().absolute()
                 key = path or frozenset(channel.keywords)
-                if key not in shared:
-                    shared[key] = TopicSource(name, path, channel.keywords)
-                self._sources[name] = shared[key]
+                try:
+                    self._sources[name] = shared[key] = shared.get(key) or _TopicInUse(path, channel.keywords)
+                except (InputError, ModelError) as error:
+                    raise (ModelError if path else ConfigError)(f"channel {name}: {error}") from error
 
     def is_selective(self, channel: str) -> bool:
         return channel in self._sources or channel in self._excluded

@@ -1,17 +1,19 @@
-"""A topic's keywords: phrases, and the operators that combine them."""
+"""A topic's keywords: words and phrases in any language, and the operators that combine them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from newsift.errors import InputError
 from newsift.records import Relevance
-from newsift.relevance.batch import Batch, Cells, Flags, Places
-from newsift.relevance.levels import Boundaries, relevances
-from newsift.relevance.phrases import Phrases
-from newsift.text.spelling import normalised
+from newsift.relevance.batch import Batch, Cells, Flags, Places, find
+from newsift.relevance.model import Boundaries, relevances
+from newsift.text.memo import Memo
+from newsift.text.spelling import normalised, simplified
+from newsift.text.terms import terms_of
+from newsift.text.words import split_words, stem
 
 # One mention is enough for level 3: with nothing else to go on, a doubtful article is delivered.
 _LEAST_SCORE = 1e-6
@@ -19,6 +21,11 @@ _BOUNDARIES: Boundaries = (_LEAST_SCORE, _LEAST_SCORE, 0.2, 0.5)
 _TOKEN = re.compile(r'-?"[^"]*"|\S+')
 _LEFT_OUT = re.compile(r'-(?:"|[^\W\d])')
 _OPERATORS = ("AND", "OR", "NOT")
+
+_SYMBOL = re.compile(r"[!-&(-+/:-@\[-^`{-~]|^\.|^-|[€£¥]")
+# Scripts in which a segmenter or a compound may bury a keyword in a longer word.
+_RUN_TOGETHER = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
+_RUNS_TOGETHER = re.compile(f"[{_RUN_TOGETHER}]")
 
 
 class Clause(NamedTuple):
@@ -116,3 +123,70 @@ class Keywords:
         keys, counts = np.unique(batch.article[sentences] * len(self.written) + keywords, return_counts=True)
         words = Cells(*np.divmod(keys, len(self.written)), counts.astype(np.float64))
         return relevances(batch, scores, _BOUNDARIES, words, np.array(self.written, object), per_sentence)
+
+
+class Phrases:
+    def __init__(self, written: Sequence[str]) -> None:
+        self._in = Memo[str, _InLanguage](lambda language: _InLanguage(written, language))
+
+    def mentions(self, batch: Batch) -> tuple[Places, Places]:
+        """The sentence and the phrase of each mention."""
+        languages = np.array([each.language for each in batch.analyses])[batch.article]
+        found = [
+            mention
+            for language in dict.fromkeys(each.language for each in batch.analyses)
+            for mention in self._in[language].mentions(batch, languages == language)
+        ]
+        sentences, phrases = np.array(found, np.intp).reshape(-1, 2).T
+        return sentences, phrases
+
+
+class _InLanguage:
+    """The phrases as one language would inflect them."""
+
+    def __init__(self, written: Sequence[str], language: str) -> None:
+        self._stemmed: dict[int, list[int]] = {}
+        self._literals: dict[int, re.Pattern[str]] = {}
+        for at, phrase in enumerate(written):
+            if _survives_stemming(phrase, language):
+                self._stemmed[at] = terms_of(phrase, language)
+            else:
+                self._literals[at] = _literally(phrase)
+        self._openers = np.unique(np.array([terms[0] for terms in self._stemmed.values()], np.int64))
+
+    def mentions(self, batch: Batch, sentences: Flags) -> Iterator[tuple[int, int]]:
+        candidates, _ = find(self._openers, batch.terms)
+        candidates = candidates[sentences[batch.sentence[candidates]]]
+        for phrase, terms in self._stemmed.items():
+            starts = candidates[candidates + len(terms) <= len(batch.terms)]
+            for step, term in enumerate(terms):
+                at = starts + step
+                starts = starts[(batch.terms[at] == term) & (batch.sentence[at] == batch.sentence[starts])]
+            yield from ((sentence, phrase) for sentence in batch.sentence[starts].tolist())
+        for sentence in np.flatnonzero(sentences).tolist() if self._literals else ():
+            text = _plain(batch.text_of(sentence))
+            yield from ((sentence, at) for at, pattern in self._literals.items() if pattern.search(text))
+
+
+def _plain(text: str) -> str:
+    return text if text.isascii() else simplified(normalised(text))
+
+
+def _survives_stemming(phrase: str, language: str) -> bool:
+    """Not "WHO", "vitamin A" or "C++"."""
+    if _RUNS_TOGETHER.search(phrase) or _SYMBOL.search(phrase):
+        return False
+    words = split_words(phrase, language)
+    # Initials that spell a function word in English are initials in every language.
+    return bool(words) and all(stem(word, language) and stem(word) for word in (words[0], words[-1]))
+
+
+def _literally(phrase: str) -> re.Pattern[str]:
+    pattern = r"[\s-]*".join(map(re.escape, _plain(phrase).split()))
+    letter = rf"[^\W_{_RUN_TOGETHER}]"
+    if not _RUNS_TOGETHER.match(phrase[0]):
+        pattern = rf"(?<!{letter}){pattern}"
+    if not _RUNS_TOGETHER.match(phrase[-1]):
+        pattern = rf"{pattern}(?!{letter})"
+    # Only its capitals tell "WHO" from "who".
+    return re.compile(pattern, re.IGNORECASE if terms_of(phrase) or phrase.islower() else 0)

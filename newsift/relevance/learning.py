@@ -1,23 +1,23 @@
-"""Self-learning: grows a model's lexicons from its own verdicts on unlabelled articles."""
+"""Self-learning from unlabelled articles: a first model from keywords, or a step on from a model."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.special import xlogy
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
 
-from newsift.relevance.batch import Batch, Numbers, find
-from newsift.relevance.bootstrap import labelled_by
-from newsift.relevance.contents import Contents
-from newsift.relevance.examples import Examples
-from newsift.relevance.kept import Kept, keep
+from newsift.relevance.batch import Batch, Flags, Numbers, find
+from newsift.relevance.features import Method
 from newsift.relevance.keywords import Keywords
 from newsift.relevance.lexicon import EDITED, LEARNED, Lexicon
-from newsift.relevance.maxent import MOST_PAIRS
-from newsift.relevance.measures import measure
-from newsift.relevance.method import Method
+from newsift.relevance.maxent import MOST_PAIRS, Examples
 from newsift.relevance.model import Model, Offsets, Pairs
-from newsift.relevance.training import train
-from newsift.relevance.update import Refusal
+from newsift.relevance.topic_file import Kept, keep
+from newsift.relevance.training import measure, train
 from newsift.text.analysis import Analysis
 
 # An article that the model labelled itself, as a part of one that a person labelled.
@@ -30,34 +30,46 @@ _DOUBT = 0.05
 # The Z-score at which new articles contradict a word that came from labelled ones.
 _CONTRADICTION = 2.0
 
+_LEAST_OF_A_CLASS = 5
+_DIMENSIONS = 60
+_ARTICLES_PER_DIMENSION = 5
+_KEYWORD_WEIGHT = 0.1
 
-def learned(contents: Contents, analyses: Sequence[Analysis]) -> Contents:
-    """The next version of a topic. Raises `Refusal`."""
-    keywords, model, kept, version = contents
+
+class UpdateRefused(Exception):
+    """Why an update is not made, as a clause. It never leaves `Topic.learn`."""
+
+
+def learned(
+    keywords: Keywords, model: Model | None, kept: Sequence[Kept], analyses: Sequence[Analysis]
+) -> tuple[Model, Sequence[Kept]]:
+    """The model and the kept examples of a topic's next version. Raises `UpdateRefused`."""
     # Copies of one article are not independent evidence.
     analyses = list({(each.title, each.text): each for each in analyses}.values())
     if model:
-        return Contents(keywords, _updated(model, keywords, kept, analyses), kept, version + 1)
+        return _updated(model, keywords, kept, analyses), kept
+    if not analyses:
+        raise UpdateRefused("there is no article")
     analyses, labels = labelled_by(keywords, analyses)
     model = train(Examples(Batch(analyses, positions=True), labels), Method())
     lexicon = replace(model.lexicon, origins=np.full(len(model.lexicon), LEARNED))
     model = replace(model, lexicon=lexicon, evidence=_WORTH * model.evidence)
-    return Contents(keywords, model, keep(analyses, labels), version + 1)
+    return model, keep(analyses, labels)
 
 
 def _updated(model: Model, keywords: Keywords, kept: Sequence[Kept], analyses: Sequence[Analysis]) -> Model:
     """A step from `model` towards what the articles teach, if one does no worse on the kept examples."""
     if len({example.relevant for example in kept}) < 2:
-        raise Refusal("the topic keeps no examples of both classes to test it on")
+        raise UpdateRefused("the topic keeps no examples of both classes to test it on")
     analyses = [each for each in analyses if each.language in model.languages]
     if not analyses:
-        raise Refusal(f"there is no article in the model's language ({', '.join(model.languages)})")
+        raise UpdateRefused(f"there is no article in the topic's language ({', '.join(model.languages)})")
     positions = model.method.positions
     batch = Batch(analyses, positions=positions)
     scores = model.scores(batch, keywords.sentences_in(batch))
     sure = np.abs(scores.articles - model.boundaries[1]) >= _DOUBT
     if not sure.any():
-        raise Refusal("the topic is sure of none of the articles")
+        raise UpdateRefused("the topic is sure of none of the articles")
 
     check = Batch([example.analysis() for example in kept], positions=positions)
     labels = np.array([example.relevant for example in kept])
@@ -91,7 +103,7 @@ def _updated(model: Model, keywords: Keywords, kept: Sequence[Kept], analyses: S
         best = max(best, f_of(candidate))
         if best >= before:
             return candidate
-    raise Refusal(f"F on the {len(kept)} kept examples would fall from {before:.3f} to {best:.3f}")
+    raise UpdateRefused(f"F on the {len(kept)} kept examples would fall from {before:.3f} to {best:.3f}")
 
 
 def blend(old: Model, new: Model, step: float) -> Model:
@@ -150,3 +162,80 @@ def _grown(old: Lexicon, new: Lexicon, step: float, *, prune: bool) -> Lexicon:
         sentence_weights=fresh.sentence_weights * step,
     )
     return stay.joined(fresh).capped()
+
+
+def labelled_by(keywords: Keywords, analyses: Sequence[Analysis]) -> tuple[list[Analysis], Flags]:
+    """The articles that can be labelled with some confidence, and their labels.
+
+    Articles are ranked by their likeness to those that use the keywords, and the topic ends where the
+    keywords thin out. So an article can be relevant with no keyword, and irrelevant with one.
+    """
+    analyses = _in_languages_of(keywords, analyses)
+    batch = Batch(analyses, positions=True)
+    sentences, which = keywords.mentions(batch)
+    count = len(keywords.written)
+    distinct = np.bincount(np.unique(batch.article[sentences] * count + which) // count, minlength=batch.size)
+    use = np.sqrt(distinct * batch.mean(keywords.sentences_in(batch)))
+    _need_both(use > 0, use == 0, "mention a keyword")
+
+    subjects = _subjects(batch)
+    likeness = _standardised(subjects @ (use @ subjects))
+    core = np.argsort(-likeness)[: min(_ends(use[np.argsort(-likeness)]))]
+    likeness += _standardised(subjects @ subjects[core].sum(0))
+    order = np.argsort(-(likeness / 2 + _KEYWORD_WEIGHT * _standardised(use)), kind="stable")
+    # Between the two estimates lies doubt.
+    near, far = sorted(_ends(use[order]))
+    rank = order.argsort()
+    _need_both(rank < near, rank >= far, "are clearly on the topic")
+    sure = np.flatnonzero((rank < near) | (rank >= far))
+    return [analyses[at] for at in sure.tolist()], rank[sure] < near
+
+
+def _in_languages_of(keywords: Keywords, analyses: Sequence[Analysis]) -> Sequence[Analysis]:
+    """Where the keywords hardly occur, a model would only learn that the language is irrelevant."""
+    batch = Batch(analyses, positions=False)
+    mentioning = np.unique(batch.article[keywords.mentions(batch)[0]]).tolist()
+    counts = Counter(analyses[at].language for at in mentioning)
+    least = min(_LEAST_OF_A_CLASS, max(counts.values(), default=0))
+    return [each for each in analyses if counts[each.language] >= least]
+
+
+def _need_both(inside: Flags, outside: Flags, what: str) -> None:
+    if min(inside.sum(), outside.sum()) < _LEAST_OF_A_CLASS:
+        raise UpdateRefused(
+            f"it needs {_LEAST_OF_A_CLASS} articles that {what} and {_LEAST_OF_A_CLASS} others, "
+            f"and has {inside.sum()} and {outside.sum()}"
+        )
+
+
+def _subjects(batch: Batch) -> Numbers:
+    """A unit vector for each article, by latent semantic analysis."""
+    articles, terms, values = batch.bags
+    _, columns, counts = np.unique(terms, return_inverse=True, return_counts=True)
+    values = values * np.sqrt(np.log((batch.size + 1) / counts[columns]))
+    matrix = csr_matrix((values, (articles, columns)), (batch.size, len(counts) + 1))
+    matrix = normalize(matrix.multiply(np.append(counts > 1, False)).tocsr())
+    dimensions = min(_DIMENSIONS, batch.size // _ARTICLES_PER_DIMENSION)
+    left, strengths, _ = randomized_svd(matrix, dimensions, random_state=0)
+    vectors = normalize(left * strengths)
+    return np.asarray(normalize(vectors - vectors.mean(0)))
+
+
+def _standardised(values: Numbers) -> Numbers:
+    return values / max(float(values.std()), 1e-9)
+
+
+def _ends(use: Numbers) -> tuple[int, int]:
+    """Two estimates of how many of these ranked articles are on the topic, from their use of keywords.
+
+    One makes the product of precision and recall greatest; the other is the likeliest point of change.
+    """
+    found = (use / use.max()).cumsum()
+    taken = np.arange(1.0, len(use) + 1)
+
+    def likelihood(hits: Numbers, size: Numbers) -> Numbers:
+        rate = (hits / np.maximum(size, 1)).clip(1e-9, 1 - 1e-9)
+        return np.asarray(xlogy(hits, rate) + xlogy(size - hits, 1 - rate))
+
+    change = likelihood(found, taken) + likelihood(found[-1] - found, len(use) - taken)
+    return int(np.argmax(found * found / taken)) + 1, int(np.argmax(change)) + 1

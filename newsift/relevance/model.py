@@ -5,19 +5,26 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from newsift.records import Relevance
-from newsift.relevance.batch import Batch, Cells, Flags, Numbers, sums
-from newsift.relevance.features import Features, features_of, known, pair_keys
-from newsift.relevance.levels import Boundaries, relevances
+from newsift.relevance.batch import Batch, Cells, Flags, Numbers, Places, leaders, sums
+from newsift.relevance.features import Features, Method, features_of, known, pair_keys
 from newsift.relevance.lexicon import Lexicon
-from newsift.relevance.method import Method
 from newsift.text.terms import Terms
 
 # How far a sentence may stand from its article, as a part of how far the sentence model puts it.
 _OWN_VOICE = 0.5
 # In log odds. A keyword counts even if self-learning never met it.
 _KEYWORD_BONUS = 3.0
+
+Boundaries = tuple[float, float, float, float]
+"""The lowest scores of levels 2, 3, 4 and 5."""
+
+RELEVANT_LEVEL = 3
+_WORDS_SHOWN = 5
+_SENTENCES_SHOWN = 3
+_LONGEST_SENTENCE_SHOWN = 500
 
 
 @dataclass(frozen=True)
@@ -135,3 +142,31 @@ def probability(odds: Numbers) -> Numbers:
 def rel_score(batch: Batch, sentences: Numbers, method: Method) -> Numbers:
     """The share of each article's sentences that is relevant."""
     return batch.mean(sentences if method.probabilities else sentences > 0.5).clip(0, 1).round(6)
+
+
+def relevances(
+    batch: Batch,
+    scores: Numbers,
+    boundaries: Boundaries,
+    words: Cells,
+    names: NDArray[np.object_],
+    support: Numbers,
+) -> list[Relevance]:
+    """`words` and `support` say how far each word and sentence backs its article's outcome."""
+    levels = 1 + np.searchsorted(boundaries, scores, "right")
+    found = [
+        Relevance(score, level, level >= RELEVANT_LEVEL, [], [])
+        for score, level in zip(scores.tolist(), levels.tolist(), strict=True)
+    ]
+    best = _backers(words.rows, words.values, _WORDS_SHOWN)
+    for article, word in zip(words.rows[best].tolist(), names[words.columns[best]], strict=True):
+        found[article].words.append(word)
+    best = _backers(batch.article, support, _SENTENCES_SHOWN)
+    for article, sentence in zip(batch.article[best].tolist(), best.tolist(), strict=True):
+        found[article].sentences.append(batch.text_of(sentence)[:_LONGEST_SENTENCE_SHOWN])
+    return found
+
+
+def _backers(articles: Places, support: Numbers, count: int) -> Places:
+    backing = np.flatnonzero(support > 0)
+    return backing[leaders(articles[backing], support[backing], count)]

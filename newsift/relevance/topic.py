@@ -1,23 +1,22 @@
 """`Topic`: one subject, and how relevant articles are to it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from newsift.errors import InputError
 from newsift.fields import as_article
 from newsift.records import Article, Relevance
-from newsift.relevance import loading, saving
+from newsift.relevance import topic_file
 from newsift.relevance.batch import Batch
-from newsift.relevance.contents import Contents
-from newsift.relevance.examples import Examples
-from newsift.relevance.kept import keep
+from newsift.relevance.features import Method
 from newsift.relevance.keywords import Keywords
-from newsift.relevance.method import Method
-from newsift.relevance.update import Refusal, Update
+from newsift.relevance.model import Model
+from newsift.relevance.topic_file import Kept, keep
 from newsift.text.analysis import Analysis
 
 Item = Article | Analysis | Mapping[str, Any] | str
@@ -25,14 +24,33 @@ Item = Article | Analysis | Mapping[str, Any] | str
 Items = Iterable[Item] | Item
 
 _DEFAULT_METHOD = Method()
+_BATCH_SIZE = 512
+
+
+class Update(NamedTuple):
+    """What came of self-learning."""
+
+    accepted: bool
+    reason: str
+    """One sentence."""
+    added: tuple[str, ...] = ()
+    """Words new to either lexicon: the related ones first, each side by Z-score."""
+    removed: tuple[str, ...] = ()
 
 
 class Topic:
     """Make one with `train`, `from_keywords` or `load`. A topic never changes; `learn` returns another."""
 
-    def __init__(self, contents: Contents, update: Update | None = None) -> None:
-        self._contents = contents
-        self.update = update
+    def __init__(
+        self, keywords: Keywords, model: Model | None = None, kept: Sequence[Kept] = (), version: int = 1
+    ) -> None:
+        self._keywords, self._model, self._kept = keywords, model, kept
+        self.keywords = keywords.written
+        self.languages = tuple(sorted(model.languages)) if model else ()
+        """Those that it has been trained for."""
+        self.version = version
+        """Starts at 1, and rises with each accepted update."""
+        self.update: Update | None = None
         """For a topic that `learn` returned: what changed, or why nothing did."""
 
     @classmethod
@@ -47,6 +65,7 @@ class Topic:
     ) -> Self:
         """A labelled sentence is an example of its own, and keeps its label inside any labelled article."""
         # scikit-learn takes a second to import, and scoring never needs it.
+        from newsift.relevance.maxent import Examples
         from newsift.relevance.training import train
 
         sentences = [_analyses(relevant_sentences), _analyses(other_sentences)]
@@ -63,7 +82,7 @@ class Topic:
         model = train(Examples(batch, labels, sentence_labels), method)
         if not (model.lexicon.z > 0).any():
             raise InputError("no word sets the relevant examples apart from the others")
-        return cls(Contents(Keywords(()), model, keep(batch.analyses, labels)))
+        return cls(Keywords(()), model, keep(batch.analyses, labels))
 
     @classmethod
     def from_keywords(cls, keywords: Iterable[str]) -> Self:
@@ -71,32 +90,54 @@ class Topic:
         wanted = Keywords([keywords] if isinstance(keywords, str) else keywords)
         if not wanted:
             raise InputError("a topic needs at least one keyword")
-        return cls(Contents(wanted))
+        return cls(wanted)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        return cls(loading.load(Path(path).expanduser()))
+        return cls(*topic_file.load(Path(path).expanduser()))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes one JSON file, which holds the text of the kept examples too."""
-        saving.save(self._contents, Path(path).expanduser())
+        topic_file.save(Path(path).expanduser(), self._keywords, self._model, self._kept, self.version)
 
     def score(self, articles: Items) -> list[Relevance]:
         """Scores every article, even one in a language that the topic does not cover."""
-        return self._contents.assess(_analyses(articles))
+        analyses = _analyses(articles)
+        # Keywords are matched in every language that the model has not learned.
+        for_model = np.array(
+            [each.language in self.languages or not self.keywords for each in analyses], bool
+        )
+        found: dict[int, Relevance] = {}
+        for model, places in ((None, np.flatnonzero(~for_model)), (self._model, np.flatnonzero(for_model))):
+            for start in range(0, len(places), _BATCH_SIZE):
+                own = places[start : start + _BATCH_SIZE].tolist()
+                batch = Batch([analyses[at] for at in own], positions=not model or model.method.positions)
+                scored = self._by_model(model, batch) if model else self._keywords.assess(batch)
+                found.update(zip(own, scored, strict=True))
+        return [found[at] for at in range(len(analyses))]
+
+    def _by_model(self, model: Model, batch: Batch) -> list[Relevance]:
+        if not self.keywords:
+            return model.assess(batch)
+        sentences, keywords, vetoed = self._keywords.search(batch)
+        found = model.assess(batch, np.bincount(sentences, minlength=batch.sentence_count) > 0)
+        for article, keyword in zip(batch.article[sentences].tolist(), keywords.tolist(), strict=True):
+            if found[article].relevant and self.keywords[keyword] not in found[article].words:
+                found[article].words.append(self.keywords[keyword])
+        return [Relevance(0.0, 1, False) if out else each for each, out in zip(found, vetoed, strict=True)]
 
     def learn(self, articles: Items) -> Self:
         """Self-learning on unlabelled articles. If it is refused, the result scores just as this topic."""
-        from newsift.relevance.learning import learned
+        from newsift.relevance.learning import UpdateRefused, learned
 
         analyses = [each for each in _analyses(articles) if self.covers(each.language)]
         try:
-            if not analyses:
-                named = f" in the topic's language ({', '.join(self.languages)})" if self.languages else ""
-                raise Refusal(f"there is no article{named}")
-            new = type(self)(learned(self._contents, analyses))
-        except Refusal as refusal:
-            return type(self)(self._contents, Update(False, f"The update was refused: {refusal}."))
+            model, kept = learned(self._keywords, self._model, self._kept, analyses)
+        except UpdateRefused as refusal:
+            same = copy(self)
+            same.update = Update(False, f"The update was refused: {refusal}.")
+            return same
+        new = type(self)(self._keywords, model, kept, self.version + 1)
         before, after = (topic.related | topic.unrelated for topic in (self, new))
         added = tuple(word for word in after if word not in before)
         removed = tuple(word for word in before if word not in after)
@@ -105,20 +146,6 @@ class Topic:
         )
         new.update = Update(True, reason, added, removed)
         return new
-
-    @property
-    def version(self) -> int:
-        """Starts at 1, and rises with each accepted update."""
-        return self._contents.version
-
-    @property
-    def keywords(self) -> tuple[str, ...]:
-        return self._contents.keywords.written
-
-    @property
-    def languages(self) -> tuple[str, ...]:
-        """Those that it has been trained for."""
-        return self._contents.languages
 
     def covers(self, language: str) -> bool:
         """Can it tell whether an article in this language is relevant? With keywords it always can."""
@@ -135,9 +162,9 @@ class Topic:
         return self._side(-1)
 
     def _side(self, sign: int) -> dict[str, float]:
-        if not self._contents.model:
+        if not self._model:
             return {}
-        side = self._contents.model.lexicon.side(sign)
+        side = self._model.lexicon.side(sign)
         return dict(zip(side.words, side.z.tolist(), strict=True))
 
     def __repr__(self) -> str:

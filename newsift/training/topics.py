@@ -7,8 +7,8 @@ from typing import Any
 from newsift.errors import InputError
 from newsift.records import Article
 from newsift.relevance import Topic
-from newsift.relevance.levels import RELEVANT_LEVEL
-from newsift.relevance.measures import measure
+from newsift.relevance.model import RELEVANT_LEVEL
+from newsift.relevance.training import measure
 
 _LABELS_LISTED = 20
 

@@ -5,7 +5,7 @@ import pytest
 
 from newsift import Topic
 from newsift.relevance import Method
-from newsift.relevance.measures import measure
+from newsift.relevance.training import measure
 from tests.relevance.samples import GERMAN, OIL, OTHER, VOCABULARY, generated, others
 from tests.support import corpus
 

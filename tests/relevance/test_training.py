@@ -7,10 +7,10 @@ from newsift import Article, Topic
 from newsift.errors import InputError
 from newsift.relevance import Method, z_score
 from newsift.relevance.batch import Batch
-from newsift.relevance.examples import Examples
 from newsift.relevance.features import PATTERNS, features_of
-from newsift.relevance.measures import measure
-from newsift.relevance.tagging import tag_of
+from newsift.relevance.lexicon import tag_of
+from newsift.relevance.maxent import Examples
+from newsift.relevance.training import measure
 from newsift.text.analysis import Analysis
 from tests.relevance.samples import OIL, OIL_ZH, OTHER, OTHER_ZH, generated, others
 from tests.support import corpus
