@@ -26,9 +26,9 @@ from urllib.parse import quote
 
 from newsift import Article, Settings, Verdict
 from newsift.feeds.record import RECORD_FORMAT, FeedRecord, position_name
-from newsift.reading.mutes import Mute, editing_mutes
 from newsift.records import DAY, Source, stable_id
 from newsift.store.database import Database
+from newsift.store.mutes import Mute, editing_mutes
 from newsift.store.positions import Positions
 from newsift.store.search import SearchIndex
 from newsift.store.stories import Stories

@@ -14,6 +14,8 @@ from newsift.media import media_key
 VERDICT_FORMAT = 1
 DEFAULT_CHANNEL = "default"
 DAY = 86_400.0
+ASKED_FOR = "It was held back at first, and then asked for."
+"""The reason of a verdict that grants a `Wanted`. Stored ones are told by it, so it must not change."""
 
 Kind = Literal["new", "update", "redundant", "duplicate", "seen", "off_topic"]
 

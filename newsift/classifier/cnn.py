@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from newsift.classifier.network import padded
 from newsift.text.terms import Floats
 
 _FILTER_WIDTHS = (1, 3, 5)
@@ -73,3 +72,13 @@ class Cnn(nn.Module):
         network = cls(row_width, filters)
         network.load_state_dict(weights)
         return network.eval()
+
+
+def padded(cases: Sequence[Floats]) -> tuple[Floats, Floats]:
+    """The cases as one array, and a mask that is 1 on their own rows."""
+    rows = np.zeros((len(cases), max(map(len, cases)), cases[0].shape[1]), np.float32)
+    mask = np.zeros(rows.shape[:2], np.float32)
+    for at, case in enumerate(cases):
+        rows[at, : len(case)] = case
+        mask[at, : len(case)] = 1
+    return rows, mask

@@ -37,13 +37,3 @@ def open_network(stem: Path, torch_device: str | None) -> Network:
 
     network = Cnn.load(stem).to(torch_device)
     return network.half() if torch_device == "cuda" else network
-
-
-def padded(cases: Sequence[Floats]) -> tuple[Floats, Floats]:
-    """The cases as one array, and a mask that is 1 on their own rows."""
-    rows = np.zeros((len(cases), max(map(len, cases)), cases[0].shape[1]), np.float32)
-    mask = np.zeros(rows.shape[:2], np.float32)
-    for at, case in enumerate(cases):
-        rows[at, : len(case)] = case
-        mask[at, : len(case)] = 1
-    return rows, mask

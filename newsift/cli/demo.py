@@ -48,7 +48,7 @@ def command(listen: str | None, **shared: Any) -> None:
         if not listen:
             click.echo("To see them as pages: newsift demo --listen 127.0.0.1:8377", err=True)
             return
-        from newsift.reading.requests import Deliver, Requests
+        from newsift.store.requests import Deliver, Requests
         from newsift.web import serve
 
         with serve(lambda: settings, Path(state), listen) as url:

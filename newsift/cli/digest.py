@@ -48,9 +48,8 @@ def _seconds(context: click.Context, parameter: click.Parameter, given: str) -> 
 @shared_options
 def command(since: float, top: int, channel: str | None, form: str | None, **shared: Any) -> None:
     """Show the top stories that arrived lately, those with most outlets first."""
-    from newsift.reading.digest import digest_of
-    from newsift.reading.digest_formats import FORMATS
     from newsift.store.database import Database
+    from newsift.stream.presentation.digest import digest_of, written
 
     settings, now = settings_from(shared), time.time()
     with closing(Database(settings.state or DEFAULT_STATE, judging=False)) as database:
@@ -60,7 +59,7 @@ def command(since: float, top: int, channel: str | None, form: str | None, **sha
     if form == "json" and not digest.cards:
         say(f"Nothing arrived in the channel {name} in that time.")
     with quiet_when_unread():
-        click.echo(FORMATS[form](digest).encode(), nl=False)
+        click.echo(written(digest, form).encode(), nl=False)
 
 
 def _chosen(asked: str | None, judged: list[str], configured: list[str]) -> str:

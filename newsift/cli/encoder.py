@@ -48,8 +48,8 @@ def train(
         raise click.BadParameter("it must be even, half for each direction", param_hint="--width")
     require_extra("training", "torch")
     from newsift.encoder.device import resolve_device
-    from newsift.training.bilstm_training import Plan, train_bilstm
-    from newsift.training.nli_pairs import read_splits
+    from newsift.training.paper.bilstm import Plan, train_bilstm
+    from newsift.training.paper.nli_pairs import read_splits
     from newsift.training.staging import staged
 
     plan = Plan(width, epochs, word_vectors, seed, resolve_device(settings_from(shared).device))

@@ -15,7 +15,7 @@ from newsift.cli.options import settings_from, shared_options, show_all
 from newsift.cli.summary import judged, quiet_when_unread, say
 
 if TYPE_CHECKING:
-    from newsift.fields import DateOrder
+    from newsift.dates import DateOrder
     from newsift.intake import Clock
     from newsift.records import Article
 

@@ -10,7 +10,7 @@ import click
 from newsift.cli import learning
 from newsift.cli.options import settings_from, shared_options
 from newsift.cli.summary import say
-from newsift.training.paper_tables import PUBLISHED, render
+from newsift.training.paper.tables import PUBLISHED, render
 
 
 @click.command("reproduce")
@@ -36,11 +36,10 @@ def command(
     from newsift.encoder.extras import require_extra
 
     require_extra("training", "torch")
-    from newsift.encoder.cached import Cached
     from newsift.encoder.device import resolve_device
     from newsift.encoder.registry import identify, open_identified
     from newsift.training.case_files import read_cases
-    from newsift.training.paper import Experiment
+    from newsift.training.paper.experiment import Experiment
     from newsift.training.splits import usable
 
     settings = settings_from(shared)
@@ -48,8 +47,10 @@ def command(
     with learning.going_on_past_refusals() as refusals:
         cases = usable(read_cases(paths, refusals), ", ".join(map(str, paths)))
         identity = identify(encoder)
-        opened = open_identified(identity, settings.encoder_dir, device if device == "cuda" else None)
-        experiment = Experiment(cases, opened and Cached(opened, math.inf), epochs, folds, seed, device)
+        opened = open_identified(
+            identity, settings.encoder_dir, device if device == "cuda" else None, math.inf
+        )
+        experiment = Experiment(cases, opened, epochs, folds, seed, device)
         figures = {
             "cases": len(cases),
             "events": len({case.event for case in cases}),

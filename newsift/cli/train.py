@@ -11,7 +11,8 @@ from newsift.cli import learning
 from newsift.cli.evaluate import MEASURE_NAMES
 from newsift.cli.options import DEFAULT_STATE, settings_from, shared_options
 from newsift.cli.summary import say
-from newsift.training.paper_tables import PUBLISHED, with_interval
+from newsift.training.evaluation import with_interval
+from newsift.training.paper.tables import PUBLISHED
 
 
 @click.command("train")
@@ -74,8 +75,7 @@ def command(
         cases = usable(read, ", ".join(map(str, paths)))
         if len(cases) < len(read):
             say(f"{len(read) - len(cases):,} of the cases have no sources, and are left out.")
-        from newsift.training.recipes import afresh, further
-        from newsift.training.user_training import train_and_measure
+        from newsift.training.train import afresh, further, train_and_measure
 
         origin = MODELS if start == "shipped" else start or shared["model"]
         if origin or not (variant or encoder):

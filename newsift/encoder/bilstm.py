@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 
-from newsift.encoder.registry import BILSTM_MANIFEST
+from newsift.encoder.protocol import BILSTM_MANIFEST
 from newsift.errors import ModelError
 from newsift.text.terms import Floats
 

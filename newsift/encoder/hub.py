@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from newsift.errors import ModelError
 
+DATA_FILES = ("*.json", "*.txt", "*.model", "*.safetensors")
+OTHER_RUNTIMES = ("onnx", "openvino")
+
 
 class HubModel(NamedTuple):
     name: str
@@ -29,6 +32,26 @@ class HubModel(NamedTuple):
     @property
     def _address(self) -> str:
         return f"https://huggingface.co/{self.name}/tree/{self.revision}"
+
+
+def download(name: str, revision: str | None) -> Path:
+    """A folder in the hub's cache, which is named after the commit."""
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(
+            snapshot_download(
+                name,
+                revision=revision,
+                allow_patterns=list(DATA_FILES),
+                ignore_patterns=[f"{folder}/*" for folder in OTHER_RUNTIMES],
+            )
+        )
+    except Exception as error:  # the client lets its HTTP library's errors through
+        wanted = f"{name}@{revision}" if revision else name
+        raise ModelError(
+            f"the encoder {wanted} is no folder, and the model hub did not give it ({type(error).__name__})"
+        ) from error
 
 
 MINILM = HubModel("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")

@@ -5,16 +5,15 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from newsift.encoder import hub, transformer
-from newsift.encoder.cached import Cached
+from newsift.encoder import hub
 from newsift.encoder.extras import require_extra
 from newsift.encoder.minilm import OnnxMiniLM, TorchMiniLM
-from newsift.encoder.protocol import Encoder
+from newsift.encoder.protocol import BILSTM_MANIFEST, Cached, Encoder
+from newsift.encoder.transformer import Transformer
 from newsift.errors import ModelError
 
 MINILM = "minilm"
 STATIC = "static"
-BILSTM_MANIFEST = "bilstm.json"
 OWN_COPY = "encoder"
 """Where in its own folder a model keeps an encoder that came from a folder, so that both move together."""
 
@@ -44,7 +43,7 @@ def identify(wanted: str) -> Identity:
     name = name if "/" in name else f"sentence-transformers/{name}"
     if name == hub.MINILM.name and revision in ("", hub.MINILM.revision):
         return identify(MINILM)
-    return Identity(name, transformer.download(name, revision or None).name)
+    return Identity(name, hub.download(name, revision or None).name)
 
 
 def recorded(name: str, revision: str, model: Path) -> Identity:
@@ -75,32 +74,28 @@ def keep_copy(identity: Identity, model: Path) -> None:
 
 
 def open_identified(
-    identity: Identity, minilm_folder: Path | None, torch_device: str | None
+    identity: Identity, minilm_folder: Path | None, torch_device: str | None, remembered: float = 20_000
 ) -> Encoder | None:
-    """None for static vectors, which are made from terms and not from sentences."""
+    """It remembers that many sentences. None for static vectors, which are made from terms instead."""
+    encoder: Encoder
     if identity.name == STATIC:
         return None
     if identity.name == MINILM:
-        return open_encoder(MINILM, minilm_folder, torch_device)
-    if identity.name == _BILSTM and identity.folder:
+        encoder = TorchMiniLM(minilm_folder, torch_device) if torch_device else OnnxMiniLM(minilm_folder)
+    elif identity.name == _BILSTM and identity.folder:
         require_extra("the BiLSTM encoder", "torch")
         from newsift.encoder.bilstm import BiLstm
 
-        return Cached(BiLstm.load(identity.folder).to(torch_device or "cpu"))
-    require_extra(f"the encoder {identity.name}", "torch", "sentence_transformers")
-    folder = identity.folder or transformer.download(identity.name, identity.revision)
-    return Cached(transformer.Transformer(folder, torch_device or "cpu"))
-
-
-def open_encoder(name: str, folder: Path | None, torch_device: str | None) -> Encoder:
-    """`folder` holds MiniLM's files in place of the model hub. Without `torch_device`, it runs on ONNX."""
-    if name == MINILM:
-        return TorchMiniLM(folder, torch_device) if torch_device else OnnxMiniLM(folder)
-    raise ModelError(f"unknown encoder {name!r}")
+        encoder = BiLstm.load(identity.folder).to(torch_device or "cpu")
+    else:
+        require_extra(f"the encoder {identity.name}", "torch", "sentence_transformers")
+        folder = identity.folder or hub.download(identity.name, identity.revision)
+        encoder = Transformer(folder, torch_device or "cpu")
+    return Cached(encoder, remembered)
 
 
 def _files(folder: Path) -> list[str]:
-    patterns = (*transformer.DATA_FILES, "*.npz")
+    patterns = (*hub.DATA_FILES, "*.npz")
     names = (path.relative_to(folder).as_posix() for pattern in patterns for path in folder.rglob(pattern))
     return sorted(name for name in names if "/." not in f"/{name}" and (folder / name).is_file())
 

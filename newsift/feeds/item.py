@@ -10,11 +10,12 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from newsift.dates import AmbiguousDate, parse_date
 from newsift.errors import InputError
 from newsift.feeds.limits import MAX_PARSED_ITEMS
 from newsift.feeds.links import web_link
 from newsift.feeds.markup import one_line
-from newsift.fields import MAX_TEXT_BYTES, AmbiguousDate, parse_date
+from newsift.fields import MAX_TEXT_BYTES
 from newsift.media import media_key
 
 _PICTURE_FILE = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg)($|[?#])", re.IGNORECASE)

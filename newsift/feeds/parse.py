@@ -10,10 +10,10 @@ import feedparser
 from newsift.errors import InputError
 from newsift.feeds.item import Feed, Item, check_item_count, enclosure, feed_date
 from newsift.feeds.json_feed import json_feed
+from newsift.feeds.lenient_json import decode_json
 from newsift.feeds.links import web_link
 from newsift.feeds.markup import Body, decode, headline, one_line, paragraphs, read_body, read_html
 from newsift.feeds.retag import ASIDE, retagged
-from newsift.fields import decode_json
 
 _ROOT = re.compile(
     r"<!--.*?-->|<!--.*|<!ENTITY[^>]*|<(?:\w{1,20}:)?(rss|feed|rdf|opml|html|head|body|!doctype html)[\s>]",

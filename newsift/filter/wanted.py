@@ -2,7 +2,7 @@
 
 from newsift.index.memory import Memory
 from newsift.index.story_draft import StoryDraft
-from newsift.records import Arrival, Verdict
+from newsift.records import ASKED_FOR, Arrival, Verdict
 from newsift.store.changes import Change, Delivered, Fingerprint, Joined
 
 
@@ -29,5 +29,5 @@ def grant(arrival: Arrival, memory: Memory, changes: list[Change]) -> Verdict:
         novelty=1.0,
         story=story,
         relevance=arrival.relevance,
-        reason="It was held back at first, and then asked for.",
+        reason=ASKED_FOR,
     )

@@ -8,7 +8,7 @@ from newsift.config import Settings
 from newsift.config.watch import SettingsWatcher
 from newsift.feeds.crawler import Crawler, Harvest
 from newsift.filter import NoveltyFilter
-from newsift.reading.requests import PollNow, Requests
+from newsift.store.requests import PollNow, Requests
 from newsift.stream import logs, metrics
 from newsift.stream.embedded import Output, Pipeline
 from newsift.stream.stop import Stop

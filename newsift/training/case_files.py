@@ -11,8 +11,7 @@ from newsift.fields import article_from_fields
 from newsift.records import Article, stable_id
 from newsift.store.database import FILE_NAME
 from newsift.training import tap_dlnd
-from newsift.training.cases import Case
-from newsift.training.labels import DELIVERY_WORDS, read_label, spelling
+from newsift.training.cases import DELIVERY_WORDS, Case, read_label, spelling
 
 CASE_FORMAT = 1
 FEEDBACK = "feedback.jsonl"

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from filelock import FileLock
 
+from newsift.disk import editing, replace_file, stamp
 from newsift.errors import InputError, StateError
 from newsift.records import Verdict
 from newsift.store.database import Database
@@ -69,11 +69,7 @@ def withdraw(verdict_id: str, state: Path) -> None:
 
 def answers(state: Path) -> dict[str, bool]:
     """By verdict id, whether the article should have been delivered. Do not change the result."""
-    try:
-        found = (state / FEEDBACK).stat()
-    except FileNotFoundError:
-        return {}
-    return _answers(state / FEEDBACK, (found.st_ino, found.st_mtime_ns, found.st_size))
+    return _answers(state / FEEDBACK, stamp(state / FEEDBACK))
 
 
 @lru_cache(1)
@@ -86,14 +82,10 @@ def _answers(path: Path, version: object) -> dict[str, bool]:
 
 
 def _replace(verdict_id: str, new_lines: list[bytes], state: Path) -> int:
-    path, draft = state / FEEDBACK, state / f"{FEEDBACK}.new"
-    try:
-        with FileLock(state / "feedback.lock"):
-            lines = [*_others(path, verdict_id), *new_lines]
-            draft.write_bytes(b"".join(line + b"\n" for line in lines))
-            draft.replace(path)
-    except OSError as error:
-        raise StateError(f"cannot write {path}: {error.strerror}") from error
+    path = state / FEEDBACK
+    with editing(path, StateError):
+        lines = [*_others(path, verdict_id), *new_lines]
+        replace_file(path, b"".join(line + b"\n" for line in lines))
     return len(lines)
 
 

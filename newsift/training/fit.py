@@ -7,8 +7,7 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from newsift.classifier.cnn import Cnn
-from newsift.classifier.network import padded
+from newsift.classifier.cnn import Cnn, padded
 from newsift.text.terms import Floats
 
 

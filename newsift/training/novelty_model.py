@@ -37,6 +37,11 @@ def examples_of(cases: Sequence[Case], rows: RowBuilder, reader: Reader | None =
     return examples
 
 
+def paper_examples(cases: Sequence[Case], rows: RowBuilder) -> list[Example]:
+    """The paper weighs every case alike."""
+    return [example._replace(weight=1.0) for example in examples_of(cases, rows)]
+
+
 def alignment_of(case: Case, analyse: Analyser) -> Alignment:
     """The sources count as delivered in their order."""
     target, reports = Report.of(case.article, analyse), [Report.of(each, analyse) for each in case.sources]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from newsift.config import Settings
 from newsift.filter import NoveltyFilter
 from newsift.filter.novelty_filter import BATCH_SIZE
-from newsift.records import Arrival, Article, Verdict
+from newsift.records import ASKED_FOR, Arrival, Article, Verdict
 from newsift.store.database import Database
 from newsift.store.verdicts import VerdictLog
 from newsift.training.stored import delivered_article, verdicts_up_to
@@ -57,13 +57,14 @@ class Replay:
         unmet = [source.verdict for source in verdict.sources if source.verdict not in self._met]
         earlier = {each: found for each in unmet if (found := delivered_article(self._database, each))}
         gone = verdict.truncated or len(earlier) < len(unmet)
-        if earlier or gone or len(self._waiting) == BATCH_SIZE:
+        asked_for = verdict.reason == ASKED_FOR  # no threshold or model would have kept it back
+        if earlier or gone or asked_for or len(self._waiting) == BATCH_SIZE:
             yield from self._judge_waiting(judge)
         for article, moment in sorted(earlier.values(), key=lambda found: found[1]):
             self._remember(judge, article, verdict.channel, moment)
         self._met.update([*earlier, verdict.id])
         self.counts["gone" if gone else "replayed"] += 1
-        if not gone:
+        if not (gone or asked_for):
             self._waiting.append((verdict, Arrival(verdict.article, verdict.channel, arrived)))
         elif is_news(verdict):
             self._remember(judge, verdict.article, verdict.channel, arrived)

@@ -1,10 +1,12 @@
 """Which cases are learnt from, and which are tested."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
-from random import Random
 
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.model_selection import GroupShuffleSplit, StratifiedGroupKFold, StratifiedKFold
 
 from newsift.errors import InputError
 from newsift.training.cases import Case
@@ -37,31 +39,21 @@ def keep_aside(cases: Sequence[Case], share: float, seed: int) -> tuple[list[Cas
 
     Single cases are kept aside only if no event can be spared.
     """
-    for groups in ([case.event for case in cases], list(map(str, range(len(cases))))) if share else ():
-        if chosen := _best_draw(groups, [case.novel for case in cases], share, Random(seed)):
-            pairs = list(zip(cases, groups, strict=True))
-            return [c for c, group in pairs if group not in chosen], [
-                c for c, group in pairs if group in chosen
-            ]
+    labels = np.array([case.novel for case in cases])
+
+    def error(aside: NDArray[np.intp]) -> float:
+        taken = np.bincount(labels[aside], minlength=2) / np.bincount(labels, minlength=2).clip(1)
+        return math.inf if taken.max() > 0.5 else float(np.sum(abs(taken - share) + (taken == 0)))
+
+    for groups in ([case.event for case in cases], range(len(cases))) if share else ():
+        count = len(set(groups))
+        # Events differ in size, so fewer and more of them than `share` are tried as well.
+        sizes = {math.ceil(count * share * part) for part in (0.25, 0.5, 1, 1.5)} - {count}
+        splitters = (GroupShuffleSplit(_DRAWS, test_size=size, random_state=seed) for size in sorted(sizes))
+        draws = [draw for splitter in splitters for draw in splitter.split(labels, groups=list(groups))]
+        if draws and error((best := min(draws, key=lambda draw: error(draw[1])))[1]) < math.inf:
+            return [cases[at] for at in best[0]], [cases[at] for at in best[1]]
     return list(cases), []
-
-
-def _best_draw(groups: Sequence[str], labels: Sequence[bool], share: float, random: Random) -> set[str]:
-    sizes, totals, names = Counter(zip(groups, labels, strict=True)), Counter(labels), sorted(set(groups))
-    best: set[str] = set()
-    least_error = float("inf")
-    for _ in range(_DRAWS):
-        chosen, taken = set(), Counter[bool]()
-        for name in random.sample(names, len(names)):
-            if taken.total() >= share * len(labels):
-                break
-            if all(2 * (totals[c] - taken[c] - sizes[name, c]) >= totals[c] for c in totals):
-                chosen.add(name)
-                taken.update({c: sizes[name, c] for c in totals})
-        error = sum(abs(taken[c] / totals[c] - share) + (not taken[c]) for c in totals)
-        if error < least_error:
-            best, least_error = chosen, error
-    return best
 
 
 def folds_of(cases: Sequence[Case], count: int, seed: int, *, by_event: bool) -> list[Fold]:

@@ -11,8 +11,7 @@ from newsift.feeds.files.source import OnError
 from newsift.feeds.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
 from newsift.fields import article_from_fields
 from newsift.records import Article
-from newsift.training.cases import Case
-from newsift.training.labels import read_label
+from newsift.training.cases import Case, read_label
 
 _UNDECIDED = "confusion"
 

@@ -10,7 +10,7 @@ _COST_OF_HIDING = 2
 _STEPS = 100
 
 
-class Fit(NamedTuple):
+class ThresholdFit(NamedTuple):
     threshold: float
     agrees: int
     """With how many corrections."""
@@ -24,7 +24,7 @@ def turns_on_threshold(verdict: Verdict) -> bool:
     return verdict.kind in ("new", "update", "redundant") and bool(verdict.sources)
 
 
-def fit_threshold(corrections: Sequence[tuple[Verdict, bool]], present: float) -> Fit:
+def fit_threshold(corrections: Sequence[tuple[Verdict, bool]], present: float) -> ThresholdFit:
     """Each verdict comes with whether it was wanted. Of equally good thresholds, the nearest wins."""
     answers = [(verdict.novelty, wanted) for verdict, wanted in corrections if turns_on_threshold(verdict)]
 
@@ -38,7 +38,7 @@ def fit_threshold(corrections: Sequence[tuple[Verdict, bool]], present: float) -
     candidates = [present, *(step / _STEPS for step in range(1, _STEPS))]
     best = min(candidates, key=lambda each: (sum(mistakes(each)), abs(each - present)))
     total = len(answers)
-    return Fit(best, total - len(mistakes(best)), total - len(mistakes(present)), total)
+    return ThresholdFit(best, total - len(mistakes(best)), total - len(mistakes(present)), total)
 
 
 def would_change(verdict: Verdict, present: float, threshold: float) -> bool:

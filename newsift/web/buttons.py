@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable, Mapping
 
 from newsift.errors import InputError
-from newsift.reading.cards import lead_of
-from newsift.reading.display import headline
-from newsift.reading.mutes import Mute, editing_mutes
-from newsift.reading.requests import Deliver, PollNow
 from newsift.records import Arrival, Wanted
+from newsift.store.mutes import Mute, editing_mutes
+from newsift.store.requests import Deliver, PollNow
+from newsift.stream.presentation.cards import lead_of
+from newsift.stream.presentation.display import headline
 from newsift.training import feedback
 from newsift.web.visit import Refusal, Visit, quoted
 

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from newsift.reading.mutes import mutes_in_force
+from newsift.store.mutes import mutes_in_force
 from newsift.store.stories import COUNT_LIMIT
 from newsift.training.threshold import fit_threshold, would_change
 from newsift.web.visit import Visit

@@ -7,10 +7,9 @@ from datetime import UTC, date, datetime, timedelta
 from aiohttp import web
 from cachetools import LRUCache
 
-from newsift.reading import display
-from newsift.reading.digest import digest_of
-from newsift.reading.digest_formats import as_html_fragment, title_of
 from newsift.records import stable_id
+from newsift.stream.presentation import display
+from newsift.stream.presentation.digest import digest_of, title_of, written
 from newsift.web.feed_formats import FORMATS, Entry, Head, feed_url
 from newsift.web.output_feeds import reader_has
 from newsift.web.visit import Visit
@@ -33,8 +32,8 @@ class DigestFeeds:
         if not entries and (so_far := self._entry(visit, channel, f"{today}-so-far", _start(today), now)):
             entries = [so_far]
 
-        written = [form.entry(entry) for entry in entries]
-        etag = stable_id(*map(bytes.decode, written))
+        parts = [form.entry(entry) for entry in entries]
+        etag = stable_id(*map(bytes.decode, parts))
         response = web.Response(
             content_type=form.media_type, charset="utf-8", headers={"ETag": f'W/"{etag}"'}
         )
@@ -49,7 +48,7 @@ class DigestFeeds:
             next_url=None,
             updated=entries[0].updated if entries else display.rfc3339(now),
         )
-        response.body = form.feed(head, written)
+        response.body = form.feed(head, parts)
         return response
 
     def _entry(self, visit: Visit, channel: str, name: str, since: float, until: float) -> Entry | None:
@@ -69,7 +68,7 @@ class DigestFeeds:
                     kind="digest",
                     published=display.rfc3339(until),
                     updated=display.rfc3339(until),
-                    html=as_html_fragment(digest, visit.site_url()),
+                    html=written(digest, "fragment", visit.site_url()),
                 )
             return self._entries[key]
 

@@ -6,9 +6,9 @@ from urllib.parse import urlencode
 
 import msgspec
 
-from newsift.reading import display
 from newsift.store.stories import Stored
 from newsift.store.verdicts import ATOM_ID_PREFIX
+from newsift.stream.presentation import display
 from newsift.web.rendering import render, templates
 from newsift.web.visit import Visit
 

@@ -10,9 +10,9 @@ from newsift.config.feeds import FeedSettings
 from newsift.errors import StateError
 from newsift.feeds.health import FeedHealth, health_of
 from newsift.feeds.record import FeedRecord, position_name
-from newsift.reading import display
 from newsift.store.positions import Positions
 from newsift.store.verdicts import VerdictLog
+from newsift.stream.presentation import display
 from newsift.web.visit import Visit
 
 _PER_PAGE = 100

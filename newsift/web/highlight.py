@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 
-from newsift.reading.display import shortened
 from newsift.records import Article, FactChange
+from newsift.stream.presentation.display import shortened
 from newsift.text.words import stem
 
 Runs = list[tuple[str, bool]]

@@ -9,9 +9,9 @@ from aiohttp import web
 from cachetools import LRUCache
 
 from newsift.config import Settings
-from newsift.reading import display
 from newsift.records import DAY, stable_id
 from newsift.store.stories import NEWEST
+from newsift.stream.presentation import display
 from newsift.web.feed_formats import FORMATS, Head, entry_of, feed_url
 from newsift.web.visit import Visit
 

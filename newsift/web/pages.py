@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from aiohttp import web
 
-from newsift.reading.cards import Card, card_of, lead_of
 from newsift.store.search import SearchIndex, search_terms
 from newsift.store.stories import COUNT_LIMIT, REPEATS, REPORTS, Stored
+from newsift.stream.presentation.cards import Card, card_of, lead_of
 from newsift.web.last_visit import last_visit, note_visit
 from newsift.web.visit import Refusal, Visit
 

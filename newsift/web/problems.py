@@ -7,10 +7,10 @@ from typing import NamedTuple
 from aiohttp import web
 
 from newsift.errors import StateError
-from newsift.reading import display
-from newsift.reading.mutes import read_mutes
+from newsift.store.mutes import read_mutes
 from newsift.store.positions import Positions
 from newsift.store.verdicts import VerdictLog
+from newsift.stream.presentation import display
 from newsift.stream.sending.progress import troubles
 from newsift.web.feed_health import feed_rows
 from newsift.web.visit import Visit

@@ -9,13 +9,13 @@ from urllib.parse import urlencode
 from aiohttp import web
 
 from newsift.config import Settings
-from newsift.reading.display import shortened
-from newsift.reading.mutes import unmuted_stories
-from newsift.reading.names import Names
-from newsift.reading.requests import Requests
 from newsift.records import Verdict, Wanted
 from newsift.store.database import Database
+from newsift.store.mutes import unmuted_stories
+from newsift.store.requests import Requests
 from newsift.store.stories import NEWEST, Stored, Stories
+from newsift.stream.presentation.cards import Names
+from newsift.stream.presentation.display import shortened
 from newsift.training.feedback import answers
 from newsift.web import access
 from newsift.web.rendering import render

@@ -9,10 +9,12 @@ import msgspec
 import pytest
 
 from newsift.config import load_settings
+from newsift.dates import parse_date
 from newsift.errors import InputError, NewsiftError
 from newsift.feeds.files import read_articles
+from newsift.feeds.lenient_json import article_from_json
 from newsift.feeds.opml import read_opml
-from newsift.fields import article_from_fields, article_from_json, parse_date
+from newsift.fields import article_from_fields
 from newsift.records import Article
 from tests.feeds.support import item, rss
 
@@ -81,6 +83,7 @@ def test_an_undeclared_encoding_is_named_and_not_guessed(tmp_path, form):
         "March 5, 2024 2:30 PM",
         "05.03.2024 14:30", "2024/03/05 14:30", "5-Mar-2024 14:30:00", "2024年3月5日 14:30", 1709649000,
         "1709649000000", 45356.604166667, "Di, 05 Mär 2024 15:30:00 +0100", "20240305T143000Z",
+        "5. März 2024 14:30", "5 марта 2024 14:30", "mar, 05 mars 2024 14:30", "wt., 05 marca 2024 14:30",
         "Tue Mar 05 2024 15:30:00 GMT+0100 (Central European Standard Time)",
     ],
 )  # fmt: skip

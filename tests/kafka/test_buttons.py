@@ -3,7 +3,7 @@
 import json
 
 from newsift import NoveltyFilter
-from newsift.reading.requests import PollNow, Requests
+from newsift.store.requests import PollNow, Requests
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.crawl import Crawl
 from newsift.stream.kafka.forwarding import Forwarder

@@ -8,11 +8,11 @@ import pytest
 from newsift.config import Settings, load_settings
 from newsift.config.notify import last_digest_time
 from newsift.errors import ConfigError
-from newsift.reading.messages import inert
-from newsift.reading.mutes import Mute, editing_mutes
 from newsift.records import DAY, FactChange
+from newsift.store.mutes import Mute, editing_mutes
 from newsift.store.positions import Positions
 from newsift.stream.sending import notifications
+from newsift.stream.sending.messages import inert
 from newsift.stream.sending.progress import destinations, troubles
 from newsift.stream.sending.sender import sending
 from tests.web.site import eventually, verdict

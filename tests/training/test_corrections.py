@@ -1,10 +1,12 @@
 """`feedback` and `replay`, beside a filter that holds the state folder."""
 
+import time
 from pathlib import Path
 
 import pytest
 
 from newsift import Article, NoveltyFilter, Settings
+from newsift.records import Arrival, Wanted
 from newsift.training.case_files import read_cases
 from tests.support import json_lines
 from tests.training.samples import KNOWN, UNKNOWN, call, write_lines
@@ -84,3 +86,13 @@ def test_replay_shows_what_a_real_run_would_change_and_changes_nothing(running, 
     assert expected or threshold
     assert dump(running) == before
     assert call("replay").stdout == ""
+
+
+def test_replay_leaves_what_the_reader_asked_for_delivered(running):
+    _, held = running.sift([FIRST, REPEAT])
+    arrivals = [Arrival(REPEAT, held.channel, time.time(), wanted=Wanted(held.id, held.story))]
+    running.commit(arrivals, decision := running.decide(arrivals))
+    assert decision.verdicts[0].deliver and not held.deliver
+    assert running.sift([Article(id="copy", text=REPEAT.text)])[0].kind == "duplicate"
+    result = call("replay")
+    assert result.stdout == "" and "Of 4 verdicts, 0 would change" in result.stderr

@@ -9,13 +9,12 @@ import torch
 from newsift import NoveltyFilter
 from newsift.encoder import hub
 from newsift.encoder.bilstm import BiLstm
-from newsift.encoder.registry import Identity, identify, keep_copy, open_encoder, open_identified
-from newsift.encoder.transformer import download
+from newsift.encoder.hub import download
+from newsift.encoder.registry import Identity, identify, keep_copy, open_identified
 from newsift.errors import InputError, ModelError
-from newsift.training.bilstm_training import pair_features
 from newsift.training.case_files import refuse
-from newsift.training.nli_pairs import read_splits
-from newsift.training.word_vectors import word_vectors
+from newsift.training.paper.bilstm import pair_features, word_vectors
+from newsift.training.paper.nli_pairs import read_splits
 from tests.training.samples import call, pairs, printed, write_lines
 
 ENCODER_V1 = Path(__file__).parent.parent / "fixtures" / "encoder-v1"
@@ -103,7 +102,7 @@ def test_an_encoder_of_format_1_opens_and_ignores_padding(tmp_path):
 
 
 def test_a_sentence_transformers_model_from_the_hub_and_from_a_folder(tmp_path):
-    expected = open_encoder("minilm", None, None).encode(SENTENCES)
+    expected = open_identified(identify("minilm"), None, None).encode(SENTENCES)
     local = identify(str(download(*hub.MINILM)))
     keep_copy(local, tmp_path)
     copied = identify(str(tmp_path / "encoder"))

@@ -6,9 +6,9 @@ import pytest
 
 from newsift import Article
 from newsift.classifier.rdv import VARIANTS
-from newsift.training.baselines import BASELINES
 from newsift.training.cases import Case
-from newsift.training.paper_tables import PUBLISHED, render
+from newsift.training.paper.baselines import BASELINES
+from newsift.training.paper.tables import PUBLISHED, render
 from newsift.training.splits import folds_of, keep_aside
 from tests.training.samples import printed
 

@@ -10,7 +10,7 @@ import pytest
 from newsift import NoveltyFilter
 from newsift.errors import ModelError
 from newsift.training.fit import Schedule
-from newsift.training.recipes import afresh
+from newsift.training.train import afresh
 from tests.training.samples import call, cases, printed, write_lines
 
 MODEL_V1 = Path(__file__).parent.parent / "fixtures" / "model-v1"

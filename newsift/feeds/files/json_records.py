@@ -7,8 +7,8 @@ from typing import Any
 
 from newsift.errors import InputError
 from newsift.feeds.files.source import OnError, Record, check_decoded, whole_lines
+from newsift.feeds.lenient_json import LENIENT_JSON, decode_json, storable
 from newsift.feeds.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
-from newsift.fields import LENIENT_JSON, decode_json, storable
 
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD]")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from newsift.dates import DateOrder
 from newsift.errors import InputError
 from newsift.feeds.files.csv_records import csv_rows, heading_in
 from newsift.feeds.files.json_records import json_lines, json_values
@@ -22,7 +23,7 @@ from newsift.feeds.files.source import (
     refuse,
 )
 from newsift.feeds.limits import MAX_DOCUMENT_BYTES
-from newsift.fields import DateOrder, article_from_fields, field_named
+from newsift.fields import article_from_fields, field_named
 from newsift.records import Article
 
 if TYPE_CHECKING:

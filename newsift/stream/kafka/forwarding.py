@@ -11,7 +11,7 @@ from kafka.errors import KafkaError
 from newsift.config import Settings
 from newsift.config.kafka import KafkaSettings
 from newsift.errors import InputError, NewsiftError
-from newsift.reading.requests import Deliver, Request, Requests
+from newsift.store.requests import Deliver, Request, Requests
 from newsift.stream.kafka import clients, topics
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.feed_status import poll_request

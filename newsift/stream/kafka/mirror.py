@@ -9,9 +9,9 @@ from newsift.config.kafka import KafkaSettings
 from newsift.config.watch import SettingsWatcher
 from newsift.errors import StateError
 from newsift.feeds.record import POSITION_PREFIX
-from newsift.reading.requests import Requests
 from newsift.store.database import Database
 from newsift.store.positions import Positions
+from newsift.store.requests import Requests
 from newsift.store.verdicts import VerdictLog
 from newsift.stream import metrics
 from newsift.stream.kafka import clients, topics

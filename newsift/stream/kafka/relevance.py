@@ -7,7 +7,7 @@ from kafka.consumer.fetcher import ConsumerRecord
 
 from newsift.config import Settings
 from newsift.errors import InputError
-from newsift.fields import article_from_json
+from newsift.feeds.lenient_json import article_from_json
 from newsift.intake import Intake
 from newsift.records import Arrival, Article
 from newsift.stream import metrics

@@ -7,13 +7,13 @@ from pydantic import SecretStr
 
 from newsift.config import Settings
 from newsift.config.notify import last_digest_time
-from newsift.reading.digest import digest_of
-from newsift.reading.messages import articles_message, digest_message
-from newsift.reading.mutes import unmuted_stories
-from newsift.reading.names import Names
 from newsift.records import Verdict
 from newsift.store.database import Database
+from newsift.store.mutes import unmuted_stories
 from newsift.store.verdicts import VerdictLog
+from newsift.stream.presentation.cards import Names
+from newsift.stream.presentation.digest import digest_of
+from newsift.stream.sending.messages import articles_message, digest_message
 from newsift.stream.sending.receiver import Parcel
 from newsift.stream.sending.service import Service
 

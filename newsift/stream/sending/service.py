@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import SecretStr
 
 from newsift.config.notify import apprise_service
-from newsift.reading.messages import Message
+from newsift.stream.sending.messages import Message
 from newsift.stream.sending.receiver import Failure
 
 _ROOM_FOR_TAGS = 16

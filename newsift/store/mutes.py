@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock
 
+from newsift.disk import editing, replace_file
 from newsift.errors import StateError
 from newsift.store.database import Database
 from newsift.store.stories import Stories
@@ -58,11 +58,6 @@ def read_mutes(state: Path) -> dict[str, Mute]:
 
 @contextmanager
 def editing_mutes(state: Path) -> Iterator[dict[str, Mute]]:
-    path, draft = state / FILE_NAME, state / f"{FILE_NAME}.new"
-    try:
-        with FileLock(state / "muted.lock"):
-            yield (mutes := read_mutes(state))
-            draft.write_bytes(msgspec.json.encode(_File(MUTES_FORMAT, mutes)))
-            draft.replace(path)
-    except OSError as error:
-        raise StateError(f"cannot write {path}: {error.strerror}") from error
+    with editing(state / FILE_NAME, StateError):
+        yield (mutes := read_mutes(state))
+        replace_file(state / FILE_NAME, msgspec.json.encode(_File(MUTES_FORMAT, mutes)))

@@ -8,10 +8,10 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import msgspec
 
+from newsift.disk import replace_file
 from newsift.errors import InputError, StateError
 from newsift.records import Arrival, stable_id
 
@@ -40,9 +40,7 @@ class Requests:
         """Replaces any request that is waiting on the same verdict or feed."""
         try:
             self._folder.mkdir(exist_ok=True)
-            with NamedTemporaryFile(dir=self._folder, delete=False) as draft:
-                draft.write(msgspec.json.encode(request))
-            Path(draft.name).replace(self._file(subject))
+            replace_file(self._file(subject), msgspec.json.encode(request))
         except OSError as error:
             raise StateError(f"cannot write in {self._folder}: {error.strerror}") from error
 

@@ -1,20 +1,45 @@
-"""A digest as text, Markdown, HTML and JSON Lines. In each of them, an article's words stay words."""
+"""The top stories of a span of time, as text, Markdown, HTML and JSON Lines. Articles' words stay words."""
 
 import re
-from collections.abc import Callable
 from datetime import UTC, datetime
+from typing import NamedTuple
 from urllib.parse import quote
 
-import jinja2
 import msgspec
 
-from newsift.reading import display
-from newsift.reading.cards import Card
-from newsift.reading.digest import Digest
+from newsift.config import Settings
 from newsift.records import DEFAULT_CHANNEL, Verdict
+from newsift.store.database import Database
+from newsift.store.mutes import unmuted_stories
+from newsift.stream.presentation import display
+from newsift.stream.presentation.cards import Card, Names, card_of
 
+DEFAULT_TOP = 10
+
+_TEMPLATES = {
+    "text": "digest.txt", "markdown": "digest.md", "html": "digest_document.html", "fragment": "digest.html",
+}  # fmt: skip
 _OUTLETS_NAMED = 4
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>&~|$#!]|(?<=:)/|(?<=www)\.|@", re.IGNORECASE)
+
+
+class Digest(NamedTuple):
+    channel: str
+    since: float
+    until: float
+    cards: list[Card]
+
+
+def digest_of(
+    database: Database, settings: Settings, channel: str, since: float, until: float, top: int = DEFAULT_TOP
+) -> Digest:
+    """Times are in seconds since the epoch, and `until` is left out. Muted stories are too."""
+    with database.snapshot():
+        stories, names = unmuted_stories(database), Names(settings, database)
+        ranked = stories.most_reported(channel, since, until, top)
+        return Digest(
+            channel, since, until, [card_of(stories, names, each, (since, until)) for each in ranked]
+        )
 
 
 def title_of(digest: Digest) -> str:
@@ -25,27 +50,13 @@ def title_of(digest: Digest) -> str:
     return f"Top stories{where}, {since.day} {since:%b %H:%M} to {until.day} {until:%b %H:%M}"
 
 
-def as_text(digest: Digest) -> str:
-    return _render("digest.txt", digest)
-
-
-def as_markdown(digest: Digest) -> str:
-    return _render("digest.md", digest)
-
-
-def as_html(digest: Digest) -> str:
-    """A whole document, with no style sheet or picture to load."""
-    return _render("digest_document.html", digest)
-
-
-def as_html_fragment(digest: Digest, site: str = "") -> str:
-    """With the `site` where the pages are served, each story links to its timeline."""
-    return _render("digest.html", digest, site)
-
-
-def as_json_lines(digest: Digest) -> str:
-    return (
-        msgspec.json.Encoder().encode_lines([_fields(card, digest.channel) for card in digest.cards]).decode()
+def written(digest: Digest, form: str, site: str = "") -> str:
+    """`html` is a whole document. With the `site` of the pages, each story links to its timeline."""
+    if form == "json":
+        lines = [_fields(card, digest.channel) for card in digest.cards]
+        return msgspec.json.Encoder().encode_lines(lines).decode()
+    return display.showable(
+        _templates.get_template(_TEMPLATES[form]).render(digest=digest, title=title_of(digest), site=site)
     )
 
 
@@ -70,11 +81,6 @@ def _update(verdict: Verdict) -> dict[str, object]:
     }
 
 
-def _render(template: str, digest: Digest, site: str = "") -> str:
-    values = {"digest": digest, "title": title_of(digest), "site": site}
-    return display.showable(_templates.get_template(template).render(values))
-
-
 def reported_by(card: Card) -> str:
     names = [display.shortened(name, 30) for name, _ in card.named[:_OUTLETS_NAMED]]
     if len(card.outlets) < 2:
@@ -92,20 +98,5 @@ def _markdown_link(verdict: Verdict) -> str:
     return f"[{title}]({quote(url, '%/:?#@!$&*+,;=')})" if url else title
 
 
-_templates = jinja2.Environment(
-    loader=jinja2.PackageLoader("newsift.reading"),
-    autoescape=jinja2.select_autoescape(),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_templates.filters.update(
-    display.FILTERS, reported_by=reported_by, markdown=_markdown, markdown_link=_markdown_link
-)
-
-FORMATS: dict[str, Callable[[Digest], str]] = {
-    "text": as_text,
-    "markdown": as_markdown,
-    "html": as_html,
-    "json": as_json_lines,
-}
+_templates = display.templates_of("newsift.stream.presentation")
+_templates.filters.update(reported_by=reported_by, markdown=_markdown, markdown_link=_markdown_link)

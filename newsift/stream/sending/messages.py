@@ -6,11 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
-from newsift.reading import display
-from newsift.reading.digest import Digest
-from newsift.reading.digest_formats import reported_by, title_of
-from newsift.reading.names import Names
 from newsift.records import DEFAULT_CHANNEL, Verdict
+from newsift.stream.presentation import display
+from newsift.stream.presentation.cards import Names
+from newsift.stream.presentation.digest import Digest, reported_by, title_of
 
 _LONGEST_LINE = 200
 _SHORTEST_LINE = 10

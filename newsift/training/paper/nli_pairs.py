@@ -20,23 +20,23 @@ _KEYS = (("a", "b"), ("sentence1", "sentence2"), ("premise", "hypothesis"))
 _SPLITS = {"train": "train", "dev": "dev", "val": "dev", "validation": "dev", "test": "test"}
 
 
-class Pair(NamedTuple):
+class NliPair(NamedTuple):
     premise: str
     hypothesis: str
     label: int
 
 
 class Splits(NamedTuple):
-    train: list[Pair]
-    dev: list[Pair]
-    test: dict[str, list[Pair]]
+    train: list[NliPair]
+    dev: list[NliPair]
+    test: dict[str, list[NliPair]]
     """By file."""
 
 
 def read_splits(paths: Sequence[Path], on_error: OnError) -> Splits:
     """A pair's split is its `split`, or else is in its file's name. A tested premise is never trained on."""
-    parts: dict[str, list[Pair]] = {"train": [], "dev": []}
-    test: dict[str, list[Pair]] = defaultdict(list)
+    parts: dict[str, list[NliPair]] = {"train": [], "dev": []}
+    test: dict[str, list[NliPair]] = defaultdict(list)
     for file in (file for path in paths for file in _files(path)):
         named = next((word for word in re.findall("[a-z]+", file.name.lower()) if word in _SPLITS), "train")
         for place, fields in _table(file, on_error) if _is_table(file) else read_records(file, on_error):
@@ -80,7 +80,7 @@ def _table(file: Path, on_error: OnError) -> Iterator[Record]:
         on_error(InputError(f"{file}: {error}"))
 
 
-def _pair(fields: dict[str, Any]) -> Pair | None:
+def _pair(fields: dict[str, Any]) -> NliPair | None:
     first, second = next((keys for keys in _KEYS if keys[0] in fields), _KEYS[0])
     for key in (first, second):
         if not (isinstance(fields.get(key), str) and fields[key].strip()):
@@ -90,10 +90,10 @@ def _pair(fields: dict[str, Any]) -> Pair | None:
         return None
     if label not in (*LABELS, "0", "1", "2"):
         raise InputError(f"unknown label {label[:40]!r}; use {', '.join(LABELS)}")
-    return Pair(fields[first], fields[second], int(label) if label.isdigit() else LABELS.index(label))
+    return NliPair(fields[first], fields[second], int(label) if label.isdigit() else LABELS.index(label))
 
 
-def _tenth(pairs: Sequence[Pair]) -> list[Pair]:
+def _tenth(pairs: Sequence[NliPair]) -> list[NliPair]:
     """Every pair of a tenth of the premises."""
     premises = sorted({pair.premise for pair in pairs}, key=lambda text: (zlib.crc32(text.encode()), text))
     chosen = set(premises[::10])

@@ -7,6 +7,8 @@ from mimetypes import guess_type
 from typing import NamedTuple
 from urllib.parse import quote
 
+import jinja2
+
 from newsift.records import DAY, Article, Verdict
 from newsift.store.stories import COUNT_LIMIT, Stored
 
@@ -146,10 +148,19 @@ def segment(name: str) -> str:
     return quote(name, safe="")
 
 
-FILTERS = {
-    function.__name__: function
-    for function in (
+def templates_of(package: str) -> jinja2.Environment:
+    """Its HTML and XML templates escape everything that they are given."""
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(package),
+        autoescape=jinja2.select_autoescape(),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    filters = (
         added_sentences, ago, counted, dated, enclosures, headline, host, link, rfc3339, segment, shortened,
         teaser, what_changed,
-    )
-}  # fmt: skip
+    )  # fmt: skip
+    templates.filters.update({function.__name__: function for function in filters})
+    return templates

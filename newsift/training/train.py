@@ -1,9 +1,9 @@
-"""Trains a novelty CNN on a user's cases: one of the paper's, or the shipped kind."""
+"""Trains a novelty CNN on some of a user's cases, and measures it on the rest with the real filter."""
 
 import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
 import torch
@@ -13,15 +13,16 @@ from newsift.classifier.cnn import Cnn
 from newsift.classifier.model import MODEL_FORMAT, WEIGHTS, Line, Manifest
 from newsift.classifier.rows import RowBuilder
 from newsift.config import Settings
-from newsift.encoder.cached import Cached
 from newsift.encoder.device import resolve_device
 from newsift.encoder.reader import shared_reader
 from newsift.encoder.registry import Identity, identify, keep_copy, open_identified, recorded
 from newsift.errors import ModelError
 from newsift.training.cases import Case
+from newsift.training.evaluation import answers_of, judge_cases, report
 from newsift.training.fit import Schedule, fit
-from newsift.training.novelty_model import examples_of, save_model
-from newsift.training.paper import paper_examples
+from newsift.training.novelty_model import examples_of, paper_examples, save_model
+from newsift.training.splits import keep_aside
+from newsift.training.staging import staged
 
 COVERAGE = "rdv-se-coverage"
 _AFRESH = Schedule(epochs=30, learning_rate=1e-3, batch_size=16, weight_decay=2.0, anneal=True)
@@ -69,7 +70,7 @@ def _variant_of(manifest: Manifest) -> str | None:
     return None if manifest.reads else COVERAGE if manifest.evidence else manifest.variant
 
 
-def train_into(
+def _train_into(
     folder: Path,
     recipe: Recipe,
     cases: Sequence[Case],
@@ -79,19 +80,19 @@ def train_into(
 ) -> None:
     device, manifest, epochs = resolve_device(settings.device), recipe.manifest, recipe.schedule.epochs
     torch_device = device if device == "cuda" else None
-    encoder = open_identified(recipe.encoder, settings.encoder_dir, torch_device)
-    rows = RowBuilder(manifest, encoder and Cached(encoder, math.inf))
+    encoder = open_identified(recipe.encoder, settings.encoder_dir, torch_device, math.inf)
+    rows = RowBuilder(manifest, encoder)
     say(f"Encoding {len(cases):,} cases")
     reader = shared_reader(torch_device) if manifest.reads else None
     examples = examples_of(cases, rows, reader) if manifest.evidence else paper_examples(cases, rows)
     say(f"Training {recipe.describe()}, on {device}")
 
-    def report(epoch: int, loss: float) -> None:
+    def progress(epoch: int, loss: float) -> None:
         if epoch == epochs or epoch % math.ceil(epochs / _PROGRESS_LINES) == 0:
             say(f"epoch {epoch} of {epochs}: loss {loss:.4f}")
 
     start = _calibrated(recipe.start, manifest.calibration) if recipe.start else None
-    network = fit(examples, recipe.schedule, seed, start=start, device=device, on_epoch=report)
+    network = fit(examples, recipe.schedule, seed, start=start, device=device, on_epoch=progress)
     keep_copy(recipe.encoder, folder)
     save_model(network, replace(manifest, calibration=Line()), folder)
 
@@ -109,3 +110,39 @@ def _calibrated(model: Path, line: Line) -> Cnn:
         network.output.weight.mul_(line.slope)
         network.output.bias.mul_(line.slope).add_(line.intercept)
     return network
+
+
+def train_and_measure(
+    cases: Sequence[Case],
+    recipe: Recipe,
+    out: Path,
+    settings: Settings,
+    *,
+    share_aside: float,
+    seed: int,
+    say: Callable[[str], None],
+) -> dict[str, Any]:
+    """`before` is the starting model's report, or else the shipped one's. `out` may be the starting model."""
+    learnt, aside = keep_aside(cases, share_aside, seed)
+    by_event = {case.event for case in learnt}.isdisjoint(case.event for case in aside)
+    if not by_event:
+        say("No whole event can be spared, so single cases are kept aside. That flatters the new model.")
+    old = settings.replace(model=recipe.start)
+    with staged(out, novelty_model=True) as folder:
+        new = settings.replace(model=folder)
+        _train_into(folder, recipe, learnt, settings, seed, say)
+        return {
+            "model": str(out),
+            "variant": recipe.manifest.variant,
+            "encoder": recipe.encoder.name,
+            "epochs": recipe.schedule.epochs,
+            "trained_on": len(learnt),
+            "kept_aside": len(aside),
+            "kept_aside_by_event": by_event,
+            "before": _measure(aside, old) if aside else None,
+            "after": _measure(aside, new) if aside else None,
+        }
+
+
+def _measure(cases: Sequence[Case], settings: Settings) -> dict[str, Any]:
+    return report(cases, answers_of(cases, judge_cases(cases, settings)))

@@ -1,23 +1,32 @@
 """Trains the BiLSTM to tell entailment, contradiction and neither apart (the paper's section 3.1)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from copy import deepcopy
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
+import wordfreq
 from torch import Tensor, nn
 
-from newsift.encoder.bilstm import BiLstm, words_of
+from newsift.encoder.bilstm import SPARE_ROWS, BiLstm, words_of
+from newsift.encoder.static import WIDTH, static_vectors
+from newsift.errors import InputError
 from newsift.filter.novelty_filter import in_batches
-from newsift.training.nli_pairs import LABELS, Pair, Splits
-from newsift.training.word_vectors import word_vectors
+from newsift.text.terms import Floats, terms_of
+from newsift.training.paper.nli_pairs import LABELS, NliPair, Splits
 
 _BATCH_SIZE = 64
 _LEARNING_RATE = 2e-3
 _HIDDEN = 512
 _REPORT_EVERY = 200
+
+_COMMON_WORDS = 30_000
+"""News has many words that the training pairs lack, so this many common ones are kept as well."""
+_LENGTH = 5.0
+"""About that of a GloVe vector."""
 
 
 class Plan(NamedTuple):
@@ -41,12 +50,12 @@ class _Classifier(nn.Module):
             nn.Linear(4 * encoder.width, _HIDDEN), nn.ReLU(), nn.Dropout(0.1), nn.Linear(_HIDDEN, len(LABELS))
         )
 
-    def forward(self, pairs: Sequence[Pair]) -> tuple[Tensor, Tensor]:
+    def forward(self, pairs: Sequence[NliPair]) -> tuple[Tensor, Tensor]:
         """Logits and labels."""
         p, h = self.encoder([pair.premise for pair in pairs] + [pair.hypothesis for pair in pairs]).chunk(2)
         return self.head(pair_features(p, h)), torch.tensor([pair.label for pair in pairs], device=p.device)
 
-    def score(self, pairs: Sequence[Pair]) -> dict[str, float]:
+    def score(self, pairs: Sequence[NliPair]) -> dict[str, float]:
         self.eval()
         with torch.inference_mode():
             answers = map(self, in_batches(pairs))
@@ -93,3 +102,44 @@ def train_bilstm(splits: Splits, plan: Plan, say: Callable[[str], None]) -> tupl
         "dev": best_dev,
         "test": {name: model.score(pairs) for name, pairs in splits.test.items()},
     }
+
+
+def word_vectors(needed: Collection[str], file: Path | None, seed: int) -> tuple[list[str], Floats]:
+    """A vocabulary, and a row for each of its words and each spare row."""
+    random = np.random.default_rng(seed)
+    known = _from_file(file, needed) if file else _shipped(needed, random)
+    table = np.array(list(known.values()), np.float32)
+    spare = random.normal(0, table.std(), (SPARE_ROWS, table.shape[1]))
+    return list(known), np.concatenate([table, spare], dtype=np.float32)
+
+
+def _shipped(needed: Collection[str], random: np.random.Generator) -> dict[str, Floats]:
+    """The static vectors leave out function words and punctuation, which get random ones."""
+    known = {}
+    for word in sorted({*needed, *wordfreq.top_n_list("en", _COMMON_WORDS, "small")}):
+        if terms := terms_of(word):
+            known[word] = static_vectors().of_terms(np.array(terms[:1]))[0] * np.float32(_LENGTH)
+        else:
+            known[word] = random.normal(0, _LENGTH / WIDTH**0.5, WIDTH).astype(np.float32)
+    return known
+
+
+def _from_file(file: Path, needed: Collection[str]) -> dict[str, Floats]:
+    """GloVe's and fastText's text format: a word and its numbers on each line, commonest first."""
+    known: dict[str, Floats] = {}
+    width = 0
+    with file.open(encoding="utf-8", errors="replace", newline="\n") as lines:
+        for number, line in enumerate(lines, 1):
+            word, _, numbers = line.partition(" ")
+            if number == 1 and word.isdigit() and numbers.strip().isdigit():
+                continue  # fastText's count and width
+            if numbers and word not in known and (number <= _COMMON_WORDS or word in needed):
+                width = width or len(numbers.split())
+                try:
+                    # From the end, since a few of GloVe's words hold spaces.
+                    known[word] = np.array(numbers.split()[-width:], np.float32).reshape(width)
+                except ValueError as error:
+                    raise InputError(f"{file}:{number}: expected a word and {width} numbers") from error
+    if not known:
+        raise InputError(f"{file}: it holds no word vector")
+    return known

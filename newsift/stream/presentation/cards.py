@@ -3,19 +3,60 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from newsift.outlets import outlet_of
-from newsift.reading.display import headline, what_changed
-from newsift.reading.names import Names
+from newsift.config import Settings
+from newsift.errors import StateError
+from newsift.feeds.record import FeedRecord, position_name
+from newsift.outlets import named_source, outlet_of
+from newsift.records import Article
+from newsift.store.database import Database
+from newsift.store.positions import Positions
 from newsift.store.stories import EVERY_KIND, NEWEST, REPEATS, REPORTS, Stored, Stories
+from newsift.stream.presentation.display import headline, host, shortened, what_changed
+
+_LONGEST_NAME = 60
 
 _OPENING_REPORTS = 12
 _TYPICAL_ENOUGH = 0.6
 _RECENT_REPORTS = 20
 _DEVELOPMENTS_SHOWN = 3
-_OUTLETS_NAMED = 12
+_OUTLETS_LISTED = 12
+
+
+class Names:
+    """What to call an article's feed or outlet. For one page or message: it remembers the titles read."""
+
+    def __init__(self, settings: Settings, database: Database) -> None:
+        self._settings = settings
+        self._positions = Positions(database)
+        self._feed_title = cache(self._read_feed_title)
+
+    def of(self, article: Article) -> str:
+        """The source that an aggregator names, the feed's title, or the link's host."""
+        name = named_source(article)[0] or self._feed_title(article.feed or "")
+        return shortened(name or host(article.url) or host(article.feed), _LONGEST_NAME)
+
+    def of_outlets(self, articles: Sequence[Article]) -> list[str]:
+        """For articles of different outlets. A feed that links to several of them names none."""
+        names = [self.of(article) for article in articles]
+        uses = Counter(names)
+        return [
+            name if uses[name] == 1 else outlet_of(article)
+            for name, article in zip(names, articles, strict=True)
+        ]
+
+    def _read_feed_title(self, name: str) -> str:
+        """Never a feed's address, which may hold a key."""
+        if (feed := self._settings.feed(name)) and feed.title:
+            return feed.title
+        with suppress(StateError):  # the problems page reports a damaged record
+            if title := FeedRecord.from_bytes(self._positions.get(position_name(name))).title:
+                return title
+        return "" if "/" in name else name
 
 
 class Card(NamedTuple):
@@ -50,7 +91,7 @@ def card_of(stories: Stories, names: Names, story: str, span: tuple[float, float
     reports = stories.in_story(story, REPORTS, _RECENT_REPORTS, before).items
     later = [each for each in reports if each.seq > lead.seq and (not span or each.arrived >= span[0])]
     repeats = stories.in_story(story, REPEATS, _RECENT_REPORTS, before).items if later else []
-    latest = stories.at([each.seq for each in outlets[:_OUTLETS_NAMED]])
+    latest = stories.at([each.seq for each in outlets[:_OUTLETS_LISTED]])
     return Card(
         story,
         lead,

@@ -9,20 +9,15 @@ from newsift.classifier.model import Manifest
 from newsift.classifier.rows import RowBuilder
 from newsift.encoder.protocol import Encoder
 from newsift.text.analysis import Analyser
-from newsift.training.baselines import BASELINES, regression_logits, word_counts
 from newsift.training.cases import Case
-from newsift.training.fit import Example, Schedule, fit
-from newsift.training.novelty_model import examples_of
-from newsift.training.scores import Answer, intervals, measure
+from newsift.training.evaluation import Trial, intervals, measure
+from newsift.training.fit import Schedule, fit
+from newsift.training.novelty_model import paper_examples
+from newsift.training.paper.baselines import BASELINES, regression_logits, word_counts
 from newsift.training.splits import Fold, folds_of
 
 Learner = Callable[[Fold], list[float]]
 """Trains on a fold's first part, and gives logits for its second."""
-
-
-def paper_examples(cases: Sequence[Case], rows: RowBuilder) -> list[Example]:
-    """The paper weighs every case alike."""
-    return [example._replace(weight=1.0) for example in examples_of(cases, rows)]
 
 
 class Experiment:
@@ -51,7 +46,7 @@ class Experiment:
                     say(f"{model}, {scheme.replace('_', ' ')}: fold {number} of {len(folds)}")
                 for at, logit in zip(fold[1], learn(fold), strict=True):
                     case = self._cases[at]
-                    answers.append(Answer(case.event, case.novel, logit, logit >= 0, logit >= 0))
+                    answers.append(Trial(case.event, case.novel, logit, logit >= 0, logit >= 0))
             if answers:
                 scores = measure(answers)
                 interval = intervals(answers).get("macro_f1")
