@@ -48,7 +48,7 @@ gpu:
 	.venv-gpu/bin/pip install --quiet --editable ".[gpu]"
 	.venv-gpu/bin/pip uninstall --quiet --yes faiss-cpu faiss-gpu
 	.venv-gpu/bin/pip install --quiet faiss-gpu
-	.venv-gpu/bin/newsift demo --device cuda
+	.venv-gpu/bin/newsift doctor --device cuda
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

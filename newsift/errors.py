@@ -23,3 +23,7 @@ class UnreadableStateError(StateError):
 
 class ModelError(NewsiftError):
     """A model is missing, damaged or does not fit."""
+
+
+class DeviceError(NewsiftError):
+    """The GPU has failed. Nothing of the call that raised this was stored."""

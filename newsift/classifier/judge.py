@@ -14,8 +14,10 @@ from newsift.classifier.model import MODELS
 from newsift.classifier.reading import Reading, can_read, read
 from newsift.classifier.scorer import Scorer
 from newsift.config import Settings
+from newsift.encoder.device import gpu_failures_named
 from newsift.encoder.pending import Pending, Steps, results
 from newsift.encoder.reader import shared_reader
+from newsift.errors import DeviceError
 from newsift.records import Article, FactChange
 from newsift.text.analysis import Analyser
 from newsift.text.language import has_word_data
@@ -40,13 +42,16 @@ class Judge:
         if not self._chosen.manifest.reads:
             # A model that takes an article whole would hide one new fact among old words.
             self._reading = Scorer(MODELS, None, torch_device, self._reader)
+        if device == "cuda":
+            self._reading.score_sample(math.inf)  # a GPU that cannot run the models is refused at the start
+        self._device = device
         self._failures = FailureLog(log, "A model failed, so doubtful articles are delivered")
 
     def report(self, article: Article) -> Report:
         return Report.of(article, self._analyse)
 
     def prepare(self, comparisons: Sequence[Comparison]) -> list[Pending[Judgement]]:
-        """Begins to judge, and returns without waiting for the cross-encoder. A result never raises."""
+        """Begins to judge, and returns without waiting for the cross-encoder. Only a failed GPU raises."""
         return [Pending(self._failing_safely(each)) for each in comparisons]
 
     def judge(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
@@ -54,7 +59,10 @@ class Judge:
 
     def _failing_safely(self, comparison: Comparison) -> Steps[Judgement]:
         try:
-            return (yield from self._judge(comparison))
+            with gpu_failures_named(self._device):
+                return (yield from self._judge(comparison))
+        except DeviceError:
+            raise
         except Exception as error:  # whatever went wrong, the article must not be lost
             self._failures.warn(error)
             return Judgement(1.0, True, f"a model failed ({type(error).__name__})")

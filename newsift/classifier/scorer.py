@@ -50,11 +50,14 @@ class Scorer:
             novelty = yield from self._novelty(with_reading(rows, alignment, reading), alignment)
         return novelty, reading
 
+    def score_sample(self, sure_from: float) -> None:
+        sample, source = (Report.of(Article(title=each), Analyser()) for each in _SAMPLE)
+        Pending(self.score(Alignment(sample, [Source(source, 0.5, 0)]), sure_from)).result()
+
     def try_out(self) -> None:
         """A model that cannot work is refused at the start. Later, it would let every article through."""
-        sample, source = (Report.of(Article(title=each), Analyser()) for each in _SAMPLE)
         try:
-            Pending(self.score(Alignment(sample, [Source(source, 0.5, 0)]), 0.0)).result()
+            self.score_sample(0.0)
         except ModelError:
             raise
         except Exception as error:  # ONNX Runtime's errors share no base class

@@ -14,7 +14,7 @@ from newsift.errors import ConfigError, NewsiftError
 # Each is the module `newsift.cli.NAME`, which defines `command`.
 _COMMANDS = (
     "demo", "run", "filter", "feeds", "digest", "explain", "topic", "kafka", "train", "evaluate",
-    "feedback", "replay", "reproduce", "encoder",
+    "feedback", "replay", "reproduce", "encoder", "doctor",
 )  # fmt: skip
 _OUTPUT_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self, TypeVar
 from newsift.classifier.judge import Judge
 from newsift.classifier.stories import Storyteller
 from newsift.config import Settings, load_settings
-from newsift.encoder.device import resolve_device
+from newsift.encoder.device import gpu_failures_named, resolve_device
 from newsift.errors import InputError
 from newsift.fields import as_article
 from newsift.filter.procedure import Mode, Procedure
@@ -65,7 +65,8 @@ class NoveltyFilter:
         self.device = resolve_device(settings.device)
         self.analyse = Analyser()
         self._clock = clock
-        self._judge = Judge(settings, self.device, self.analyse)
+        with gpu_failures_named(self.device):
+            self._judge = Judge(settings, self.device, self.analyse)
         self._storyteller = Storyteller()
         self.configure(settings)
         self.database = Database(Path(state).expanduser() if state else None, judging=True)
@@ -115,7 +116,8 @@ class NoveltyFilter:
         return self._decide(arrivals, Mode.SIFT)
 
     def apply(self, changes: Iterable[Change]) -> None:
-        self.memory.apply(changes)
+        with gpu_failures_named(self.device):
+            self.memory.apply(changes)
 
     def commit(
         self,
@@ -153,8 +155,9 @@ class NoveltyFilter:
                 places[arrival.channel].append(at)
         for channel, own in places.items():
             batch = [arrivals[at] for at in own]
-            procedure = Procedure(self.settings, self.memory, self._judge, self._storyteller, batch, mode)
-            verdicts.update(zip(own, procedure.run(), strict=True))
+            with gpu_failures_named(self.device):
+                procedure = Procedure(self.settings, self.memory, self._judge, self._storyteller, batch, mode)
+                verdicts.update(zip(own, procedure.run(), strict=True))
             now = min(each.arrived for each in batch)
             changes += self.expired(channel, now, _EXPIRED_PER_ARRIVAL * len(batch)) + procedure.changes
         return Decision([verdicts[at] for at in range(len(arrivals))], changes)

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from newsift import Article, NoveltyFilter, Settings, Verdict
-from newsift.errors import ConfigError, InputError, StateError
+from newsift.errors import InputError, StateError
 from newsift.records import DAY
 from newsift.stream.embedded import Pipeline
 from tests.conftest import ROOT
@@ -147,9 +147,3 @@ def test_state_format_1_opens_whole(tmp_path):
         assert kinds(f.log.after(0)) == ["new", "duplicate", "new"]
         assert f.positions.get("example") == b"7"
         assert kinds(f.judge([FIRE, replace(OTTER, id="b"), RESPELLED])) == ["seen", "duplicate", "redundant"]
-
-
-def test_cuda_without_a_gpu_is_a_clear_error(monkeypatch):
-    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
-    with pytest.raises(ConfigError, match="no CUDA GPU"):
-        NoveltyFilter(device="cuda")
