@@ -86,7 +86,7 @@ def article_from_fields(
 
 
 def _bare(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).lower()
+    return re.sub(r"[\W_]", "", str(name)).lower()
 
 
 @lru_cache(maxsize=64)

@@ -40,7 +40,7 @@ def site_of(url: str | None) -> str:
     """`news.example.co.uk` is on the site `example.co.uk`. Empty for what is no address."""
     try:
         parts = urlsplit(url.strip() if url else "")
-        return _site(parts.hostname or "", parts.port)
+        return site_of_host(parts.hostname or "", parts.port)
     except ValueError:
         return ""
 
@@ -51,16 +51,17 @@ def _feed_owner(feed: str) -> str:
 
 
 @lru_cache(10_000)
-def _site(host: str, port: int | None) -> str:
+def site_of_host(host: str, port: int | None, *, blog_hosts: bool = True) -> str:
+    """With `blog_hosts`, each user's subdomain on one is a site of its own."""
     try:
         ipaddress.ip_address(host)
     except ValueError:
-        if site := _suffixes().privatesuffix(host):
+        if site := _suffixes(blog_hosts).privatesuffix(host):
             return str(site)
     # One machine without a domain may serve several sites.
     return f"{host}:{port}" if host and port else host
 
 
 @cache
-def _suffixes() -> PublicSuffixList:
-    return PublicSuffixList()
+def _suffixes(blog_hosts: bool) -> PublicSuffixList:
+    return PublicSuffixList(only_icann=not blog_hosts)

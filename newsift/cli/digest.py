@@ -2,13 +2,13 @@
 
 import sys
 import time
-from contextlib import closing
 from typing import Any
 
 import click
 
-from newsift.cli.options import DEFAULT_STATE, settings_from, shared_options
+from newsift.cli.options import reading_state, shared_options
 from newsift.cli.summary import quiet_when_unread, say
+from newsift.errors import InputError
 
 
 def _seconds(context: click.Context, parameter: click.Parameter, given: str) -> float:
@@ -48,11 +48,10 @@ def _seconds(context: click.Context, parameter: click.Parameter, given: str) -> 
 @shared_options
 def command(since: float, top: int, channel: str | None, form: str | None, **shared: Any) -> None:
     """Show the top stories that arrived lately, those with most outlets first."""
-    from newsift.store.database import Database
     from newsift.stream.presentation.digest import digest_of, written
 
-    settings, now = settings_from(shared), time.time()
-    with closing(Database(settings.state or DEFAULT_STATE, judging=False)) as database:
+    now = time.time()
+    with reading_state(shared) as (settings, database):
         name = _chosen(channel, database.channels_in("verdicts"), list(settings.channels))
         digest = digest_of(database, settings, name, now - since, now, top)
     form = form or ("text" if sys.stdout.isatty() else "json")
@@ -63,7 +62,6 @@ def command(since: float, top: int, channel: str | None, form: str | None, **sha
 
 
 def _chosen(asked: str | None, judged: list[str], configured: list[str]) -> str:
-    from newsift.errors import InputError
     from newsift.records import DEFAULT_CHANNEL
 
     known = sorted({*judged, *configured}) or [DEFAULT_CHANNEL]

@@ -7,9 +7,8 @@ from typing import Any
 
 import click
 
-from newsift.cli import learning
-from newsift.cli.options import settings_from, shared_options
-from newsift.cli.summary import say
+from newsift.cli.options import existing, out_folder, random_seed, settings_from, shared_options
+from newsift.cli.summary import going_on_past_refusals, say
 from newsift.cli.terminal import plain
 
 
@@ -19,8 +18,8 @@ def command() -> None:
 
 
 @command.command()
-@click.argument("paths", metavar="PAIRS...", nargs=-1, required=True, type=learning.existing)
-@learning.out
+@click.argument("paths", metavar="PAIRS...", nargs=-1, required=True, type=existing)
+@out_folder
 @click.option(
     "--width", default=2048, show_default=True, type=click.IntRange(2, 16_384), help="Of a sentence vector."
 )
@@ -30,7 +29,7 @@ def command() -> None:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A text file such as GloVe's.  [default: the shipped vectors]",
 )
-@learning.seed
+@random_seed
 @shared_options
 def train(
     paths: tuple[Path, ...],
@@ -53,7 +52,7 @@ def train(
     from newsift.training.staging import staged
 
     plan = Plan(width, epochs, word_vectors, seed, resolve_device(settings_from(shared).device))
-    with learning.going_on_past_refusals() as refusals:
+    with going_on_past_refusals() as refusals:
         splits = read_splits(paths, refusals)
         with staged(out) as folder:
             encoder, figures = train_bilstm(splits, plan, say)

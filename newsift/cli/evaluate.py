@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from newsift.cli import learning
-from newsift.cli.options import settings_from, shared_options
+from newsift.cli.options import existing, settings_from, shared_options
+from newsift.cli.summary import going_on_past_refusals
 from newsift.cli.terminal import plain
 from newsift.errors import InputError
 
@@ -21,21 +21,18 @@ MEASURE_NAMES = {
 
 
 @click.command("evaluate")
-@click.argument("paths", metavar="CASES...", nargs=-1, required=True, type=learning.existing)
+@click.argument("paths", metavar="CASES...", nargs=-1, required=True, type=existing)
 @shared_options
 def command(paths: tuple[Path, ...], **shared: Any) -> None:
     """Measure the shipped model, or --model, on labelled cases."""
     from newsift.training.case_files import read_cases
     from newsift.training.evaluation import answers_of, judge_cases, report
 
-    refusals = learning.Refusals()
-    cases = read_cases(paths, refusals)
-    if not cases:
-        raise InputError(f"{', '.join(map(str, paths))}: there is no case to evaluate")
-    figures = report(cases, answers_of(cases, judge_cases(cases, settings_from(shared))))
-    click.echo(_readable(figures) if sys.stdout.isatty() else json.dumps(figures))
-    if refusals.count:
-        raise SystemExit(1)
+    with going_on_past_refusals() as refusals:
+        if not (cases := read_cases(paths, refusals)):
+            raise InputError(f"{', '.join(map(str, paths))}: there is no case to evaluate")
+        figures = report(cases, answers_of(cases, judge_cases(cases, settings_from(shared))))
+        click.echo(_readable(figures) if sys.stdout.isatty() else json.dumps(figures))
 
 
 def _readable(figures: dict[str, Any]) -> str:

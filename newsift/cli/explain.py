@@ -1,12 +1,11 @@
 """`newsift explain`: why an article was delivered or held back."""
 
 import sys
-from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from newsift.cli.options import DEFAULT_STATE, settings_from, shared_options
+from newsift.cli.options import reading_state, shared_options
 from newsift.cli.summary import say
 from newsift.cli.terminal import plain
 
@@ -23,16 +22,16 @@ def command(wanted: str, **shared: Any) -> None:
     ID is a verdict's id, an Atom entry's id, an article's id or URL, or a story's id.
     """
     from newsift.errors import InputError
-    from newsift.store.database import Database
     from newsift.store.verdicts import VerdictLog
 
-    state = settings_from(shared).state or DEFAULT_STATE
-    with closing(Database(state, judging=False)) as database:
+    with reading_state(shared) as (_, database):
         log = VerdictLog(database)
         verdicts = log.find(wanted) or log.in_story(wanted)
         stories = {each.story: log.present_story(each.story) for each in verdicts}
     if not verdicts:
-        raise InputError(f"{state} holds no story, no verdict and no article with the id or URL {wanted!r}")
+        raise InputError(
+            f"{database.folder} holds no story, no verdict and no article with the id or URL {wanted!r}"
+        )
     for verdict in verdicts:
         click.echo(_explanation(verdict) if sys.stdout.isatty() else verdict.to_json())
     for earlier, story in stories.items():

@@ -1,11 +1,10 @@
 """`newsift feedback`: records what should have happened to an article."""
 
-from contextlib import closing
 from typing import Any
 
 import click
 
-from newsift.cli.options import DEFAULT_STATE, settings_from, shared_options
+from newsift.cli.options import DEFAULT_STATE, reading_state, shared_options
 from newsift.cli.summary import say
 
 
@@ -16,12 +15,11 @@ from newsift.cli.summary import say
 @shared_options
 def command(wanted: str, answer: str, channel: str | None, **shared: Any) -> None:
     """Store an article and its sources as a case for `train`. ID is a verdict's id or an article's."""
-    from newsift.store.database import Database
     from newsift.training.case_files import FEEDBACK
     from newsift.training.feedback import case_of, find_verdict, store
 
-    state = settings_from(shared).state or DEFAULT_STATE
-    with closing(Database(state, judging=False)) as database:
+    with reading_state(shared) as (settings, database):
+        state = settings.state or DEFAULT_STATE
         verdict = find_verdict(database, wanted, channel)
         count = store(case_of(database, verdict, deliver=answer == "deliver"), state)
     say(f"{answer}: {verdict.article.title or verdict.article.text[:100]} (it was judged {verdict.kind})")

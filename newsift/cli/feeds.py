@@ -4,14 +4,14 @@ import os
 import sys
 from collections import Counter
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from newsift.cli.options import DEFAULT_STATE, settings_from, shared_options
-from newsift.cli.summary import say
+from newsift.cli.summary import going_on_past_refusals, say
 from newsift.cli.terminal import columns, hanging
 from newsift.errors import InputError
 
@@ -103,18 +103,13 @@ def import_(lists: tuple[str, ...], **shared: Any) -> None:
     from newsift.config.edit import editing_feeds
     from newsift.feeds.opml import read_opml
 
-    refused: list[InputError] = []
-    feeds = [feed for path in lists for feed in read_opml(path, refused.append)]
-    file = _config_file(shared)
-    with editing_feeds(file) as feed_list:
-        added = feed_list.add(feeds)
-    for error in refused:
-        say(error)
-    say(f"Added {len(added):,} feeds to {file}; {len(feeds) - len(added):,} were already there.")
-    if added:
-        _warn_of_private(added, settings_from(shared).crawl)
-    if refused:
-        raise SystemExit(1)
+    with going_on_past_refusals() as refusals:
+        feeds = [feed for path in lists for feed in read_opml(path, refusals)]
+        with editing_feeds(file := _config_file(shared)) as feed_list:
+            added = feed_list.add(feeds)
+        say(f"Added {len(added):,} feeds to {file}; {len(feeds) - len(added):,} were already there.")
+        if added:
+            _warn_of_private(added, settings_from(shared).crawl)
 
 
 @command.command()
@@ -163,12 +158,14 @@ def _config_file(shared: dict[str, Any]) -> Path:
 
 def _checked(feed: "FeedSettings", crawl: "CrawlSettings") -> "FeedSettings | None":
     """A server may be down for the moment, but a page with no feed will stay one."""
-    from newsift.feeds.check import checked
+    import asyncio
+
+    from newsift.feeds.discover import checked
     from newsift.feeds.http.pacing import Deferred
     from newsift.feeds.http.transport import FetchError
 
     try:
-        return checked(feed, crawl)
+        return asyncio.run(checked(feed, crawl))
     except (FetchError, Deferred) as error:
         say(f"{feed.name} cannot be fetched at present: {error}.")
         return feed
@@ -211,13 +208,6 @@ def _health(feed: "FeedHealth", width: int | None) -> str:
 
 
 def _ago(moment: datetime | None) -> str:
-    if moment is None:
-        return "never"
-    minutes = int((datetime.now(UTC) - moment).total_seconds() // 60)
-    return (
-        f"{minutes} min ago"
-        if minutes < 120
-        else f"{minutes // 60} h ago"
-        if minutes < 2880
-        else f"{minutes // 1440} days ago"
-    )
+    from newsift.stream.presentation.display import ago
+
+    return ago(moment.timestamp()) if moment else "never"

@@ -1,40 +1,31 @@
 """The options that say which feeds to follow and how, for `run` and `kafka crawl`."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from newsift.cli.options import Command, settings_from
+from newsift.cli.options import existing, settings_from, together
 from newsift.cli.summary import say
 
 if TYPE_CHECKING:
     from newsift.config import Settings
     from newsift.config.watch import SettingsWatcher
 
-
-def feed_options(command: Command) -> Command:
-    """Hand these, with the shared options, to `watch_settings`."""
-    file = click.Path(exists=True, dir_okay=False, path_type=Path)
-    for option in (
-        click.option(
-            "--allow-private",
-            multiple=True,
-            metavar="HOST",
-            help="Let lists and links name this private host.",
-        ),
-        click.option("--full-text", is_flag=True, help="Fetch the pages of items that are only teasers."),
-        click.option(
-            "--first-poll",
-            type=click.Choice(["recent", "all"]),
-            help="How much to take from a feed not seen before.  [default: recent]",
-        ),
-        click.option("--opml", multiple=True, type=file, help="An OPML list of feeds. Repeatable."),
-        click.option("--feed", multiple=True, metavar="URL", help="A feed, or its site's page. Repeatable."),
-    ):
-        command = option(command)
-    return command
+feed_options = together(
+    click.option("--feed", multiple=True, metavar="URL", help="A feed, or its site's page. Repeatable."),
+    click.option("--opml", multiple=True, type=existing, help="An OPML list of feeds. Repeatable."),
+    click.option(
+        "--first-poll",
+        type=click.Choice(["recent", "all"]),
+        help="How much to take from a feed not seen before.  [default: recent]",
+    ),
+    click.option("--full-text", is_flag=True, help="Fetch the pages of items that are only teasers."),
+    click.option(
+        "--allow-private", multiple=True, metavar="HOST", help="Let lists and links name this private host."
+    ),
+)
+"""Hand these, with the shared options, to `watch_settings`."""
 
 
 def watch_settings(options: dict[str, Any], on_error: Callable[[Exception], None] = say) -> "SettingsWatcher":

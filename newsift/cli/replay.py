@@ -4,12 +4,11 @@ import json
 import math
 import sys
 from collections import Counter
-from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from newsift.cli.options import DEFAULT_STATE, settings_from, shared_options
+from newsift.cli.options import reading_state, shared_options
 from newsift.cli.summary import quiet_when_unread, say
 from newsift.cli.terminal import plain
 
@@ -24,17 +23,14 @@ if TYPE_CHECKING:
 def command(threshold: float | None, channel: str | None, **shared: Any) -> None:
     """Show which stored verdicts another --threshold or --model would change. Nothing is stored."""
     from newsift.errors import InputError
-    from newsift.store.database import Database
     from newsift.training.replay import Replay, is_news
 
     if threshold and math.isnan(threshold):
         raise click.BadParameter("it must be a number from 0 to 1", param_hint="--threshold")
-    settings = settings_from(shared)
-    state = settings.state or DEFAULT_STATE
     delivered = Counter[bool]()
-    with closing(Database(state, judging=False)) as database, quiet_when_unread():
+    with reading_state(shared) as (settings, database), quiet_when_unread():
         if channel and channel not in database.channels_in("verdicts"):
-            raise InputError(f"{state} holds no verdict in the channel {channel!r}")
+            raise InputError(f"{database.folder} holds no verdict in the channel {channel!r}")
         replay = Replay(database, settings, threshold)
         for was, now in replay.flips(channel):
             delivered[is_news(now)] += 1

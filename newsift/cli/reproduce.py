@@ -7,19 +7,18 @@ from typing import Any
 
 import click
 
-from newsift.cli import learning
-from newsift.cli.options import settings_from, shared_options
-from newsift.cli.summary import say
+from newsift.cli.options import existing, random_seed, settings_from, shared_options
+from newsift.cli.summary import going_on_past_refusals, say
 from newsift.training.paper.tables import PUBLISHED, render
 
 
 @click.command("reproduce")
-@click.argument("paths", metavar="CASES...", nargs=-1, required=True, type=learning.existing)
+@click.argument("paths", metavar="CASES...", nargs=-1, required=True, type=existing)
 @click.option("--only", multiple=True, type=click.Choice(list(PUBLISHED)), help="One model; may be repeated.")
 @click.option("--encoder", default="minilm", show_default=True, help="As for `newsift train`.")
 @click.option("--epochs", default=250, show_default=True, type=click.IntRange(1))
 @click.option("--folds", default=10, show_default=True, type=click.IntRange(2))
-@learning.seed
+@random_seed
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, not tables.")
 @shared_options
 def command(
@@ -44,7 +43,7 @@ def command(
 
     settings = settings_from(shared)
     device = resolve_device(settings.device)
-    with learning.going_on_past_refusals() as refusals:
+    with going_on_past_refusals() as refusals:
         cases = usable(read_cases(paths, refusals), ", ".join(map(str, paths)))
         identity = identify(encoder)
         opened = open_identified(

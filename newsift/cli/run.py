@@ -7,7 +7,7 @@ import click
 
 from newsift.cli.following import feed_options, watch_settings
 from newsift.cli.options import DEFAULT_STATE, shared_options, show_all
-from newsift.cli.summary import for_stderr, judged, quiet_when_unread, say
+from newsift.cli.summary import Refusals, for_stderr, judged, quiet_when_unread, say
 
 if TYPE_CHECKING:
     from newsift.config import Settings
@@ -32,13 +32,8 @@ def command(once: bool, show_all: bool, listen: str | None, **shared: Any) -> No
 
     if once and listen:
         raise click.UsageError("--once serves nothing, so it takes no --listen")
-    refused: list[Exception] = []
-
-    def refuse(error: Exception) -> None:
-        refused.append(error)
-        say(error)
-
-    watcher = watch_settings(shared, refuse)
+    refusals = Refusals()
+    watcher = watch_settings(shared, refusals)
     if not watcher.current.feeds:
         advice = "give --feed URL or --opml FILE, or use `newsift feeds add URL`"
         if once or not (listen or shared["config"] or DEFAULT_CONFIG.exists()):
@@ -71,7 +66,7 @@ def command(once: bool, show_all: bool, listen: str | None, **shared: Any) -> No
                 )
     for sentence in (_summary(counts), *missed):
         say(sentence)
-    if once and (refused or missed or counts["failed"] or stop.requested):
+    if once and (refusals.count or missed or counts["failed"] or stop.requested):
         raise SystemExit(1)
 
 

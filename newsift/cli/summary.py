@@ -21,6 +21,25 @@ def for_stderr(message: str) -> str:
     return "\n".join(wrapped(message, columns(sys.stderr)))
 
 
+class Refusals:
+    """Reports each piece of bad input as it is met."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def __call__(self, error: Exception) -> None:
+        self.count += 1
+        say(error)
+
+
+@contextmanager
+def going_on_past_refusals() -> Iterator[Refusals]:
+    refusals = Refusals()
+    yield refusals
+    if refusals.count:
+        raise click.ClickException(f"the input refused above ({refusals.count:,} in all) was left out")
+
+
 def judged(counts: Counter[str]) -> str:
     kinds = ", ".join(f"{counts[kind]:,} {kind}" for kind in _KINDS if counts[kind])
     return f"Judged {sum(counts[kind] for kind in _KINDS):,}{': ' if kinds else ''}{kinds}."

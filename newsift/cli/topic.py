@@ -2,13 +2,14 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from newsift.cli.options import Command
+from newsift.cli.options import together
+from newsift.cli.summary import going_on_past_refusals, quiet_when_unread, say
 from newsift.cli.terminal import columns, hanging, plain
 
 if TYPE_CHECKING:
@@ -20,65 +21,43 @@ _WORDS_SHOWN = 12
 _BATCH_SIZE = 256
 
 
-class _Reader:
-    """Reports each refused article and reads on."""
-
-    def __init__(self) -> None:
-        self.refused = 0
-
-    def __call__(self, files: Iterable[str], split: str | None = None) -> Iterator["Article"]:
-        from newsift.feeds.files import read_articles
-
-        for file in files:
-            for article in read_articles(file, self._refuse, on_warning=_say):
-                if split is None or article.extra.get("split") == split:
-                    yield article
-
-    def _refuse(self, error: Exception) -> None:
-        self.refused += 1
-        _say(error)
-
-
 @click.group("topic")
 @click.pass_context
 def command(ctx: click.Context) -> None:
     """Make and improve the topics that channels follow."""
-    ctx.obj = _Reader()
-
-
-@command.result_callback()
-@click.pass_obj
-def _exit_status(read: _Reader, result: object) -> None:
-    if read.refused:
-        raise SystemExit(1)
+    ctx.obj = ctx.with_resource(going_on_past_refusals())
+    ctx.with_resource(quiet_when_unread())
 
 
 _split = click.option("--split", help="Read only the articles whose `split` field has this value.")
+_labelled_input = together(
+    click.argument("files", nargs=-1, type=_FILE),
+    click.option("--label", help="The label of the relevant articles in FILES."),
+    click.option("--field", default="topics", show_default=True, help="The field that holds the labels."),
+    click.option("--relevant", multiple=True, type=_FILE, help="A file of relevant articles."),
+    click.option("--other", multiple=True, type=_FILE, help="A file of other articles."),
+    _split,
+)
 
 
-def _labelled_input(function: Command) -> Command:
-    options: list[Callable[[Command], Command]] = [
-        click.argument("files", nargs=-1, type=_FILE),
-        click.option("--label", help="The label of the relevant articles in FILES."),
-        click.option("--field", default="topics", show_default=True, help="The field that holds the labels."),
-        click.option("--relevant", multiple=True, type=_FILE, help="A file of relevant articles."),
-        click.option("--other", multiple=True, type=_FILE, help="A file of other articles."),
-        _split,
-    ]
-    for option in reversed(options):
-        function = option(function)
-    return function
+def _read(files: Iterable[str], split: str | None) -> Iterator["Article"]:
+    from newsift.feeds.files import read_articles
+
+    for file in files:
+        for article in read_articles(file, click.get_current_context().obj, on_warning=say):
+            if split is None or article.extra.get("split") == split:
+                yield article
 
 
-def _examples(read: _Reader, given: dict[str, Any]) -> tuple[list["Article"], list["Article"]]:
+def _examples(given: dict[str, Any]) -> tuple[list["Article"], list["Article"]]:
     from newsift.training.topics import split_by_label
 
     if bool(given["files"]) != (given["label"] is not None):
         raise click.UsageError("FILES and --label go together; unlabelled files go in --relevant and --other")
-    relevant, other = (list(read(given[side], given["split"])) for side in ("relevant", "other"))
+    relevant, other = (list(_read(given[side], given["split"])) for side in ("relevant", "other"))
     if not given["files"]:
         return relevant, other
-    labelled = split_by_label(read(given["files"], given["split"]), given["field"], given["label"])
+    labelled = split_by_label(_read(given["files"], given["split"]), given["field"], given["label"])
     return relevant + labelled[0], other + labelled[1]
 
 
@@ -88,8 +67,7 @@ def _examples(read: _Reader, given: dict[str, Any]) -> tuple[list["Article"], li
 @click.option("--other-sentences", multiple=True, type=_FILE, help="A text file, one sentence a line.")
 @click.option("--keyword", "-k", "keywords", multiple=True, help="A word or phrase, in place of examples.")
 @click.option("--out", "-o", required=True, type=_TOPIC, help="The topic file to write.")
-@click.pass_obj
-def train(read: _Reader, /, keywords: tuple[str, ...], out: Path, **given: Any) -> None:
+def train(keywords: tuple[str, ...], out: Path, **given: Any) -> None:
     """Make a topic from labelled articles, or from keywords.
 
     Articles are JSON Lines, JSON, CSV or saved feeds. --relevant, --other and --keyword can be repeated.
@@ -99,14 +77,14 @@ def train(read: _Reader, /, keywords: tuple[str, ...], out: Path, **given: Any) 
     sentences: dict[str, Any] = {
         side: _lines(given[side]) for side in ("relevant_sentences", "other_sentences")
     }
-    relevant, other = _examples(read, given)
+    relevant, other = _examples(given)
     if keywords and (relevant or other or any(sentences.values())):
         raise click.UsageError("give either --keyword or examples, not both")
     topic = Topic.from_keywords(keywords) if keywords else Topic.train(relevant, other, **sentences)
     topic.save(out)
-    _say(f"Wrote {out}, for {' and '.join(topic.languages) or 'every language'}.")
+    say(f"Wrote {out}, for {' and '.join(topic.languages) or 'every language'}.")
     if not keywords:
-        _say(f"Trained on {len(relevant):,} relevant and {len(other):,} other articles.")
+        say(f"Trained on {len(relevant):,} relevant and {len(other):,} other articles.")
         _say_words("Related", topic.related)
         _say_words("Unrelated", topic.unrelated)
 
@@ -116,8 +94,7 @@ def train(read: _Reader, /, keywords: tuple[str, ...], out: Path, **given: Any) 
 @click.argument("files", nargs=-1, required=True, type=_FILE)
 @_split
 @click.option("--out", "-o", type=_TOPIC, help="Where to write the new version.  [default: TOPIC]")
-@click.pass_obj
-def learn(read: _Reader, path: Path, files: tuple[str, ...], split: str | None, out: Path | None) -> None:
+def learn(path: Path, files: tuple[str, ...], split: str | None, out: Path | None) -> None:
     """Grow TOPIC's lexicons from the unlabelled articles in FILES.
 
     Running workers pick up the new version. An update that does worse on the topic's kept examples is
@@ -125,23 +102,22 @@ def learn(read: _Reader, path: Path, files: tuple[str, ...], split: str | None, 
     """
     from newsift.relevance import Topic
 
-    topic = Topic.load(path).learn(read(files, split))
+    topic = Topic.load(path).learn(_read(files, split))
     assert topic.update
-    _say(topic.update.reason)
+    say(topic.update.reason)
     if not topic.update.accepted:
         raise SystemExit(1)
     topic.save(out or path)
     _say_words("Added", topic.update.added)
     _say_words("Removed", topic.update.removed)
-    _say(f"Wrote version {topic.version} to {out or path}.")
+    say(f"Wrote version {topic.version} to {out or path}.")
 
 
 @command.command()
 @click.argument("path", metavar="TOPIC", type=_TOPIC)
 @click.argument("files", nargs=-1, required=True, type=_FILE)
 @_split
-@click.pass_obj
-def score(read: _Reader, path: Path, files: tuple[str, ...], split: str | None) -> None:
+def score(path: Path, files: tuple[str, ...], split: str | None) -> None:
     """Print how relevant each article in FILES is to TOPIC."""
     import msgspec
 
@@ -153,7 +129,7 @@ def score(read: _Reader, path: Path, files: tuple[str, ...], split: str | None) 
     topic, width = Topic.load(path), columns(sys.stdout)
     if sys.stdout.isatty():
         click.secho("Level  Score  Article, and the words that decided", bold=True)
-    for articles in in_batches(read(files, split), _BATCH_SIZE):
+    for articles in in_batches(_read(files, split), _BATCH_SIZE):
         analyses = [Analysis(article) for article in articles]
         for article, analysis, found in zip(articles, analyses, topic.score(analyses), strict=True):
             note = None if topic.covers(analysis.language) else untrained(analysis)
@@ -170,13 +146,12 @@ def score(read: _Reader, path: Path, files: tuple[str, ...], split: str | None) 
 @command.command()
 @click.argument("path", metavar="TOPIC", type=_TOPIC)
 @_labelled_input
-@click.pass_obj
-def evaluate(read: _Reader, /, path: Path, **given: Any) -> None:
+def evaluate(path: Path, **given: Any) -> None:
     """Measure TOPIC on labelled articles that it was not trained on."""
     from newsift.relevance import Topic
     from newsift.training.topics import evaluate_topic
 
-    report = evaluate_topic(Topic.load(path), *_examples(read, given))
+    report = evaluate_topic(Topic.load(path), *_examples(given))
     if not sys.stdout.isatty():
         click.echo(json.dumps(report))
         return
@@ -199,8 +174,4 @@ def _lines(files: Iterable[str]) -> list[str]:
 
 def _say_words(heading: str, words: Iterable[str]) -> None:
     if listed := list(words):
-        _say(f"{heading} ({len(listed):,}): {', '.join(listed[:_WORDS_SHOWN])}")
-
-
-def _say(message: object) -> None:
-    click.echo(plain(str(message)), err=True)
+        say(f"{heading} ({len(listed):,}): {', '.join(listed[:_WORDS_SHOWN])}")

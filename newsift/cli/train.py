@@ -7,17 +7,23 @@ from typing import Any
 
 import click
 
-from newsift.cli import learning
 from newsift.cli.evaluate import MEASURE_NAMES
-from newsift.cli.options import DEFAULT_STATE, settings_from, shared_options
-from newsift.cli.summary import say
+from newsift.cli.options import (
+    DEFAULT_STATE,
+    existing,
+    out_folder,
+    random_seed,
+    settings_from,
+    shared_options,
+)
+from newsift.cli.summary import going_on_past_refusals, say
 from newsift.training.evaluation import with_interval
 from newsift.training.paper.tables import PUBLISHED
 
 
 @click.command("train")
-@click.argument("paths", metavar="[CASES]...", nargs=-1, type=learning.existing)
-@learning.out
+@click.argument("paths", metavar="[CASES]...", nargs=-1, type=existing)
+@out_folder
 @click.option(
     "--variant",
     type=click.Choice(
@@ -41,7 +47,7 @@ from newsift.training.paper.tables import PUBLISHED
     type=click.FloatRange(0, 0.5),
     help="The share of cases, in whole events, to test on and not learn from.",
 )
-@learning.seed
+@random_seed
 @shared_options
 def command(
     paths: tuple[Path, ...],
@@ -70,7 +76,7 @@ def command(
     paths = paths or (settings.state or DEFAULT_STATE,)
     if not paths[0].exists():
         raise click.UsageError(f"name the CASES to train on; there is no state folder {paths[0]}")
-    with learning.going_on_past_refusals() as refusals:
+    with going_on_past_refusals() as refusals:
         read = read_cases(paths, refusals)
         cases = usable(read, ", ".join(map(str, paths)))
         if len(cases) < len(read):

@@ -9,7 +9,8 @@ from pathlib import Path
 import msgspec
 
 from newsift.config.feeds import FeedSettings
-from newsift.feeds.record import POSITION_PREFIX, FeedRecord, position_name
+from newsift.errors import StateError
+from newsift.feeds.record import POSITION_PREFIX, RECORD_FORMAT, FeedRecord, position_name
 from newsift.store.database import FILE_NAME, Database
 from newsift.store.positions import Positions
 from newsift.store.verdicts import VerdictLog
@@ -48,14 +49,18 @@ def feed_health(feeds: Sequence[FeedSettings], state: Path, *, unconfigured: boo
     for position in positions if unconfigured else ():
         named.setdefault(position.removeprefix(POSITION_PREFIX), None)
     return [
-        health_of(name, feed, FeedRecord.from_bytes(positions.get(position_name(name))), held_back.get(name))
+        health_of(name, feed, positions.get(position_name(name)), held_back.get(name))
         for name, feed in named.items()
     ]
 
 
 def health_of(
-    name: str, feed: FeedSettings | None, record: FeedRecord, held_back: float | None
+    name: str, feed: FeedSettings | None, stored: bytes | None, held_back: float | None
 ) -> FeedHealth:
+    try:
+        record = FeedRecord.from_bytes(stored)
+    except StateError as error:
+        record = FeedRecord(v=RECORD_FORMAT, failures=1, last_error=str(error))
     paused = max(record.not_before, record.site_paused_until)
     return FeedHealth(
         feed=name,

@@ -10,17 +10,17 @@ from msgspec.structs import replace
 
 from newsift.feeds.item import Item
 from newsift.feeds.links import link_key, web_link
-from newsift.feeds.record import Known
+from newsift.feeds.record import KnownItem
 from newsift.media import media_key
 from newsift.records import stable_id
 
 _ANY_MEDIA = "*"
 
 
-class Sighting(NamedTuple):
+class ItemSeen(NamedTuple):
     item: Item
-    now: Known
-    before: Known | None
+    now: KnownItem
+    before: KnownItem | None
     """The same item at an earlier poll."""
 
 
@@ -32,14 +32,14 @@ _EDIT_MARKS = (
 
 
 def identify(
-    feed: str, items: Sequence[Item], known: Sequence[Known], *, repeats_matter: bool = False
-) -> list[Sighting]:
+    feed: str, items: Sequence[Item], known: Sequence[KnownItem], *, repeats_matter: bool = False
+) -> list[ItemSeen]:
     """One sighting for each distinct item, in the feed's order.
 
     With `repeats_matter`, as for an alert feed, the same text under a new GUID is always a new item.
     """
     distinct = _Copies(repeats_matter)
-    marked: list[tuple[Item, Known]] = []
+    marked: list[tuple[Item, KnownItem]] = []
     for item in items:
         marks = _marks(item)
         if distinct.find(marks, same_document=True) is None:
@@ -47,10 +47,10 @@ def identify(
             marked.append((item, marks))
 
     known = _reread(known, marked)
-    before: dict[int, Known] = {}
+    before: dict[int, KnownItem] = {}
     unclaimed = {each.id: each for each in known}
 
-    def pair(find: Callable[[Known], Known | None]) -> None:
+    def pair(find: Callable[[KnownItem], KnownItem | None]) -> None:
         for at, (_, marks) in enumerate(marked):
             if at not in before and (found := find(marks)) and unclaimed.pop(found.id, None):
                 before[at] = found
@@ -72,7 +72,7 @@ def identify(
     for at, (item, marks) in enumerate(marked):
         earlier = before.get(at)
         article_id = earlier.id if earlier else _new_id(feed, marks, taken)
-        sightings.append(Sighting(item, replace(marks, id=article_id), earlier))
+        sightings.append(ItemSeen(item, replace(marks, id=article_id), earlier))
     return sightings
 
 
@@ -81,14 +81,14 @@ class _Copies:
 
     def __init__(self, repeats_matter: bool) -> None:
         self._repeats_matter = repeats_matter
-        self._by_mark: dict[Hashable, Known] = {}
+        self._by_mark: dict[Hashable, KnownItem] = {}
 
-    def add(self, marks: Known) -> None:
+    def add(self, marks: KnownItem) -> None:
         self._by_mark.update(
             dict.fromkeys(product(self._keys(marks), (marks.media or "", _ANY_MEDIA)), marks)
         )
 
-    def find(self, marks: Known, same_document: bool = False) -> Known | None:
+    def find(self, marks: KnownItem, same_document: bool = False) -> KnownItem | None:
         for key in product(self._keys(marks), (marks.media, "") if marks.media else (_ANY_MEDIA,)):
             if other := self._by_mark.get(key):
                 redated = None not in (marks.dated, other.dated) and marks.dated != other.dated
@@ -101,15 +101,15 @@ class _Copies:
         return None
 
     @staticmethod
-    def _keys(marks: Known) -> list[Hashable]:
+    def _keys(marks: KnownItem) -> list[Hashable]:
         keys: list[Hashable] = [(marks.content, mark) for mark in (marks.guid, marks.link) if mark]
         return keys or [marks.content]
 
 
 def _by_marks(
-    names: tuple[str, str], left: Sequence[Known], known: Sequence[Known], repeats_matter: bool
-) -> Callable[[Known], Known | None]:
-    def key(marks: Known) -> Hashable:
+    names: tuple[str, str], left: Sequence[KnownItem], known: Sequence[KnownItem], repeats_matter: bool
+) -> Callable[[KnownItem], KnownItem | None]:
+    def key(marks: KnownItem) -> Hashable:
         values = [getattr(marks, name) for name in names]
         # An item with only a GUID, or only a link, has nothing else to be known by.
         return tuple(values) if (any if names == ("guid", "link") else all)(values) else None
@@ -119,7 +119,7 @@ def _by_marks(
     for each in known:
         candidates[key(each)].append(each)
 
-    def find(marks: Known) -> Known | None:
+    def find(marks: KnownItem) -> KnownItem | None:
         wanted = key(marks)
         if not (wanted and uses[wanted] == len(candidates[wanted]) == 1):
             return None
@@ -131,11 +131,11 @@ def _by_marks(
     return find
 
 
-def other_media(one: Known, other: Known) -> bool:
+def other_media(one: KnownItem, other: KnownItem) -> bool:
     return bool(one.media and other.media and one.media != other.media)
 
 
-def _reread(known: Sequence[Known], marked: Sequence[tuple[Item, Known]]) -> Sequence[Known]:
+def _reread(known: Sequence[KnownItem], marked: Sequence[tuple[Item, KnownItem]]) -> Sequence[KnownItem]:
     """Format 1 took an item's longest body for its text. That it is now read otherwise is no edit."""
     if all(each.media is not None for each in known):
         return known
@@ -152,14 +152,14 @@ def _reread(known: Sequence[Known], marked: Sequence[tuple[Item, Known]]) -> Seq
     ]
 
 
-def _marks(item: Item) -> Known:
+def _marks(item: Item) -> KnownItem:
     guid = item.guid
     if address := web_link(guid):
         # A fragment on the GUID alone is a counter; one that the link shares picks a part of a page.
         guid = link_key(address.partition("#")[0] if item.link and "#" not in item.link else address)
     file = item.enclosure or item.image
     media = media_key(file) if file else "" if item.title or item.text else link_key(item.link)
-    return Known(
+    return KnownItem(
         id="",
         guid=_hash("guid", guid),
         link=_hash("link", link_key(item.link)),
@@ -174,7 +174,7 @@ def _content(title: str, text: str) -> str:
     return _hash("content", " ".join([title, "\x1f", *text.split()]))
 
 
-def _every_mark(marks: Known) -> Hashable:
+def _every_mark(marks: KnownItem) -> Hashable:
     return marks.guid, marks.link, marks.content, marks.dated, marks.media
 
 
@@ -182,7 +182,7 @@ def _hash(kind: str, text: str) -> str:
     return text and hashlib.blake2b(f"{kind} {text}".encode(), digest_size=6).hexdigest()
 
 
-def _new_id(feed: str, marks: Known, taken: set[str]) -> str:
+def _new_id(feed: str, marks: KnownItem, taken: set[str]) -> str:
     article_id = stable_id(feed, marks.guid, marks.link) if marks.guid or marks.link else ""
     while not article_id or article_id in taken:
         article_id = stable_id(feed, article_id, marks.content, str(marks.dated))

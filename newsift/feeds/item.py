@@ -116,3 +116,8 @@ def feed_date(text: str) -> datetime | None:
         return parse_date(text) if text else None
     except AmbiguousDate:
         return None
+
+
+def objects_in(value: object) -> list[dict[str, Any]]:
+    """A publisher can put any type under any name."""
+    return [dict(each) for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]

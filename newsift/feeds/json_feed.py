@@ -3,7 +3,7 @@
 from typing import Any
 
 from newsift.errors import InputError
-from newsift.feeds.item import Feed, Item, check_item_count, enclosure, feed_date
+from newsift.feeds.item import Feed, Item, check_item_count, enclosure, feed_date, objects_in
 from newsift.feeds.links import web_link
 from newsift.feeds.markup import headline, one_line, paragraphs, read_html
 
@@ -24,15 +24,11 @@ def _item(entry: dict[str, Any], base: str, language: object) -> Item:
     def text(name: str) -> str:
         return value if isinstance(value := entry.get(name), str) else ""
 
-    def objects(name: str) -> list[dict[str, Any]]:
-        values = entry.get(name)
-        return [each for each in (values if isinstance(values, list) else [values]) if isinstance(each, dict)]
-
     attached = (
         enclosure(each.get("url"), each.get("mime_type"), each.get("size_in_bytes"), base)
-        for each in objects("attachments")[:100]
+        for each in objects_in(entry.get("attachments"))[:100]
     )
-    authors = objects("authors") or objects("author")
+    authors = objects_in(entry.get("authors")) or objects_in(entry.get("author"))
     body = read_html(text("content_html"))
     return Item(
         title=headline(text("title")),

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from newsift.config.feeds import CrawlSettings, FeedSettings, secret_parameters, without_credentials
-from newsift.feeds.identity import Sighting, identify, other_media
+from newsift.feeds.identity import ItemSeen, identify, other_media
 from newsift.feeds.item import Feed
 from newsift.feeds.limits import MAX_ITEMS
 from newsift.feeds.links import without_secrets
-from newsift.feeds.record import FeedRecord, Known
+from newsift.feeds.record import FeedRecord, KnownItem
 from newsift.records import DAY, Article
 
 FIRST_POLL_DAYS = 3
@@ -27,7 +27,7 @@ class News(NamedTuple):
     articles: list[Article]
     """Oldest first."""
     skipped: int
-    known: list[Known]
+    known: list[KnownItem]
     listed: int
     """How many of `known` are in the document."""
 
@@ -79,7 +79,7 @@ def every_article(document: Feed, file_name: str) -> list[Article]:
     return [article for article in articles if article]
 
 
-def _recurring(sightings: Sequence[Sighting], departed: Sequence[Known]) -> set[str]:
+def _recurring(sightings: Sequence[ItemSeen], departed: Sequence[KnownItem]) -> set[str]:
     """The ids of known items whose words are unchanged, but which may stand for another thing now."""
     gone = {each.id for each in departed}
     returned, swapped, rotated = set(), set(), 0
@@ -96,7 +96,7 @@ def _recurring(sightings: Sequence[Sighting], departed: Sequence[Known]) -> set[
     return returned | swapped if rotated == 1 else returned
 
 
-def _late_news(sightings: Sequence[Sighting], stale_before: float, now: float) -> set[str]:
+def _late_news(sightings: Sequence[ItemSeen], stale_before: float, now: float) -> set[str]:
     """The ids of unseen items that are new for all their old dates, as when January gets last year's."""
     old = [
         (item, marks.id, dated)
@@ -112,7 +112,7 @@ def _late_news(sightings: Sequence[Sighting], stale_before: float, now: float) -
     }
 
 
-def _is_news(sighting: Sighting, stale: bool, last_success: float, max_age: float) -> bool:
+def _is_news(sighting: ItemSeen, stale: bool, last_success: float, max_age: float) -> bool:
     """Whatever touches a whole archive, such as a new footer, must not announce it again."""
     item, marks, before = sighting
     if before is None:
@@ -129,7 +129,7 @@ def _credible(dated: float | None, now: float) -> float | None:
     return dated if dated is not None and 0 < dated <= now + _CLOCK_SLACK else None
 
 
-def _oldest_first(sightings: Sequence[Sighting], now: float) -> list[Sighting]:
+def _oldest_first(sightings: Sequence[ItemSeen], now: float) -> list[ItemSeen]:
     """Feeds list the newest first, so an undated item is taken to be as old as the one above it."""
     order, above = [], now + _CLOCK_SLACK
     for at, sighting in enumerate(sightings):
@@ -138,7 +138,7 @@ def _oldest_first(sightings: Sequence[Sighting], now: float) -> list[Sighting]:
     return [sightings[-at] for _, at in sorted(order)]
 
 
-def _article(sighting: Sighting, feed: str, now: float | None, secrets: list[str]) -> Article | None:
+def _article(sighting: ItemSeen, feed: str, now: float | None, secrets: list[str]) -> Article | None:
     """None for a post that is nothing but a link with the feed's secret in it."""
     item, marks, before = sighting
     dates = [date for date in (item.published, item.updated) if date]

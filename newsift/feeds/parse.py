@@ -8,7 +8,7 @@ from typing import Any
 import feedparser
 
 from newsift.errors import InputError
-from newsift.feeds.item import Feed, Item, check_item_count, enclosure, feed_date
+from newsift.feeds.item import Feed, Item, check_item_count, enclosure, feed_date, objects_in
 from newsift.feeds.json_feed import json_feed
 from newsift.feeds.lenient_json import decode_json
 from newsift.feeds.links import web_link
@@ -72,16 +72,16 @@ def _parsed(document: str, base: str) -> Any:
 
 
 def _item(entry: dict[str, Any], base: str, language: str) -> Item:
-    contents = [each for each in _dicts(entry.get("content")) if each.get("language") != ASIDE]
-    asides = [each for each in _dicts(entry.get("content")) if each.get("language") == ASIDE]
-    summaries = _dicts(entry.get("summary_detail"))
+    contents = [each for each in objects_in(entry.get("content")) if each.get("language") != ASIDE]
+    asides = [each for each in objects_in(entry.get("content")) if each.get("language") == ASIDE]
+    summaries = objects_in(entry.get("summary_detail"))
     # What is in force at its body or its title: `xml:base` and `xml:lang` are inherited.
-    scope = next(iter(contents + summaries + _dicts(entry.get("title_detail"))), {})
+    scope = next(iter(contents + summaries + objects_in(entry.get("title_detail"))), {})
     base = web_link(scope.get("base"), base) or base
     read = [[_body(each) for each in bodies] for bodies in (contents, summaries, asides)]
     text = _own_text(*read)
-    media = _dicts(entry.get("media_content"))[:100]
-    links = [each for each in _dicts(entry.get("links"))[:100] if each.get("rel") == "enclosure"]
+    media = objects_in(entry.get("media_content"))[:100]
+    links = [each for each in objects_in(entry.get("links"))[:100] if each.get("rel") == "enclosure"]
     playable = [each for each in media if each.get("type", "").startswith(("audio/", "video/"))]
     attached = (
         enclosure(each.get("href") or each.get("url"), each.get("type"), each.get("length"), base)
@@ -93,7 +93,7 @@ def _item(entry: dict[str, Any], base: str, language: str) -> Item:
         if (each.get("medium") or each.get("type") or "image").startswith("image")
     ]
     pictures += [*_logos(entry), *(url for bodies in read for body in bodies for url in body.pictures)]
-    source = next(iter(_dicts(entry.get("source"))), {})
+    source = next(iter(objects_in(entry.get("source"))), {})
     named = {
         "title": headline(source.get("title"))[:300],
         "url": web_link(source.get("href") or source.get("link"), base),
@@ -115,13 +115,8 @@ def _item(entry: dict[str, Any], base: str, language: str) -> Item:
     )
 
 
-def _dicts(value: object) -> list[dict[str, Any]]:
-    """An element that feedparser does not know can put any type under any name."""
-    return [dict(each) for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
-
-
 def _logos(element: dict[str, Any]) -> list[object]:
-    images = _dicts(element.get("media_thumbnail")) + _dicts(element.get("image"))
+    images = objects_in(element.get("media_thumbnail")) + objects_in(element.get("image"))
     return [
         *(each.get("url") or each.get("href") for each in images[:10]),
         element.get("logo"),

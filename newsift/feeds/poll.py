@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from newsift.config.feeds import FeedSettings, secret_parameters, without_credentials
 from newsift.errors import InputError
-from newsift.feeds.discover import Found, fetch_feed, may_be_page
+from newsift.feeds.discover import FetchedFeed, fetch_feed, may_be_page
 from newsift.feeds.full_text import FullText
 from newsift.feeds.http.client import Client, StatusError, parse_url
 from newsift.feeds.http.hints import fresh_for
@@ -64,7 +64,7 @@ class Poller:
             record=replace(poll.record, next_poll=next_poll(poll.record, feed, self._client.crawl))
         )
 
-    async def _fetch(self, feed: FeedSettings, record: FeedRecord) -> tuple[Found, FeedRecord]:
+    async def _fetch(self, feed: FeedSettings, record: FeedRecord) -> tuple[FetchedFeed, FeedRecord]:
         fetch = partial(fetch_feed, self._client, self._compute, feed)
         if record.discovered and record.moved_to and _page_is_due(record, self._client.now()):
             with suppress(InputError):
@@ -164,14 +164,14 @@ def _without_page(record: FeedRecord) -> FeedRecord:
     return replace(record, discovered=False, moved_to="", last_success=None)
 
 
-def _new_address(found: Found, feed: FeedSettings) -> str:
+def _new_address(found: FetchedFeed, feed: FeedSettings) -> str:
     """Never one that may hold a secret: such a feed follows its redirect afresh each time."""
     address = str((found.fetched.url if found.discovered else found.fetched.moved_to) or "")
     secret = feed.alias or secret_parameters(feed.url) or secret_parameters(address)
     return "" if secret or len(address) > MAX_LINK_LENGTH else address
 
 
-def _shown_address(found: Found, feed: FeedSettings) -> str:
+def _shown_address(found: FetchedFeed, feed: FeedSettings) -> str:
     """Where a redirect leads may be signed under any name, so that query is left out."""
     url = found.fetched.url
     if feed.alias:

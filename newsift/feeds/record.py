@@ -11,7 +11,7 @@ POSITION_PREFIX = "feed/"
 _CLOCK_SLACK_SECONDS = 600
 
 
-class Known(msgspec.Struct, frozen=True, array_like=True):
+class KnownItem(msgspec.Struct, frozen=True, array_like=True):
     """An item met before. Its marks are short hashes, empty where it had none."""
 
     id: str
@@ -60,7 +60,7 @@ class FeedRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     listed: int = MAX_ITEMS
     """How many of `items` were in the last document. The rest have left it."""
     items: msgspec.Raw = msgspec.Raw(b"[]")
-    """A list of `Known`, left undecoded for readers that want only the health."""
+    """A list of `KnownItem`, left undecoded for readers that want only the health."""
 
     @property
     def status(self) -> str:
@@ -85,8 +85,8 @@ class FeedRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             site_paused_until=0,
         )
 
-    def known(self) -> list[Known]:
-        return msgspec.json.decode(self.items, type=list[Known])
+    def known(self) -> list[KnownItem]:
+        return msgspec.json.decode(self.items, type=list[KnownItem])
 
     def to_bytes(self) -> bytes:
         return msgspec.json.encode(self)

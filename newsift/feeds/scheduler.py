@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from newsift.config.feeds import CrawlSettings, FeedSettings
 from newsift.feeds.http.client import Client, parse_url
-from newsift.feeds.http.pacing import Deferred, site_of
+from newsift.feeds.http.pacing import Deferred, paced_site
 from newsift.feeds.http.transport import FetchError
 from newsift.feeds.poll import Poll, Poller
 from newsift.feeds.record import FeedRecord
@@ -96,7 +96,7 @@ class Scheduler:
             return
         site = ""
         with suppress(FetchError):
-            site = site_of(parse_url(record.moved_to or feed.url))
+            site = paced_site(parse_url(record.moved_to or feed.url))
         async with self._per_site[site]:
             while True:
                 try:

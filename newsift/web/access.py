@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from aiohttp import web
 from pydantic import SecretStr
 
-from newsift.web.address import is_loopback
+from newsift.feeds.http.addresses import is_loopback
 
 _OWN_SECRET = secrets.token_bytes()
 _POLICY = (
@@ -30,7 +30,7 @@ HEADERS = {
 def check_host(request: web.Request) -> None:
     """Without a token, a site whose name points at this machine could read the pages."""
     with suppress(ValueError):
-        if is_loopback(urlsplit(f"//{request.headers.get('Host', '')}").hostname or ""):
+        if is_loopback(urlsplit(f"//{request.headers.get('Host', '')}").hostname):
             return
     raise web.HTTPForbidden(
         text="Without a token, newsift answers only as localhost. Set NEWSIFT_WEB__TOKEN.\n"

@@ -1,31 +1,49 @@
 """Runs the server in a process of its own, where judging cannot hold it up, nor it the judging.
 
-The two talk over the server's standard input and output. It asks, this side answers, and it exits when
-the pipe closes, however this process ends.
+The server asks, this side answers, and the server exits when the pipe closes, however this process ends.
 """
 
-import os
-import pickle
-import subprocess
-import sys
+import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
+from newsift.child import Child, Pipe
+from newsift.config import Settings
 from newsift.errors import ConfigError, NewsiftError
-from newsift.web.address import Address, is_loopback
-
-if TYPE_CHECKING:
-    from newsift.config import Settings
+from newsift.feeds.http.addresses import is_loopback
+from newsift.stream import logs, metrics
 
 _RESTART_SECONDS = 1
+
+_log = logs.get_logger(__name__)
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+    @classmethod
+    def parse(cls, listen: str) -> "Address":
+        """From `HOST:PORT`. A port alone means loopback, and port 0 any free one."""
+        try:
+            parts = urlsplit(f"//:{listen}" if listen.isdecimal() else f"//{listen}")
+            if parts.port is not None and not parts.path:
+                return cls(parts.hostname or "127.0.0.1", parts.port)
+        except ValueError:
+            pass
+        raise ConfigError(f"cannot listen on {listen!r}: write HOST:PORT, such as 127.0.0.1:8377")
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
 @contextmanager
 def serve(
-    get_settings: Callable[[], "Settings"],
+    get_settings: Callable[[], Settings],
     state: Path,
     listen: str | None = None,
     refused_settings: Callable[[], str] = str,
@@ -45,7 +63,7 @@ def serve(
 
 
 @contextmanager
-def serve_metrics(settings: "Settings", listen: str) -> Iterator[str]:
+def serve_metrics(settings: Settings, listen: str) -> Iterator[str]:
     """Serves only `/metrics` and `/healthz`. Yields the URL."""
     with closing(_Server(lambda: settings, None, listen)) as server:
         yield server.url
@@ -54,13 +72,11 @@ def serve_metrics(settings: "Settings", listen: str) -> Iterator[str]:
 class _Server:
     def __init__(
         self,
-        get_settings: Callable[[], "Settings"],
+        get_settings: Callable[[], Settings],
         state: Path | None,
         listen: str | None,
         refused_settings: Callable[[], str] = str,
     ) -> None:
-        from newsift.stream import logs, metrics
-
         settings = get_settings()
         self._address = Address.parse(listen or settings.web.listen)
         if not (settings.web.token or is_loopback(self._address.host)):
@@ -69,7 +85,6 @@ class _Server:
             )
         metrics.heartbeat()
         metrics.expect_channels(settings.channels)
-        self._log = logs.get_logger(__name__)
         self._get_settings = get_settings
         self._state = state
         self._answers: dict[str, Callable[[], object]] = {
@@ -88,25 +103,19 @@ class _Server:
         self._closing.set()
         # It holds nothing but a cache, so there is nothing to wait for.
         while self._thread.is_alive():
-            self._process.kill()
+            self._child.process.kill()
             self._thread.join(0.1)
 
     def _start(self) -> None:
         self._sent: Settings | None = None
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "newsift.web.process"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        )
+        self._child = Child(_serve)
         try:
-            self._send((self._address, self._state))
-            port = self._receive()
-        except (EOFError, OSError) as error:
-            self._reap()
+            port = self._child.ask((self._address, self._state))
+        except EOFError as error:
+            self._child.close()
             raise NewsiftError("the web server stopped as it started") from error
         if isinstance(port, OSError):
-            self._reap()
+            self._child.close()
             raise ConfigError(
                 f"cannot listen on {self._address}: {port.strerror}; choose another with --listen"
             )
@@ -114,31 +123,35 @@ class _Server:
 
     def _supervise(self) -> None:
         while True:
-            with suppress(EOFError, OSError, ValueError):
+            with suppress(EOFError):
+                question = self._child.ask(None)
                 while True:
-                    self._send(self._answers[self._receive()]())
-            self._reap()
+                    question = self._child.ask(self._answers[question]())
+            self._child.close()
             if self._closing.wait(_RESTART_SECONDS):
                 return
-            self._log.error("the web server stopped; starting it again", status=self._process.returncode)
+            _log.error("the web server stopped; starting it again", status=self._child.process.returncode)
             try:
                 self._start()
             except NewsiftError as error:
-                self._log.error("the web server did not start", error=str(error))
+                _log.error("the web server did not start", error=str(error))
 
-    def _changed_settings(self) -> "Settings | None":
+    def _changed_settings(self) -> Settings | None:
         previous, self._sent = self._sent, self._get_settings()
         return None if self._sent is previous else self._sent
 
-    def _send(self, message: object) -> None:
-        assert self._process.stdin
-        pickle.dump(message, self._process.stdin)
-        self._process.stdin.flush()
 
-    def _receive(self) -> Any:
-        assert self._process.stdout
-        return pickle.load(self._process.stdout)
+def _serve(parent: Pipe, where: tuple[Address, Path | None]) -> None:
+    """The server's process."""
+    address, state = where
+    try:
+        family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
+        listener = socket.create_server(address, family=family)
+    except OSError as error:
+        parent.ask(error)
+        return
+    parent.ask(listener.getsockname()[1])
+    # Imported only now, so that the parent need not wait. Early requests queue on the socket.
+    from newsift.web.server import run
 
-    def _reap(self) -> None:
-        with suppress(OSError), self._process:
-            self._process.kill()
+    run(listener, state, parent)

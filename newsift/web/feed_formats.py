@@ -9,11 +9,10 @@ import msgspec
 from newsift.store.stories import Stored
 from newsift.store.verdicts import ATOM_ID_PREFIX
 from newsift.stream.presentation import display
-from newsift.web.rendering import render, templates
-from newsift.web.visit import Visit
+from newsift.web.visit import Visit, render, templates
 
 
-class Entry(NamedTuple):
+class FeedEntry(NamedTuple):
     id: str
     title: str
     url: str
@@ -37,16 +36,16 @@ class Head(NamedTuple):
 
 class Format(NamedTuple):
     media_type: str
-    entry: Callable[[Entry], bytes]
+    entry: Callable[[FeedEntry], bytes]
     feed: Callable[[Head, Sequence[bytes]], bytes]
 
 
-def entry_of(stored: Stored, visit: Visit) -> Entry:
+def entry_of(stored: Stored, visit: Visit) -> FeedEntry:
     site = visit.site_url()
     verdict, article = stored.verdict, stored.verdict.article
     page, enclosures = f"{site}/verdicts/{display.segment(verdict.id)}", display.enclosures(article)
     content = templates.get_template("feed_entry.html").module.content  # type: ignore[attr-defined]
-    return Entry(
+    return FeedEntry(
         id=ATOM_ID_PREFIX + verdict.id,
         title=display.showable(display.headline(article)),
         url=display.link(article.url) or page,
@@ -67,7 +66,7 @@ def feed_url(visit: Visit, before: int | None = None) -> str:
     return visit.site_url() + visit.request.rel_url.raw_path + (f"?{encoded}" if encoded else "")
 
 
-def _atom_entry(entry: Entry) -> bytes:
+def _atom_entry(entry: FeedEntry) -> bytes:
     return str(templates.get_template("atom_entry.xml").module.element(entry)).encode()  # type: ignore[attr-defined]
 
 
@@ -75,7 +74,7 @@ def _atom_feed(head: Head, entries: Sequence[bytes]) -> bytes:
     return b"".join([render("atom_head.xml", head=head).encode(), *entries, b"</feed>\n"])
 
 
-def _json_entry(entry: Entry) -> bytes:
+def _json_entry(entry: FeedEntry) -> bytes:
     attachments = [
         _without_blanks(url=each.url, mime_type=each.type, size_in_bytes=each.length)
         for each in entry.enclosures

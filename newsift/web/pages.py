@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from aiohttp import web
 
+from newsift.store.mutes import mutes_in_force
 from newsift.store.search import SearchIndex, search_terms
 from newsift.store.stories import COUNT_LIMIT, REPEATS, REPORTS, Stored
 from newsift.stream.presentation.cards import Card, card_of, lead_of
-from newsift.web.last_visit import last_visit, note_visit
+from newsift.training.threshold import fit_threshold, would_change
 from newsift.web.visit import Refusal, Visit
 
 LONGEST_QUERY = 500
@@ -17,6 +18,10 @@ _TOP_STORIES = 12
 _KNOWN_STORIES = 5
 _REPORTS_PER_PAGE = 15
 _REPEATS_SHOWN = 6
+
+_CORRECTIONS_FITTED = 500
+_CORRECTIONS_SHOWN = 30
+_CHANGES_SHOWN = 10
 
 
 class _Developed(NamedTuple):
@@ -31,7 +36,7 @@ def home(visit: Visit) -> web.Response:
     if len(names) == 1:
         return _front(visit, names[0])
     shown = names[:_TOP_STORIES]  # the channels share one front page's worth of stories
-    since = {name: last_visit(visit, name) for name in names}
+    since = {name: visit.last_visit(name) for name in names}
     return visit.page(
         "home.html",
         cards={name: _top(visit, name, _TOP_STORIES // len(shown)) for name in shown},
@@ -106,6 +111,32 @@ def search(visit: Visit, index: SearchIndex) -> web.Response:
     )
 
 
+def corrections(visit: Visit) -> web.Response:
+    """What the reader has corrected and muted, with the threshold that fits."""
+    name, stories = visit.channel(), visit.stories
+    visit.since = visit.number("since")
+    corrected = stories.at(stories.places(name, list(visit.answers), _CORRECTIONS_FITTED))
+    present = visit.settings.channel(name).threshold
+    fit = fit_threshold([(each.verdict, visit.answers[each.verdict.id]) for each in corrected], present)
+    recent = stories.at(stories.recent(name, COUNT_LIMIT)) if fit.threshold != present else []
+    changed = [each for each in recent if would_change(each.verdict, present, fit.threshold)]
+    return visit.page(
+        "corrections.html",
+        channel=name,
+        corrected=corrected[:_CORRECTIONS_SHOWN],
+        present=present,
+        fit=fit,
+        recent=len(recent),
+        changes=len(changed),
+        examples=changed[:_CHANGES_SHOWN],
+        mutes=[
+            (story, mute)
+            for story, mute in reversed(mutes_in_force(visit.state).items())
+            if mute.channel == name
+        ],
+    )
+
+
 def _front(visit: Visit, name: str) -> web.Response:
     if visit.number("before"):
         return _delivered(visit, name, "latest.html")
@@ -116,7 +147,7 @@ def _front(visit: Visit, name: str) -> web.Response:
 def _delivered(visit: Visit, name: str, template: str, **values: object) -> web.Response:
     """A page with the channel's delivered articles, newest first, and what has come since the last visit."""
     asked, newest_page = visit.number("since"), not visit.number("before")
-    visit.since = since = last_visit(visit, name) if asked is None and newest_page else asked
+    visit.since = since = visit.last_visit(name) if asked is None and newest_page else asked
     seqs = visit.stories.in_channel(name, delivered=True, count=_PER_PAGE + 1, before=visit.before())
     response = visit.page(
         template,
@@ -127,7 +158,7 @@ def _delivered(visit: Visit, name: str, template: str, **values: object) -> web.
         **values,
     )
     if newest_page and visit.request.method == "GET":
-        note_visit(visit, name, response)
+        visit.note_visit(name, response)
     return response
 
 

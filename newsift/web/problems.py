@@ -1,22 +1,27 @@
-"""The one page that shows what is wrong."""
+"""The pages that show what is wrong, and how each feed is doing."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from aiohttp import web
 
 from newsift.errors import StateError
+from newsift.feeds.health import FeedHealth, health_of
+from newsift.feeds.record import position_name
 from newsift.store.mutes import read_mutes
 from newsift.store.positions import Positions
 from newsift.store.verdicts import VerdictLog
 from newsift.stream.presentation import display
 from newsift.stream.sending.progress import troubles
-from newsift.web.feed_health import feed_rows
 from newsift.web.visit import Visit
 
 _SHOWN = 200
 _PATIENCE_SECONDS = 120
+
+_PER_PAGE = 100
+_WORST_FIRST = ("failing", "gone", "new", "ok")
 
 
 class Problem(NamedTuple):
@@ -83,7 +88,7 @@ def _headline(visit: Visit, verdict_id: str) -> str:
 
 
 def _feeds(visit: Visit) -> Iterator[Problem]:
-    for title, health in feed_rows(visit):
+    for title, health in _feed_rows(visit):
         details = [f"Polled at {health.address}"] if health.address else []
         if health.failures or health.status == "gone":
             times = f" ({health.failures} times in a row)" if health.failures > 1 else ""
@@ -93,3 +98,25 @@ def _feeds(visit: Visit) -> Iterator[Problem]:
             yield Problem(title, "is paused at its site's wish", details)
         elif health.status in ("failing", "gone"):
             yield Problem(title, f"is {health.status}", details, health.feed)
+
+
+def feeds_page(visit: Visit) -> web.Response:
+    """Tells a quiet feed from a broken one."""
+    rows, start = _feed_rows(visit), visit.number("skip") or 0
+    return visit.page(
+        "feeds.html",
+        rows=rows[start : start + _PER_PAGE],
+        more=start + _PER_PAGE if len(rows) > start + _PER_PAGE else None,
+        statuses=Counter(health.status for _, health in rows),
+        held_back=VerdictLog(visit.database).held_back_shares(),
+    )
+
+
+def _feed_rows(visit: Visit) -> list[tuple[str, FeedHealth]]:
+    """Each feed's title and health, worst first."""
+    stored = Positions(visit.database).get
+    feeds = (
+        health_of(each.name, each, stored(position_name(each.name)), None) for each in visit.settings.feeds
+    )
+    rows = [(health.title or display.host(health.feed) or health.feed, health) for health in feeds]
+    return sorted(rows, key=lambda row: (_WORST_FIRST.index(row[1].status), row[0].casefold()))

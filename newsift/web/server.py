@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import os
 import socket
 import threading
 import time
@@ -14,10 +15,11 @@ from typing import Any
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from newsift.child import Pipe
 from newsift.config import Settings
+from newsift.feeds.http.addresses import is_loopback
 from newsift.stream import logs
 from newsift.web import access
-from newsift.web.address import is_loopback
 
 _SETTINGS_SECONDS = 0.2  # asking is also how the parent's death is noticed, which frees the port
 _ANSWER_SECONDS = 5
@@ -79,7 +81,16 @@ class Server:
             raise web.HTTPServiceUnavailable(text="the judging process does not answer\n") from None
 
 
-def run(listener: socket.socket, state: Path | None, ask: Callable[[str], Any]) -> None:
+def run(listener: socket.socket, state: Path | None, parent: Pipe) -> None:
+    one_question = threading.Lock()
+
+    def ask(question: str) -> Any:
+        try:
+            with one_question:
+                return parent.ask(question)
+        except EOFError:
+            os._exit(0)
+
     logs.configure()
     # Its report of a malformed request quotes the request, token and all.
     logging.getLogger("aiohttp.server").disabled = True

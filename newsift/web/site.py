@@ -18,15 +18,13 @@ from aiohttp.typedefs import Handler
 
 from newsift.config import Settings
 from newsift.errors import StateError
+from newsift.feeds.http.addresses import is_loopback
 from newsift.store.database import Database
 from newsift.store.search import SearchIndex
 from newsift.stream import logs
-from newsift.web import access, buttons, corrections, feed_health, pages, problems
-from newsift.web.address import is_loopback
-from newsift.web.digest_feeds import DigestFeeds
-from newsift.web.output_feeds import OutputFeeds
-from newsift.web.rendering import templates
-from newsift.web.visit import Refusal, Visit, quoted
+from newsift.web import access, buttons, pages, problems
+from newsift.web.output_feeds import DigestFeeds, OutputFeeds
+from newsift.web.visit import Refusal, Visit, quoted, templates
 
 View = Callable[[Visit], web.Response]
 
@@ -59,13 +57,13 @@ class Site:
             "/channels/{channel:[^/]+}/digest.{format:atom|json}": DigestFeeds().answer,
             "/channels/{channel:[^/]+}": pages.channel,
             "/channels/{channel:[^/]+}/latest": pages.latest,
-            "/channels/{channel:[^/]+}/corrections": corrections.page,
+            "/channels/{channel:[^/]+}/corrections": pages.corrections,
             "/channels/{channel:[^/]+}/held-back": pages.held_back,
             "/stories/{story}": pages.story,
             "/stories/{story}/repeats": pages.repeats,
             "/verdicts/{verdict}": pages.verdict,
             "/search": partial(pages.search, index=self._search),
-            "/feeds": feed_health.page,
+            "/feeds": problems.feeds_page,
             "/problems": partial(problems.page, refused_settings=self._refused_settings),
             "/{anything:.+}": _not_found,
         }
@@ -87,7 +85,7 @@ class Site:
     def _handler(self, view: View) -> Handler:
         async def handle(request: web.Request) -> web.Response:
             response = await asyncio.wrap_future(self._threads.submit(self._answer, view, request))
-            if response.status == 200 and not is_loopback(request.remote or ""):
+            if response.status == 200 and not is_loopback(request.remote):
                 response.enable_compression()
             return response
 

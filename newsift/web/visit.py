@@ -1,5 +1,6 @@
 """One request, with what is needed to answer it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,18 +10,27 @@ from urllib.parse import urlencode
 from aiohttp import web
 
 from newsift.config import Settings
-from newsift.records import Verdict, Wanted
+from newsift.records import DAY, Verdict, Wanted, stable_id
 from newsift.store.database import Database
 from newsift.store.mutes import unmuted_stories
 from newsift.store.requests import Requests
 from newsift.store.stories import NEWEST, Stored, Stories
+from newsift.store.verdicts import VerdictLog
+from newsift.stream.presentation import display
 from newsift.stream.presentation.cards import Names
-from newsift.stream.presentation.display import shortened
 from newsift.training.feedback import answers
-from newsift.web import access
-from newsift.web.rendering import render
+from newsift.web import access, highlight
+
+templates = display.templates_of("newsift.web")
+templates.globals.update(kind_labels=display.KIND_LABELS, highlight=highlight)
 
 _LONGEST_ECHO = 100
+_MARK = re.compile(r"([0-9a-f]{8})-([0-9]{1,18})")
+_MOST_MARKS = 100
+
+
+def render(template: str, **values: object) -> str:
+    return display.showable(templates.get_template(template).render(values))
 
 
 class Refusal(Exception):
@@ -32,7 +42,7 @@ class Refusal(Exception):
 
 def quoted(given: str) -> str:
     """Part of an address or a form, for a refusal to name."""
-    return f"“{shortened(given, _LONGEST_ECHO)}”"
+    return f"“{display.shortened(given, _LONGEST_ECHO)}”"
 
 
 @dataclass
@@ -131,6 +141,26 @@ class Visit:
             content_type="text/html",
             headers=access.WITH_PICTURES if self.shows_pictures else None,
         )
+
+    def last_visit(self, channel: str) -> int | None:
+        """Where in the log the channel stood when this browser last looked. A cookie keeps it."""
+        return self._marks.get(stable_id(channel)[:8])
+
+    def note_visit(self, channel: str, response: web.Response) -> None:
+        marks, key = self._marks, stable_id(channel)[:8]
+        marks.pop(key, None)
+        marks[key] = VerdictLog(self.database).last_seq()
+        value = ".".join(f"{key}-{seq}" for key, seq in list(marks.items())[-_MOST_MARKS:])
+        response.set_cookie(self._cookie, value, max_age=int(365 * DAY), httponly=True, samesite="Lax")
+
+    @property
+    def _marks(self) -> dict[str, int]:
+        return {key: int(seq) for key, seq in _MARK.findall(self.request.cookies.get(self._cookie, ""))}
+
+    @property
+    def _cookie(self) -> str:
+        """Cookies ignore the port, and one machine may serve several state folders."""
+        return f"newsift-{stable_id(str(self.state.resolve()))[:8]}"
 
     def _gone(self, what: str, given: str) -> Refusal:
         days = self.settings.keep_verdicts_days

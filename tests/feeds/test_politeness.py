@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 from yarl import URL
 
-from newsift.feeds.http.pacing import site_of
+from newsift.feeds.http.pacing import paced_site
 from newsift.feeds.http.transport import FetchError, Response
 from tests.feeds.support import DAY, HOUR, NOW, item, poll, rss, simulate
 
@@ -221,7 +221,7 @@ def test_escapes_in_an_address_are_sent_as_written(site):
 def test_which_hosts_share_a_site():
     hosts = ["a.blogs.example", "b.blogs.example", "news.one.co.uk", "two.co.uk", "127.0.0.1:81"]
     sites = ["blogs.example", "blogs.example", "one.co.uk", "two.co.uk", "127.0.0.1:81"]
-    assert [site_of(URL(f"http://{host}/")) for host in hosts] == sites
+    assert [paced_site(URL(f"http://{host}/")) for host in hosts] == sites
 
 
 @pytest.mark.parametrize(("answer", "first_try"), [(always(500), 0), (always(429, retry_after="200"), 200)])

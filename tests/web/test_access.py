@@ -7,8 +7,9 @@ from pydantic import ValidationError
 
 from newsift.config import Settings
 from newsift.errors import ConfigError
+from newsift.feeds.http.addresses import is_loopback
 from newsift.web import serve, serve_metrics
-from newsift.web.address import Address, is_loopback
+from newsift.web.background import Address
 from newsift.web.server import Server
 from tests.web.site import get
 

@@ -15,7 +15,7 @@ from newsift.config import Settings
 from newsift.errors import ConfigError
 from newsift.stream import metrics
 from newsift.web import serve, serve_metrics
-from newsift.web.address import Address
+from newsift.web.background import Address
 from tests.web.site import eventually, get, verdict
 
 

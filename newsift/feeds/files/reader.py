@@ -66,21 +66,19 @@ def read_records(
 ) -> Iterator[Record]:
     """Each JSON object, CSV row or feed item as it is written, for readers of other things than articles."""
     name = "stdin" if str(path) == STDIN else str(path)
-    # Refusals are passed on from outside the `try`, because `on_error` may raise them.
-    refused: list[InputError] = []
-    records = _records(path, name, encoding, lambda error: _report(error, on_error, refused))
+    reported = None
+
+    def report(error: InputError) -> None:
+        nonlocal reported
+        on_error(reported := error)
+
     try:
-        for record in records:
-            yield from _unwrapped(record, name, on_error)
+        for record in _records(path, name, encoding, report):
+            yield from _unwrapped(record, name, report)
     except (InputError, OSError, EOFError, zlib.error, UnicodeError) as error:
-        if error in refused:
+        if error is reported:  # `on_error` raised it
             raise
         on_error(InputError(f"{name}: {getattr(error, 'strerror', None) or error}"))
-
-
-def _report(error: InputError, on_error: OnError, refused: list[InputError]) -> None:
-    refused[:] = [error]
-    on_error(error)
 
 
 def _records(path: str | Path, name: str, encoding: str | None, on_error: OnError) -> Iterator[Record]:

@@ -40,9 +40,10 @@ def looks_private(host: str) -> bool:
     return "." not in host or host.endswith(_LOCAL_DOMAINS)
 
 
-def is_this_machine(url: URL) -> bool:
-    address = parse_address(url.host or "")
-    return address.is_loopback if address else url.host == "localhost"
+def is_loopback(host: str | None) -> bool:
+    """Decided without DNS, which a hostile page can point at this machine."""
+    address = parse_address(host or "")
+    return address.is_loopback if address else (host or "").lower() == "localhost"
 
 
 def same_service(origin: URL, url: URL) -> bool:

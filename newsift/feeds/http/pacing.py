@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from functools import cache
 
-from publicsuffixlist import PublicSuffixList
 from yarl import URL
 
-from newsift.feeds.http.addresses import is_this_machine, parse_address
+from newsift.feeds.http.addresses import is_loopback
+from newsift.outlets import site_of_host
 from newsift.records import DAY
 
 PATIENCE_SECONDS = 1.5
@@ -30,18 +29,9 @@ class Deferred(Exception):
         self.until = until
 
 
-def site_of(url: URL) -> str:
-    """Subdomains share a site, because they share a rate limit."""
-    host = (url.host or "").rstrip(".")
-    if parse_address(host) or "." not in host:
-        return f"{host}:{url.port}"
-    return str(_registries().privatesuffix(host) or host)
-
-
-@cache
-def _registries() -> PublicSuffixList:
-    """Without the blog hosts, whose users are each a publisher but share the servers."""
-    return PublicSuffixList(only_icann=True)
+def paced_site(url: URL) -> str:
+    """Subdomains share a site, because they share a rate limit. So do the users of a blog host."""
+    return site_of_host((url.host or "").rstrip("."), url.port, blog_hosts=False)
 
 
 @dataclass
@@ -72,8 +62,8 @@ class Pacer:
     @asynccontextmanager
     async def turn(self, url: URL, at_least: float = 0) -> AsyncIterator[None]:
         """`at_least` is a gap that the site has asked for in its robots.txt."""
-        site = self._sites[site_of(url)]
-        usual = 0 if is_this_machine(url) else _DEFAULT_GAP_SECONDS
+        site = self._sites[paced_site(url)]
+        usual = 0 if is_loopback(url.host) else _DEFAULT_GAP_SECONDS
         gap = max(usual if self._gap is None else self._gap, at_least)
         held: list[asyncio.Lock | asyncio.Semaphore] = []
 
@@ -90,7 +80,7 @@ class Pacer:
                 wait := max(site.paused_until, site.last_start + max(gap, site.learned_gap)) - self._now()
             ) > 1e-3:
                 if wait > max(LONGEST_WAIT_SECONDS, gap):
-                    raise Deferred(site_of(url), self._now() + wait)
+                    raise Deferred(paced_site(url), self._now() + wait)
                 await asyncio.sleep(wait)
             slots = self._slots
             await slots.acquire()
@@ -109,20 +99,20 @@ class Pacer:
 
     def refused(self, url: URL, seconds: float) -> bool:
         """Takes note of a 429, or a 503 with Retry-After. True if it pauses the whole site."""
-        site = self._sites[site_of(url)]
+        site = self._sites[paced_site(url)]
         site.refusals += 1
         # A bridge on this machine passes on the refusals of many sites, so one alone says little about it.
-        if is_this_machine(url) and site.refusals == 1:
+        if is_loopback(url.host) and site.refusals == 1:
             return False
         self.pause(url, self._now() + seconds)
         site.learned_gap = min(max(2 * site.learned_gap, seconds / 2), seconds, _WIDEST_GAP_SECONDS)
         return True
 
     def served(self, url: URL) -> None:
-        site = self._sites[site_of(url)]
+        site = self._sites[paced_site(url)]
         site.refusals = 0
         site.learned_gap *= 0.95
 
     def pause(self, url: URL, until: float) -> None:
-        site = self._sites[site_of(url)]
+        site = self._sites[paced_site(url)]
         site.paused_until = max(site.paused_until, until)

@@ -15,7 +15,7 @@ from aiohttp.abc import AbstractResolver
 from yarl import URL
 
 from newsift.errors import InputError
-from newsift.feeds.http.addresses import is_public, is_this_machine, parse_address
+from newsift.feeds.http.addresses import is_loopback, is_public, parse_address
 from newsift.feeds.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
 
 _REFUSED = "not a public address"
@@ -142,6 +142,6 @@ def _cause(error: OSError) -> str:
 
 
 def _proxy_from_environment(url: URL) -> str | None:
-    if is_this_machine(url) or proxy_bypass(url.host or ""):
+    if is_loopback(url.host) or proxy_bypass(url.host or ""):
         return None
     return getproxies().get(url.scheme)
