@@ -17,8 +17,7 @@ from newsift.cli.options import (
     shared_options,
 )
 from newsift.cli.summary import going_on_past_refusals, say
-from newsift.training.evaluation import with_interval
-from newsift.training.paper.tables import PUBLISHED
+from newsift.training.paper.tables import PUBLISHED, with_interval
 
 
 @click.command("train")

@@ -125,7 +125,3 @@ def report(cases: Sequence[Case], answers: Sequence[Trial]) -> dict[str, Any]:
         "intervals": intervals(answers),
         "kinds": {kind: {"cases": len(right), "right": sum(right)} for kind, right in sorted(kinds.items())},
     }
-
-
-def with_interval(value: float, interval: list[float] | None) -> str:
-    return f"{value:.3f}" + (" ({:.2f} to {:.2f})".format(*interval) if interval else "")

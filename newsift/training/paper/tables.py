@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from newsift.training.evaluation import with_interval
-
 PUBLISHED = {
     "lr-sd": ("LR, set difference", 0.7321),
     "lr-gd": ("LR, geometric distance", 0.6984),
@@ -34,6 +32,10 @@ def render(figures: dict[str, Any]) -> str:
             heading = ["model", "paper", "its gain", "ours, random folds", "ours, folds by event"]
             sections += [title, _grid([heading, *rows])]
     return "\n\n".join([*sections, _caption(figures)])
+
+
+def with_interval(value: float, interval: list[float] | None) -> str:
+    return f"{value:.3f}" + (" ({:.2f} to {:.2f})".format(*interval) if interval else "")
 
 
 def _row(model: str, ours: dict[str, Any]) -> list[str]:
