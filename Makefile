@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-FLOOR_TESTS := tests/config tests/index/test_vectors.py tests/feeds/test_parse.py tests/feeds/test_settings.py \
+FLOOR_TESTS := tests/config tests/index/test_channel.py tests/feeds/test_parse.py tests/feeds/test_settings.py \
 	tests/relevance/test_training.py tests/web/test_pages.py
 
 .PHONY: demo test lint install-check floor-check models gpu

@@ -18,8 +18,8 @@ from scipy.sparse import csr_array
 
 from benchmarks.scale_stream import DATA, Stream, number_of
 from newsift import Article, NoveltyFilter
-from newsift.index.draft import MAX_SOURCES, NEAR_COPY
 from newsift.index.outline import KEY_BITS, KEY_MASK, UNIT, Outline, outline_of, unpack
+from newsift.index.sources import MAX_SOURCES, NEAR_COPY
 from newsift.records import DAY, DEFAULT_CHANNEL
 from newsift.store.changes import Delivered
 from tests.support import corpus
@@ -50,7 +50,7 @@ def measure_recall(novelty_filter: NoveltyFilter, stream: Stream, articles: Sequ
         return events.get(article_id.removesuffix("/headline")) or stream.story(number_of(article_id))
 
     def story_at(seq: int) -> object:
-        return story(novelty_filter.memory.known(seq).delivered.article.id)
+        return story(novelty_filter.memory.by_seq(seq).delivered.article.id)
 
     with suppress(_Undo), novelty_filter.memory.transaction():
         novelty_filter.apply(Delivered(DEFAULT_CHANNEL, each.id, each, each.id, now) for each in earlier)

@@ -10,7 +10,7 @@ from random import Random
 from msgspec.structs import replace
 
 from newsift.classifier.comparison import Report
-from newsift.index.draft import close_enough
+from newsift.index.sources import close_enough
 from newsift.records import Article
 from newsift.text.analysis import Analyser, Analysis
 from newsift.text.language import language_of

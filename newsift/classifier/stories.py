@@ -14,8 +14,9 @@ from newsift.classifier.failures import FailureLog
 from newsift.classifier.story_evidence import Portrait, Probe, marks_of
 from newsift.encoder.gist import gist_of
 from newsift.index.recent import Recent
+from newsift.index.sources import Match
 from newsift.index.story_draft import StoryDraft
-from newsift.records import Arrival, Article
+from newsift.records import Arrival, Article, FactChange
 from newsift.store.changes import Delivered
 from newsift.text.analysis import Analysis
 from newsift.text.terms import Floats, contains
@@ -33,6 +34,7 @@ _BELONGS = {"within": 0.6, "across": 0.65}
 _MAY_BELONG = 0.15
 _SAME_STORY = 0.58
 _KEPT_BY_AN_EDIT = 0.2
+_ALL_BUT_IDENTICAL = 0.99
 _PORTRAIT_CELLS = 4_000_000
 
 log = logging.getLogger(__name__)
@@ -148,6 +150,11 @@ class Storyteller:
         # The largest keeps its id, which the most subscribers know.
         kept, *joined = sorted(same, key=lambda each: -len(each.members))
         return Placement(kept.story, [each.story for each in joined])
+
+
+def story_of_edit(closest: Match, changes: Sequence[FactChange]) -> str | None:
+    """The model has never met a long table, but one changed cell does not make another story."""
+    return closest.delivered.story if changes and closest.similarity >= _ALL_BUT_IDENTICAL else None
 
 
 def _is_edit(now: Analysis, was: Analysis) -> bool:

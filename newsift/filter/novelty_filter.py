@@ -1,8 +1,8 @@
 """`NoveltyFilter`: the one decision procedure behind the library, the command line and Kafka."""
 
-from collections import defaultdict
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
@@ -12,9 +12,10 @@ from newsift.config import Settings, load_settings
 from newsift.encoder.device import gpu_failures_named, resolve_device
 from newsift.errors import InputError
 from newsift.fields import as_article
+from newsift.filter.lookahead import Lookahead, pace_on
 from newsift.filter.procedure import Mode, Procedure
-from newsift.filter.wanted import grant
 from newsift.index.memory import Memory
+from newsift.index.threads import one_thread
 from newsift.intake import Clock, Intake, wall_clock
 from newsift.records import DAY, DEFAULT_CHANNEL, Arrival, Article, Verdict
 from newsift.store.changes import Change
@@ -24,7 +25,7 @@ from newsift.store.verdicts import VerdictLog
 from newsift.text.analysis import Analyser
 
 BATCH_SIZE = 256
-"""The fastest size for `decide`, whose cost within a batch grows with its square."""
+"""The fastest number of one channel's articles for `decide`, whose cost grows with its square."""
 _EXPIRED_PER_ARRIVAL = 16
 """Enough to catch up after a long pause, without stalling the stream."""
 
@@ -34,6 +35,20 @@ T = TypeVar("T")
 def in_batches(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def in_batches_for_decide(arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:
+    """In order, with up to `BATCH_SIZE` for each channel. The channels of one batch share their work."""
+    batch: list[Arrival] = []
+    counts = Counter[str]()
+    for arrival in arrivals:
+        if counts[arrival.channel] == BATCH_SIZE:
+            yield batch
+            batch, counts = [], Counter()
+        batch.append(arrival)
+        counts[arrival.channel] += 1
+    if batch:
         yield batch
 
 
@@ -116,8 +131,7 @@ class NoveltyFilter:
         return self._decide(arrivals, Mode.SIFT)
 
     def apply(self, changes: Iterable[Change]) -> None:
-        with gpu_failures_named(self.device):
-            self.memory.apply(changes)
+        self.memory.apply(changes)
 
     def commit(
         self,
@@ -145,19 +159,21 @@ class NoveltyFilter:
         )
 
     def _decide(self, arrivals: Sequence[Arrival], mode: Mode) -> Decision:
-        places: dict[str, list[int]] = defaultdict(list)
+        """Channel by channel, while the models look ahead into the next."""
+        order = sorted(range(len(arrivals)), key=lambda at: arrivals[at].channel)
+        batch = [arrivals[at] for at in order]
+        lookahead = Lookahead(self._judge, pace_on(self.device))
+        parts = self.settings, self.memory, self._judge, self._storyteller, lookahead, batch
+        channels = groupby(range(len(batch)), key=lambda at: batch[at].channel)
+        procedures = deque(Procedure(*parts, list(places), mode) for _, places in channels)
         verdicts: dict[int, Verdict] = {}
         changes: list[Change] = []
-        for at, arrival in enumerate(arrivals):
-            if arrival.wanted:
-                verdicts[at] = grant(arrival, self.memory, changes)
-            else:
-                places[arrival.channel].append(at)
-        for channel, own in places.items():
-            batch = [arrivals[at] for at in own]
-            with gpu_failures_named(self.device):
-                procedure = Procedure(self.settings, self.memory, self._judge, self._storyteller, batch, mode)
-                verdicts.update(zip(own, procedure.run(), strict=True))
-            now = min(each.arrived for each in batch)
-            changes += self.expired(channel, now, _EXPIRED_PER_ARRIVAL * len(batch)) + procedure.changes
+        with one_thread(), gpu_failures_named(self.device):
+            while procedures:
+                procedure = procedures.popleft()  # which frees the last one's draft
+                verdicts.update((order[at], procedure.decide(at)) for at in procedure.places)
+                own = [batch[at] for at in procedure.places]
+                now = min(each.arrived for each in own)
+                changes += self.expired(own[0].channel, now, _EXPIRED_PER_ARRIVAL * len(own))
+                changes += procedure.changes
         return Decision([verdicts[at] for at in range(len(arrivals))], changes)

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from newsift.classifier.comparison import Judgement
-from newsift.index.draft import Match
-from newsift.records import FactChange, Kind, Source
-from newsift.store.changes import Fingerprint, Revision
+from newsift.classifier.stories import Placement, story_of_edit
+from newsift.index.sources import Match
+from newsift.records import ASKED_FOR, FactChange, Kind, Source
+from newsift.store.changes import Delivered, Fingerprint, Revision
 from newsift.text.analysis import Analysis
 
 _OPENING_SENTENCES = 3
-_ALL_BUT_IDENTICAL = 0.99
-"""The story model has never met a long table, but one changed cell does not make another story."""
+_UNPLACED = Placement(None)
 
 
 class Outcome(NamedTuple):
@@ -24,6 +24,8 @@ class Outcome(NamedTuple):
     sources: Sequence[Source] = ()
     new_sentences: Sequence[str] = ()
     changes: Sequence[FactChange] = ()
+    matches: Sequence[Match] = ()
+    placement: Placement = _UNPLACED
 
 
 def seen(revision: Revision) -> Outcome:
@@ -44,24 +46,36 @@ def excluded(entry: str) -> Outcome:
     return Outcome("off_topic", 1.0, f"It matches “{entry}”, which the channel excludes")
 
 
-def unrelated(analysis: Analysis, story: str | None) -> Outcome:
-    opening = analysis.sentences[:_OPENING_SENTENCES]
+def wanted(story: str | None, granted: Delivered | None) -> Outcome:
+    kind: Kind = "seen" if granted else "update" if story else "new"
+    return Outcome(kind, 1.0, ASKED_FOR.removesuffix("."), story)
+
+
+def unrelated(analysis: Analysis, placement: Placement) -> Outcome:
+    story, opening = placement.story, analysis.sentences[:_OPENING_SENTENCES]
     if story:
-        return Outcome(
-            "update", 1.0, "No article with such words has been delivered in its story", story, (), opening
-        )
-    return Outcome("new", 1.0, "No related article has been delivered", None, (), opening)
+        reason = "No article with such words has been delivered in its story"
+        return Outcome("update", 1.0, reason, story, (), opening, placement=placement)
+    return Outcome(
+        "new", 1.0, "No related article has been delivered", None, (), opening, placement=placement
+    )
 
 
-def judged(analysis: Analysis, matches: Sequence[Match], judgement: Judgement, story: str | None) -> Outcome:
+def judged(
+    analysis: Analysis, matches: Sequence[Match], judgement: Judgement, placement: Placement
+) -> Outcome:
+    """The judgement's teller is numbered among the matches, in their order of delivery."""
     novelty, deliver, why, teller, new_sentences, changes = judgement
-    sources = _sources(matches)
+    found = Outcome(
+        "new", novelty, "", None, list(map(_source, matches)), matches=matches, placement=placement
+    )
     if not deliver:
-        told_by = next(match for match in matches if teller is None or match.seq == teller.seq)
+        told_by = sorted(matches, key=lambda match: match.seq)[teller.seq] if teller else matches[0]
         reason = f"It is held back because {why}" if why else "Its news has already been delivered"
-        return Outcome("redundant", novelty, reason, story or told_by.delivered.story, sources)
-    if story is None and changes and matches[0].similarity >= _ALL_BUT_IDENTICAL:
-        story = matches[0].delivered.story
+        return found._replace(
+            kind="redundant", reason=reason, story=placement.story or told_by.delivered.story
+        )
+    story = placement.story or story_of_edit(matches[0], changes)
     if why:
         reason = f"It is delivered because {why}"
     elif story is None:
@@ -70,16 +84,15 @@ def judged(analysis: Analysis, matches: Sequence[Match], judgement: Judgement, s
         reason = "It changes a fact in a story already delivered"
     else:
         reason = "It adds news to a story already delivered"
-    opening = analysis.sentences[:_OPENING_SENTENCES]
+    found = found._replace(reason=reason, new_sentences=analysis.sentences[:_OPENING_SENTENCES])
     if story is None:
-        return Outcome("new", novelty, reason, None, sources, opening)
-    return Outcome("update", novelty, reason, story, sources, new_sentences or opening, changes)
+        return found
+    shown = new_sentences or found.new_sentences
+    return found._replace(kind="update", story=story, new_sentences=shown, changes=changes)
 
 
-def _sources(matches: Sequence[Match]) -> list[Source]:
-    return [
-        Source(
-            known.article.id, known.article.title, known.article.url, min(similarity, 1.0), known.verdict_id
-        )
-        for similarity, _, known, _ in matches
-    ]
+def _source(match: Match) -> Source:
+    article = match.delivered.article
+    return Source(
+        article.id, article.title, article.url, min(match.similarity, 1.0), match.delivered.verdict_id
+    )

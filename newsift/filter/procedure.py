@@ -1,23 +1,22 @@
-"""The steps of the decision, for one channel's share of a batch: identity, relevance, recall, novelty."""
+"""The decision on each article of one channel, in order: identity, relevance, recall, novelty, delivery."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from enum import Enum, auto
 
 from msgspec.structs import replace
 
 from newsift.classifier import policy
-from newsift.classifier.comparison import Comparison, Source
 from newsift.classifier.judge import Judge
-from newsift.classifier.stories import Placement, Storyteller
+from newsift.classifier.stories import Storyteller
 from newsift.config import Settings
 from newsift.filter import outcome
+from newsift.filter.lookahead import Lookahead, Question
 from newsift.filter.outcome import Outcome
-from newsift.index.draft import Draft, Match
+from newsift.index.draft import Draft
 from newsift.index.memory import Memory
-from newsift.index.threads import one_thread
 from newsift.records import DAY, Arrival, Verdict, stable_id
-from newsift.store.changes import Change, Delivered, Fingerprint, Forgotten, Joined, Revision
+from newsift.store.changes import Delivered, Fingerprint, Forgotten, Joined, Revision
 
 
 class Mode(Enum):
@@ -29,10 +28,7 @@ class Mode(Enum):
 
 
 class Procedure:
-    """Articles wait so that the models can take several at once, but never for one that they depend on.
-
-    The verdicts are therefore those of judging one article at a time.
-    """
+    """It takes the `places` of a batch that are one channel's."""
 
     def __init__(
         self,
@@ -40,182 +36,174 @@ class Procedure:
         memory: Memory,
         judge: Judge,
         storyteller: Storyteller,
+        lookahead: Lookahead,
         arrivals: Sequence[Arrival],
+        places: Sequence[int],
         mode: Mode,
     ) -> None:
+        self.places = places
         self._settings = settings
-        self._name = arrivals[0].channel
+        self._name = arrivals[places[0]].channel
         self._channel = settings.channel(self._name)
         self._analyse = memory.analyse
         self._judge = judge
         self._storyteller = storyteller
+        self._lookahead = lookahead
         self._arrivals = arrivals
         self._mode = mode
+        self._digests = {at: arrivals[at].article.digest() for at in places}
         self._draft = Draft(memory, self._name, self._channel.window_days * DAY, arrivals)
-        self._present = self._draft.stories.present
-        self._digests = [self._digest(at) for at in range(len(arrivals))]
-        self._previous: dict[int, Revision | None] = {}
-        self._waiting: dict[int, list[Match]] = {}
-        self._verdicts: dict[int, Verdict] = {}
+        self.changes = self._draft.changes
+        self._announce()
 
-    @property
-    def changes(self) -> list[Change]:
-        return self._draft.changes
-
-    def run(self) -> list[Verdict]:
-        places = range(len(self._arrivals))
-        self._draft.search([at for at in places if self._may_need_sources(at)])
-        earlier: set[str] = set()
-        with one_thread():
-            for at in places:
-                identity = (self._arrivals[at].article.id, self._digests[at])
-                if not earlier.isdisjoint(identity) or self._draft.may_depend_on(at, self._waiting):
-                    self._judge_waiting()
-                earlier.update(identity)
-                self._examine(at)
-            self._judge_waiting()
-        return [self._verdicts[at] for at in places]
-
-    def _digest(self, at: int) -> str:
-        """An article first judged without its media, as all were by 0.1.0, keeps its digest."""
-        article = self._arrivals[at].article
-        revision = self._draft.revision(at) if article.media() else None
-        later = revision and article.published and article.published.timestamp() > revision.arrived
-        return (
-            revision.digest
-            if revision and revision.digest == article.wording() and not later
-            else article.digest()
-        )
-
-    def _may_need_sources(self, at: int) -> bool:
-        revision = self._draft.revision(at)
-        return not (revision and revision.digest == self._digests[at]) and not self._is_off_topic(at)
-
-    def _is_off_topic(self, at: int) -> bool:
-        relevance, excluded = self._arrivals[at].relevance, self._arrivals[at].excluded
-        return bool(excluded) or (relevance is not None and relevance.level < self._channel.min_level)
-
-    def _examine(self, at: int) -> None:
+    def decide(self, at: int) -> Verdict:
+        """Each place in turn."""
         arrival = self._arrivals[at]
-        previous = self._previous[at] = self._draft.revision(at)
-        same_revision = previous if previous and previous.digest == self._digests[at] else None
-        feed = self._settings.feed(arrival.article.feed)
-        fingerprint = self._draft.fingerprint(self._digests[at], arrival.arrived)
-        if fingerprint or (feed and feed.always_deliver and self._is_off_topic(at)):
-            self._judge_waiting()  # one of them may replace the original, and stories go by the order
-            fingerprint = self._draft.fingerprint(self._digests[at], arrival.arrived)
-        if fingerprint and (repeat := self._repeat(at, fingerprint, same_revision)):
-            self._settle(at, repeat)
-        elif same_revision and not fingerprint and self._mode is not Mode.REMEMBER:
-            self._settle(at, outcome.seen(same_revision))
-        elif arrival.excluded:
-            self._settle(at, outcome.excluded(arrival.excluded))
-        elif arrival.relevance and self._is_off_topic(at):
-            self._settle(at, outcome.off_topic(arrival.relevance.level, self._channel.min_level))
-        else:
-            self._waiting[at] = self._draft.sources(at, edited=previous is not None)
-
-    def _repeat(self, at: int, fingerprint: Fingerprint, same_revision: Revision | None) -> Outcome | None:
-        """For words that have been delivered before. None if they may be news again."""
-        article, arrived = self._arrivals[at].article, self._arrivals[at].arrived
-        dated = article.published.timestamp() if article.published else -math.inf
-        original = self._draft.original(fingerprint, arrived)
-        first_dated = original and original.article.published
-        # An unchanged item comes back only if it was replaced, and its publisher has since dated it anew.
-        replaced = max(fingerprint.superseded or math.inf, first_dated.timestamp() if first_dated else 0)
-        if same_revision and not (fingerprint.article_id == article.id and dated > replaced):
-            return outcome.seen(same_revision)
-        after_window = dated > fingerprint.arrived + self._channel.window_days * DAY
-        if original is None and (same_revision or after_window):
-            return None
-        edited = self._previous[at] is not None
-        target, sources, _ = self._comparison(at, self._draft.sources(at, edited=edited))
-        if not policy.is_mere_copy(
-            target, self._judge.report(original.article) if original else None, sources
-        ):
-            return None
-        if same_revision:
-            return outcome.seen(same_revision)
-        return outcome.duplicate(fingerprint, article.title, original.article.url if original else None)
-
-    def _judge_waiting(self) -> None:
-        waiting, self._waiting = self._waiting, {}
-        judged = [at for at, matches in waiting.items() if matches and self._mode is not Mode.REMEMBER]
-        answers = self._judge.judge([self._comparison(at, waiting[at]) for at in judged]) if judged else []
-        judgements = dict(zip(judged, answers, strict=True))
-        for at, matches in waiting.items():
-            arrival, sources = self._arrivals[at], [match.delivered for match in matches]
-            analysis = self._analyse(arrival.article)
-            placement = self._storyteller.place(arrival, sources, self._draft.stories)
-            if at in judgements:
-                found = outcome.judged(analysis, matches, judgements[at], placement.story)
-            else:
-                found = outcome.unrelated(analysis, placement.story)
-            self._settle(at, found, matches, placement)
-
-    def _comparison(self, at: int, matches: Sequence[Match]) -> Comparison:
-        report = self._judge.report
-        sources = [Source(report(each.delivered.article), each.similarity, each.seq) for each in matches]
-        return Comparison(report(self._arrivals[at].article), sources, self._channel.threshold)
-
-    def _settle(
-        self, at: int, found: Outcome, matches: Sequence[Match] = (), placement: Placement | None = None
-    ) -> None:
-        arrival, previous = self._arrivals[at], self._previous[at]
-        article = arrival.article
+        if arrival.wanted:
+            return self._grant(at)
+        previous = self._draft.revision(arrival.article.id, arrival.arrived)
+        digest = self._digest(at, previous)
+        found = self._identity(at, digest, previous) or self._relevance(arrival) or self._novelty(at)
         number = 0 if previous is None else previous.number + (found.kind != "seen")
-        verdict_id = stable_id(self._name, article.id, self._digests[at], str(number))
-        feed = self._settings.feed(article.feed)
-        if feed and feed.always_deliver and found.kind in ("duplicate", "redundant", "off_topic"):
-            reason = f"{found.reason}, but its feed is set to always deliver"
-            found = found._replace(kind="update" if found.story else "new", reason=reason)
-        novel = found.kind in ("new", "update")
-        labelled = self._channel.label_only and not novel and found.kind != "seen"
-        story = self._present(found.story) if found.story and found.kind != "seen" else found.story
-        # Stories are joined only by a verdict that subscribers get.
-        joined = placement.joined if placement and novel and self._mode is Mode.SIFT else ()
-        clauses = [
-            found.reason,
-            arrival.note,
-            placement.doubt if placement else "",
-            "the channel only labels, so it is delivered" if labelled else "",
-        ]
-        verdict = self._verdicts[at] = Verdict(
+        verdict = self._verdict(
+            arrival, stable_id(self._name, arrival.article.id, digest, str(number)), found
+        )
+        if self._mode is not Mode.JUDGE and verdict.kind != "seen":
+            revision = Revision(
+                self._name, arrival.article.id, digest, number, verdict.story, arrival.arrived
+            )
+            self._remember(at, revision, verdict, found)
+        self._lookahead.decided(at)
+        return verdict
+
+    def _identity(self, at: int, digest: str, previous: Revision | None) -> Outcome | None:
+        """None unless it is the same thing as before."""
+        article, arrived = self._arrivals[at].article, self._arrivals[at].arrived
+        seen = outcome.seen(previous) if previous and previous.digest == digest else None
+        if not (fingerprint := self._draft.fingerprint(digest, arrived)):
+            return None if self._mode is Mode.REMEMBER else seen
+        delivery = self._draft.delivery(fingerprint.verdict_id)
+        original = delivery.article if delivery and self._draft.counts(delivery, arrived) else None
+        dated = article.published.timestamp() if article.published else -math.inf
+        first_dated = original.published.timestamp() if original and original.published else 0
+        # An unchanged item comes back only if it was replaced, and its publisher has since dated it anew.
+        replaced = max(fingerprint.superseded or math.inf, first_dated)
+        if seen and not (fingerprint.article_id == article.id and dated > replaced):
+            return seen
+        if original is None and (seen or dated > fingerprint.arrived + self._channel.window_days * DAY):
+            return None
+        target, sources, _ = self._question(at).comparison(self._judge)
+        if not policy.is_mere_copy(target, self._judge.report(original) if original else None, sources):
+            return None
+        return seen or outcome.duplicate(fingerprint, article.title, original.url if original else None)
+
+    def _relevance(self, arrival: Arrival) -> Outcome | None:
+        """None unless it is off topic."""
+        if arrival.excluded:
+            return outcome.excluded(arrival.excluded)
+        if arrival.relevance and arrival.relevance.level < self._channel.min_level:
+            return outcome.off_topic(arrival.relevance.level, self._channel.min_level)
+        return None
+
+    def _novelty(self, at: int) -> Outcome:
+        arrival, question = self._arrivals[at], self._question(at)
+        analysis, matches = self._analyse(arrival.article), question.matches
+        placement = self._storyteller.place(
+            arrival, [each.delivered for each in matches], self._draft.stories
+        )
+        if not matches or self._mode is Mode.REMEMBER:
+            return outcome.unrelated(analysis, placement)
+        return outcome.judged(analysis, matches, self._lookahead.judgement(at, question), placement)
+
+    def _verdict(self, arrival: Arrival, verdict_id: str, found: Outcome) -> Verdict:
+        """News is delivered, and so is whatever a feed's or the channel's settings ask for."""
+        kind, reason, feed = found.kind, found.reason, self._settings.feed(arrival.article.feed)
+        if feed and feed.always_deliver and kind in ("duplicate", "redundant", "off_topic"):
+            kind, reason = (
+                "update" if found.story else "new",
+                f"{reason}, but its feed is set to always deliver",
+            )
+        novel = kind in ("new", "update")
+        labelled = self._channel.label_only and not novel and kind != "seen"
+        clauses = [reason, arrival.note, found.placement.doubt]
+        clauses += ["the channel only labels, so it is delivered"] * labelled
+        story = self._draft.stories.present(found.story) if found.story and kind != "seen" else found.story
+        return Verdict(
             id=verdict_id,
             channel=self._name,
-            article=article,
-            kind=found.kind,
+            article=arrival.article,
+            kind=kind,
             deliver=novel or labelled,
             novelty=round(found.novelty, 4),
             story=story or verdict_id,
-            joined=list(joined),
+            # Stories are joined only by a verdict that subscribers get.
+            joined=list(found.placement.joined) if novel and self._mode is Mode.SIFT else [],
             sources=list(found.sources),
             new_sentences=list(found.new_sentences),
             changes=list(found.changes),
             relevance=arrival.relevance,
             reason="; ".join(filter(None, clauses)) + ".",
         )
-        if self._mode is not Mode.JUDGE and found.kind != "seen":
-            revision = Revision(
-                self._name, article.id, self._digests[at], number, verdict.story, arrival.arrived
-            )
-            self._draft.stage(at, revision)
-            if novel:
-                self._stage_delivery(at, verdict, matches)
 
-    def _stage_delivery(self, at: int, verdict: Verdict, matches: Sequence[Match]) -> None:
-        article, arrived, digest = verdict.article, self._arrivals[at].arrived, self._digests[at]
+    def _remember(self, at: int, revision: Revision, verdict: Verdict, found: Outcome) -> None:
+        article, arrived = verdict.article, revision.arrived
+        self._draft.stage(at, revision)
+        if verdict.kind not in ("new", "update"):
+            return
         for story in verdict.joined:
             self._draft.stage(at, Joined(self._name, story, verdict.story, arrived))
         # One text is held once, at its latest place, or its copies would crowd out other sources.
-        if earlier := self._draft.fingerprint(digest, arrived):
+        if earlier := self._draft.fingerprint(revision.digest, arrived):
             self._draft.stage(at, Forgotten(self._name, earlier.verdict_id))
-        self._draft.stage(at, Fingerprint(self._name, digest, verdict.id, article.id, verdict.story, arrived))
-        self._draft.stage(at, Delivered(self._name, verdict.id, article, verdict.story, arrived))
+        self._make_evidence(at, revision.digest, verdict)
         overturned = {change.was for change in verdict.changes if change.was}
-        for match in matches if overturned else ():
-            if not overturned.isdisjoint(match.analysis.sentences) and (
-                old := self._draft.fingerprint(match.delivered.article.digest(), arrived)
+        for match in found.matches if overturned else ():
+            source = match.delivered.article
+            if not overturned.isdisjoint(self._analyse(source).sentences) and (
+                old := self._draft.fingerprint(source.digest(), arrived)
             ):
                 dated = article.published.timestamp() if article.published else arrived
                 self._draft.stage(at, replace(old, superseded=dated))
+
+    def _make_evidence(self, at: int, digest: str, verdict: Verdict) -> None:
+        article, story, arrived = verdict.article, verdict.story, self._arrivals[at].arrived
+        self._draft.stage(at, Fingerprint(self._name, digest, verdict.id, article.id, story, arrived))
+        self._draft.stage(at, Delivered(self._name, verdict.id, article, story, arrived))
+
+    def _grant(self, at: int) -> Verdict:
+        """Delivers an article that was held back and then asked for. Asked for again, it is `seen`."""
+        arrival = self._arrivals[at]
+        assert arrival.wanted
+        verdict_id = arrival.wanted.delivery_id
+        story = arrival.wanted.story and self._draft.stories.present(arrival.wanted.story)
+        verdict = self._verdict(arrival, verdict_id, outcome.wanted(story, self._draft.delivery(verdict_id)))
+        if verdict.deliver:
+            self._make_evidence(at, self._digests[at], verdict)
+        return verdict
+
+    def _digest(self, at: int, previous: Revision | None) -> str:
+        """An article first judged without its media, as all were by 0.1.0, keeps its digest."""
+        article, digest = self._arrivals[at].article, self._digests[at]
+        if not previous or previous.digest == digest or not article.media():
+            return digest
+        later = article.published and article.published.timestamp() > previous.arrived
+        return previous.digest if previous.digest == article.wording() and not later else digest
+
+    def _question(self, at: int, assumed: Container[int] = ()) -> Question:
+        return Question(self._arrivals[at].article, self._draft.sources(at, assumed), self._channel.threshold)
+
+    def _announce(self) -> None:
+        """Tells recall and the lookahead which articles are likely to get that far."""
+        searched, met = [], set[str]()
+        for at in self.places:
+            arrival = self._arrivals[at]
+            previous = self._draft.revision(arrival.article.id, arrival.arrived)
+            digest = self._digest(at, previous)
+            if arrival.wanted or self._relevance(arrival) or (previous and previous.digest == digest):
+                continue
+            searched.append(at)
+            is_copy = digest in met or self._draft.fingerprint(digest, arrival.arrived)
+            if not is_copy and self._mode is not Mode.REMEMBER:
+                self._lookahead.expect(at, self._question, may_be_source=self._mode is Mode.SIFT)
+            met.add(digest)
+        self._draft.expect_searches(searched)

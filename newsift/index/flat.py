@@ -1,30 +1,41 @@
-"""Compares a query's sketch with every article's: for a small channel, and for any channel on a GPU."""
+"""FAISS search, on either device, over sketches: short vectors whose inner product estimates a cosine."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import faiss
 import numpy as np
-from numpy.typing import NDArray
 
-from newsift.index.outline import Outline
-from newsift.index.rows import Ids, Rows
-from newsift.index.sketch import SCALE, WIDTH, sketch
+from newsift.index.outline import KEY_BITS, KEY_MASK, Ids, Outline, unpack
 from newsift.text.terms import Floats
 
-_FOUND = 64
-_FOUND_IN_A_CROWD = 2048
+WIDTH = 384
+SCALE = 320.0
+"""A sketch is the unit vector times this, in whole numbers that fit a byte, so that every device agrees."""
+
+# A sparse random projection: each term adds to one signed cell in each of eight blocks.
+_BLOCKS = 8
+_BLOCK_WIDTH = WIDTH // _BLOCKS
+_MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, 2 * n + 1, 2**64) for n in range(_BLOCKS)], np.uint64)
+_MOST_FOUND = 2048
 """The most that faiss-gpu returns."""
 _CROWDED_FROM = 0.5 * SCALE**2
+_SKETCHED_AT_ONCE = 256
+_GPU_SCRATCH_BYTES = 256 * 2**20
+
+log = logging.getLogger(__name__)
 
 
-class FlatKind(NamedTuple):
-    """All that differs between the devices."""
+class Device(NamedTuple):
+    """All that differs between a CPU and a GPU."""
 
     new_index: Callable[[], Any]
-    segment_size: int
+    flat_size: int
+    """How many articles one FAISS index takes."""
+    merged_size: int
+    """Full indexes are merged into posting lists of up to this many articles. 0 leaves them with FAISS."""
 
 
 def _bytes_index() -> Any:
@@ -33,71 +44,49 @@ def _bytes_index() -> Any:
     )
 
 
-ON_CPU = FlatKind(_bytes_index, 4096)
+ON_CPU = Device(_bytes_index, 2048, 65_536)
 
 
-@dataclass
-class _Segment:
-    index: Any
-    first: int
-    rows: Ids = field(default_factory=lambda: np.zeros(0, np.int64))
-    removed: int = 0
+@cache
+def on_gpu() -> Device:
+    if not faiss.get_num_gpus():
+        log.warning("This faiss has no GPU support, so the memory is searched on the CPU; `make gpu` adds it")
+        return ON_CPU
+    resources = faiss.StandardGpuResources()
+    resources.setTempMemory(_GPU_SCRATCH_BYTES)  # by default it takes up to 1.5 GB from the models
+    config = faiss.GpuIndexFlatConfig()
+    config.useFloat16 = True  # holds a sketch exactly, and products are summed in float32
+    return Device(lambda: faiss.GpuIndexFlatIP(resources, WIDTH, config), 32_768, 0)
 
 
-class FlatFinder:
-    """Uses only `add` and `search`, because a GPU index can neither remove nor filter.
+class Flat:
+    """Uses only `add` and `search`, because a GPU index can neither remove nor filter."""
 
-    Removed rows stay in their segment, and a search takes more results to make up for them, until they are
-    half of it and it is built again. So expiry never costs more than one segment at a time.
-    """
+    shortlist = 256
 
-    def __init__(self, rows: Rows, kind: FlatKind) -> None:
-        self._rows = rows
-        self._kind = kind
-        self._segments: list[_Segment] = []
+    def __init__(self, device: Device, outlines: list[Outline]) -> None:
+        """`outlines` may grow between searches."""
+        self._index = device.new_index()
+        self._outlines = outlines
 
-    def add(self, rows: Ids) -> None:
-        while len(rows):
-            if not self._segments or len(self._segments[-1].rows) == self._kind.segment_size:
-                self._segments.append(_Segment(self._kind.new_index(), int(rows[0])))
-            room = self._kind.segment_size - len(self._segments[-1].rows)
-            self._extend(self._segments[-1], rows[:room])
-            rows = rows[room:]
+    def find(self, queries: Sequence[Outline], gone: int) -> Iterable[tuple[Ids, Floats]]:
+        for first in range(self._index.ntotal, len(self._outlines), _SKETCHED_AT_ONCE):
+            self._index.add(sketch(self._outlines[first : first + _SKETCHED_AT_ONCE]))
+        sketches, most = sketch(queries), min(len(self._outlines), _MOST_FOUND)
+        scores, places = self._index.search(sketches, count := min(self.shortlist + gone, most))
+        if count < most and scores[:, -1].max() >= _CROWDED_FROM:
+            scores, places = self._index.search(sketches, most)  # near copies may hide the latest of them
+        return zip(places, scores / np.float32(SCALE**2), strict=True)
 
-    def remove(self, rows: Ids, outlines: Sequence[Outline]) -> None:
-        firsts = [segment.first for segment in self._segments]
-        for row in rows.tolist():
-            self._segments[bisect_right(firsts, row) - 1].removed += 1
-        self._segments = [each for each in self._segments if each.removed < len(each.rows)]
-        for at, segment in enumerate(self._segments):
-            if 2 * segment.removed > len(segment.rows):
-                self._segments[at] = _Segment(self._kind.new_index(), segment.first)
-                self._extend(self._segments[at], segment.rows[self._rows.current(segment.rows)])
 
-    def find(self, queries: Sequence[Outline], oldest: Sequence[float]) -> Iterator[tuple[Ids, Floats]]:
-        sketches = sketch(queries)
-        found = [self._search(segment, sketches, np.array(oldest)) for segment in self._segments]
-        for parts in zip(*found, strict=True):
-            rows, scores = zip(*parts, strict=True)
-            yield np.concatenate(rows), np.concatenate(scores) / np.float32(SCALE**2)
-
-    def _extend(self, segment: _Segment, rows: Ids) -> None:
-        segment.index.add(sketch(self._rows.outlines(rows)))
-        segment.rows = np.concatenate([segment.rows, rows])
-
-    def _search(
-        self, segment: _Segment, sketches: Floats, oldest: NDArray[np.float64]
-    ) -> list[tuple[Ids, Floats]]:
-        size = len(segment.rows)
-        found: dict[int, tuple[Ids, Floats]] = {}
-        wanted = np.arange(len(sketches))
-        for count in (_FOUND * size // (size - segment.removed), _FOUND_IN_A_CROWD):
-            scores, places = segment.index.search(sketches[wanted], min(count, size))
-            rows = segment.rows[places]
-            found.update(zip(wanted.tolist(), zip(rows, scores, strict=True), strict=True))
-            current = self._rows.current(rows, oldest[wanted, None])
-            # Look further when near-copies may hide the latest of them, or expired rows hide current ones.
-            wanted = wanted[(scores[:, -1] >= _CROWDED_FROM) | (current.sum(axis=1) < _FOUND // 2)]
-            if count >= size or not len(wanted):
-                break
-        return list(found.values())
+def sketch(outlines: Sequence[Outline]) -> Floats:
+    entries, lengths = unpack(outlines)
+    keys, weights = (entries & KEY_MASK).astype(np.uint64), (entries >> KEY_BITS).astype(np.float64)
+    bits = ((keys * _MULTIPLIERS[:, None]) >> np.uint64(40)).view(np.int64)
+    cells = (bits * _BLOCK_WIDTH >> 24) + np.arange(0, WIDTH, _BLOCK_WIDTH)[:, None]
+    cells += np.repeat(np.arange(len(outlines)) * WIDTH, lengths)
+    signed = weights * ((bits & 1) * 2 - 1)
+    vectors = np.bincount(cells.ravel(), signed.ravel(), len(outlines) * WIDTH).reshape(-1, WIDTH)
+    unit = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    sketches: Floats = (unit * SCALE).round().clip(-127, 127).astype(np.float32)
+    return sketches

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from newsift.index.threads import one_thread
 from newsift.text.analysis import Analysis, Bag
 from newsift.text.terms import Floats
 
@@ -20,9 +19,10 @@ KEY_MASK = 2**KEY_BITS - 1
 Outline = bytes
 """Entries of 32 bits, heaviest first, at least one: a term's weight, then `KEY_BITS` of its hash."""
 Entries = NDArray[np.uint32]
+Ids = NDArray[np.int64]
 
 _ENTRY = np.dtype("<u4")
-_COLUMNS_AT_ONCE = 1024
+NO_TERMS: Outline = bytes(_ENTRY.itemsize)
 
 
 def outline(bag: Bag) -> Outline:
@@ -32,7 +32,7 @@ def outline(bag: Bag) -> Outline:
         terms, weights = terms[heaviest], weights[heaviest] / np.linalg.norm(weights[heaviest])
     entries = (weights * UNIT + 0.5).astype(np.int64) << KEY_BITS | terms >> 8 & KEY_MASK
     entries.sort()
-    return entries[::-1].astype(_ENTRY).tobytes() or bytes(_ENTRY.itemsize)
+    return entries[::-1].astype(_ENTRY).tobytes() or NO_TERMS
 
 
 def outline_of(analysis: Analysis) -> Outline:
@@ -58,33 +58,13 @@ class Comparer:
         self._weights = np.zeros(2**KEY_BITS, np.uint16)
 
     def __call__(self, query: Outline, others: Sequence[Outline]) -> Floats:
+        if not others:
+            return np.zeros(0, np.float32)
         own = np.frombuffer(query, _ENTRY)
         keys = (own & KEY_MASK).astype(np.intp)
         entries, lengths = unpack(others)
         self._weights[keys] = own >> KEY_BITS
         products = self._weights.take(entries & KEY_MASK, mode="wrap") * (entries >> KEY_BITS)
         self._weights[keys] = 0
-        return _cosines(np.add.reduceat(products, lengths.cumsum() - lengths, dtype=np.uint32))
-
-
-def mutual_cosines(outlines: Sequence[Outline]) -> Floats:
-    """Of each outline with each before it, as `Comparer` would give them; zero from the diagonal on."""
-    entries, lengths = unpack(outlines)
-    keys = entries & KEY_MASK
-    order = keys.argsort()
-    same = np.diff(keys[order]) == 0
-    order = order[np.append(same, False) | np.append(False, same)]  # a term used once adds nothing
-    columns = (np.diff(keys[order], prepend=keys[order[:1]]) != 0).cumsum()
-    owners, weights = np.arange(len(outlines)).repeat(lengths)[order], entries[order] >> KEY_BITS
-    totals = np.zeros((len(outlines), len(outlines)), np.float32)
-    with one_thread():
-        for first in range(0, columns[-1] + 1 if len(columns) else 0, _COLUMNS_AT_ONCE):
-            part = slice(*columns.searchsorted([first, first + _COLUMNS_AT_ONCE]))
-            block = np.zeros((len(outlines), _COLUMNS_AT_ONCE), np.float32)
-            block[owners[part], columns[part] - first] = weights[part]
-            totals += block @ block.T
-    return _cosines(np.tril(totals, -1))
-
-
-def _cosines(totals: NDArray[np.uint32] | Floats) -> Floats:
-    return totals.astype(np.float32) / np.float32(UNIT**2)
+        totals = np.add.reduceat(products, lengths.cumsum() - lengths, dtype=np.uint32)
+        return totals.astype(np.float32) / np.float32(UNIT**2)

@@ -1,5 +1,6 @@
 """What a channel's latest delivered articles have in common: which words, and which lines of each feed."""
 
+import math
 import re
 from collections import OrderedDict
 from collections.abc import Iterable
@@ -123,9 +124,12 @@ class Recent:
                 if others := tuple(each for each in self._lines.pop(key, ()) if each is not sighting):
                     self._lines[key] = others
 
+    def first_arrival(self) -> float:
+        return next((each.arrived for each in self._sightings.values()), math.inf)
+
     def remove_before(self, moment: float) -> None:
-        while self._sightings and (oldest := next(iter(self._sightings.values()))).arrived < moment:
-            self.remove(oldest.verdict_id)
+        while self.first_arrival() < moment:
+            self.remove(next(iter(self._sightings)))
 
     def size(self, language: str) -> int:
         return self._sizes.get(language, 0)

@@ -1,7 +1,5 @@
 """One channel's stories as a batch sees them: what is stored, and what the batch has decided so far."""
 
-from functools import cached_property
-
 from newsift.index.memory import Memory
 from newsift.index.recent import Recent
 from newsift.store.changes import Change, Delivered, Forgotten, Joined
@@ -26,6 +24,7 @@ class StoryDraft:
         self._forgotten: set[str] = set()
         self._staged = 0
         self._unseen: list[Delivered | Forgotten] = []
+        self._recent: Recent | None = None
 
     def present(self, story: str) -> str:
         """The id that a story goes by now, after any joins."""
@@ -43,6 +42,11 @@ class StoryDraft:
         ][-MEMBERS:]
 
     def recent(self, now: float) -> Recent:
+        if self._recent is None:
+            stored = self._memory.recent(self._channel)
+            if not self._unseen and stored.first_arrival() >= now - self._window:
+                return stored
+            self._recent = stored.copy()
         # Only now, so that staging runs no model and cannot fail.
         while self._unseen:
             if isinstance(change := self._unseen[0], Delivered):
@@ -65,10 +69,6 @@ class StoryDraft:
         elif isinstance(change, Forgotten):
             self._forgotten.add(change.verdict_id)
             self._unseen.append(change)
-
-    @cached_property
-    def _recent(self) -> Recent:
-        return self._memory.recent(self._channel).copy()
 
     def _known(self, story: str) -> list[Member]:
         if story not in self._members:

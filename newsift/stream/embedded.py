@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from newsift.filter import NoveltyFilter
-from newsift.filter.novelty_filter import in_batches
+from newsift.filter.novelty_filter import in_batches, in_batches_for_decide
 from newsift.records import Arrival, Article, Verdict
 from newsift.stream import metrics
 
@@ -41,7 +41,7 @@ class Pipeline:
         verdicts: list[Verdict] = []
         with self._filter.memory.transaction():
             self._filter.positions.put({**(positions or {}), _UNSHOWN: b"%d" % self._filter.log.last_seq()})
-            for batch in in_batches(arrivals):
+            for batch in in_batches_for_decide(arrivals):
                 with metrics.stage("novelty"):
                     decision = self._filter.decide(batch)
                 with metrics.stage("commit"):

@@ -3,6 +3,7 @@
 import html
 import re
 from collections import OrderedDict
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
@@ -39,8 +40,19 @@ class Bag(NamedTuple):
     terms: Terms
     weights: Floats
 
+    def cosines(self, others: Sequence["Bag"]) -> list[float]:
+        if not len(self.terms) or not others:
+            return [0.0] * len(others)
+        terms = np.concatenate([other.terms for other in others])
+        at = self.terms.searchsorted(terms)
+        products: Floats = np.concatenate([other.weights for other in others])
+        products *= self.weights.take(at, mode="clip") * (self.terms.take(at, mode="clip") == terms)
+        owner = np.arange(len(others)).repeat([len(other.terms) for other in others])
+        totals: list[float] = np.bincount(owner, products, len(others)).round(4).tolist()
+        return totals
 
-class Layout(NamedTuple):
+
+class TermsInOrder(NamedTuple):
     """An article's terms in order, with the sentence that each belongs to."""
 
     terms: Terms
@@ -84,12 +96,12 @@ class Analysis:
         return Bag(terms, weights)
 
     @cached_property
-    def layout(self) -> Layout:
+    def layout(self) -> TermsInOrder:
         per_sentence = [terms_of(sentence, self.language) for sentence in self.sentences]
         lengths = list(map(len, per_sentence))
         terms = np.fromiter(chain.from_iterable(per_sentence), np.int64, sum(lengths))
         sentence = np.arange(len(lengths)).repeat(lengths)
-        return Layout(terms, weights_of(terms), sentence, np.add.accumulate([0, *lengths]))
+        return TermsInOrder(terms, weights_of(terms), sentence, np.add.accumulate([0, *lengths]))
 
 
 class Analyser:

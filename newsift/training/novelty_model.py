@@ -13,7 +13,6 @@ from newsift.classifier.rows import RowBuilder
 from newsift.classifier.scorer import with_reading
 from newsift.encoder.pending import Pending
 from newsift.encoder.reader import Reader
-from newsift.index.sketch import cosines
 from newsift.text.analysis import Analyser
 from newsift.training.cases import Case
 from newsift.training.fit import Example
@@ -45,7 +44,7 @@ def paper_examples(cases: Sequence[Case], rows: RowBuilder) -> list[Example]:
 def alignment_of(case: Case, analyse: Analyser) -> Alignment:
     """The sources count as delivered in their order."""
     target, reports = Report.of(case.article, analyse), [Report.of(each, analyse) for each in case.sources]
-    similarities = cosines(target.analysis.bag, [each.analysis.bag for each in reports])
+    similarities = target.analysis.bag.cosines([each.analysis.bag for each in reports])
     sources = map(Source, reports, similarities, range(len(reports)))
     return Alignment(target, sorted(sources, key=lambda each: (-each.similarity, -each.seq)))
 

@@ -15,7 +15,7 @@ from newsift.encoder import device
 from newsift.encoder.deberta import Deberta
 from newsift.encoder.reader import shared_reader
 from newsift.errors import ConfigError, DeviceError
-from newsift.index.gpu import on_gpu
+from newsift.index.flat import on_gpu
 from tests.kafka.samples import FERRY, ORCHARD
 
 REWORDED = FERRY | {"id": "again", "text": "An engine fire has halted the Marlow Quay ferry."}

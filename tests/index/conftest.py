@@ -1,14 +1,14 @@
 import pytest
 
-from newsift.index import vectors
-from newsift.index.inverted import Shape
+from newsift.index import flat, memory
 
 
 @pytest.fixture
-def small_tiers(monkeypatch):
-    """A few hundred articles then go through every kind of index."""
-    monkeypatch.setattr(vectors, "SHAPES", {100: Shape(2**12, 1200), 400: Shape(2**14, 2000)})
-    monkeypatch.setattr(vectors, "RANKED_WHOLE", 30)
+def small_segments(monkeypatch):
+    """A few hundred articles then go through every kind of segment."""
+    monkeypatch.setattr(flat.Flat, "shortlist", 32)
+    monkeypatch.setattr(memory, "ON_CPU", small := flat.ON_CPU._replace(flat_size=100, merged_size=400))
+    return small
 
 
 @pytest.fixture(autouse=True)

@@ -30,7 +30,7 @@ def sources(novelty_filter, article):
     return [source.id for source in novelty_filter.judge([article])[0].sources]
 
 
-def test_batch_size_and_restarts_change_hardly_any_verdict(wire, small_tiers, tmp_path):
+def test_batch_size_and_restarts_change_hardly_any_verdict(wire, small_segments, tmp_path):
     def clock(article):
         return int(article.id) * 7 * DAY / 600
 

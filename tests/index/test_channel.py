@@ -1,4 +1,4 @@
-"""Every kind of index. `gpu` is the GPU's logic, on a CPU index that only adds and searches."""
+"""Every kind of segment. `gpu` is the GPU's logic, on a CPU index that only adds and searches."""
 
 import logging
 
@@ -6,12 +6,10 @@ import faiss
 import numpy as np
 import pytest
 
-from newsift.index import inverted, vectors
-from newsift.index.flat import FlatKind
-from newsift.index.gpu import on_gpu
+from newsift.index import postings
+from newsift.index.channel import ChannelIndex
+from newsift.index.flat import ON_CPU, WIDTH, Device, on_gpu
 from newsift.index.outline import Comparer
-from newsift.index.sketch import WIDTH
-from newsift.index.vectors import Entry, VectorIndex
 from tests.index.samples import outlined, words
 
 compare = Comparer()
@@ -24,24 +22,24 @@ class WithinGpuLimits:
         )
         self.add = self._index.add
 
+    @property
+    def ntotal(self):
+        return self._index.ntotal
+
     def search(self, queries, count):
-        assert 0 < count <= 2048
+        assert 0 < count <= min(2048, self.ntotal)
         return self._index.search(queries, count)
 
 
-@pytest.fixture(params=["flat", "inverted", "by size", "gpu"])
-def index(request, monkeypatch):
-    monkeypatch.setattr(vectors, "RANKED_WHOLE", 0)
-    if request.param == "inverted":
-        monkeypatch.setattr(vectors, "SHAPES", {1: inverted.Shape(2**14, 1200)})
-    elif request.param == "by size":
-        request.getfixturevalue("small_tiers")
-    return VectorIndex(compare, FlatKind(WithinGpuLimits, 256) if request.param == "gpu" else None)
+@pytest.fixture(params=["flat", "merged", "gpu"])
+def index(request, small_segments):
+    devices = {"flat": ON_CPU, "merged": small_segments, "gpu": Device(WithinGpuLimits, 256, 0)}
+    return ChannelIndex(compare, devices[request.param])
 
 
 def add(index, texts):
     """Each arrives at the time of its number."""
-    index.add([Entry(seq, seq, outlined(text)) for seq, text in texts.items()])
+    index.add([(seq, seq, outlined(text)) for seq, text in texts.items()])
 
 
 def found(index, text, oldest=0):
@@ -53,7 +51,7 @@ def test_an_empty_index_and_an_article_without_terms(index):
     assert found(index, [1, 2]) == []
     add(index, {1: [], 2: [1, 2]})
     assert found(index, [1, 2])[0] == 2
-    assert not index.search([outlined([])], [0])[0][1].any()
+    assert not next(index.search([outlined([])], [0]))[1].any()
     index.remove([1, 2])
     assert (len(index), found(index, [1, 2])) == (0, [])
     add(index, {3: [1, 2]})
@@ -81,7 +79,7 @@ def test_rewrites_are_found_and_removed_articles_never_are(index, seed):
 @pytest.mark.parametrize("overflowing", [False, True])
 def test_the_latest_of_many_near_copies_is_found_though_others_are_closer(index, monkeypatch, overflowing):
     if overflowing:
-        monkeypatch.setattr(inverted, "LONGEST_LIST", 500)
+        monkeypatch.setattr(postings, "LONGEST_LIST", 50)
     random = np.random.default_rng(0)
     common = words(random)
     for first in range(1, 1500, 100):
@@ -100,27 +98,27 @@ def test_articles_past_the_window_do_not_hide_a_current_one(index):
     assert found(index, common, oldest=500) == [500]
 
 
-def test_an_index_that_is_read_again_answers_as_one_that_lived_through_expiry(small_tiers):
-    random, index = np.random.default_rng(0), VectorIndex(compare, None)
-    entries = [Entry(seq, seq, outlined(words(random))) for seq in range(4000)]
-    for first in range(0, 4000, 100):
-        index.add(entries[first : first + 100])
-        if first >= 1500:
-            index.remove(range(first - 1500, first - 1400))
-    queries = [outlined(words(random)) for _ in range(50)]
-    again = VectorIndex(compare, None, [entries[-1500:]])
-    for lived, read in zip(index.search(queries, [0] * 50), again.search(queries, [0] * 50), strict=True):
-        assert sorted(lived[0]) == sorted(read[0])
-    # What has expired takes little room.
-    held = [each._finder._index.invlists.compute_ntotal() for each in (index, again)]
-    assert held[0] < 2 * held[1]
-    assert len(index._rows._seqs) < 2200
+def test_an_index_that_is_read_again_answers_as_one_that_lived_through_expiry(small_segments):
+    random = np.random.default_rng(0)
+    index, again = ChannelIndex(compare, small_segments), ChannelIndex(compare, small_segments)
+    texts = [words(random) for _ in range(4000)]
+    for first in range(0, 4000, 80):
+        add(index, dict(enumerate(texts[first : first + 80], first)))
+        found(index, texts[first])
+        if first >= 1600:
+            index.remove(range(first - 1600, first - 1520))
+    add(again, dict(enumerate(texts[2400:], 2400)))
+    for seq in range(2400, 4000, 32):
+        query = texts[seq][:15] + words(random, 25)
+        assert found(index, query)[0] == found(again, query)[0] == seq
+    # What has expired takes little room, and the segments are few.
+    assert sum(len(each.seqs) for each in index._segments) <= 1800 and len(index._segments) <= 7
 
 
 @pytest.mark.skipif(faiss.get_num_gpus() > 0, reason="this faiss has a GPU")
 def test_without_gpu_support_the_memory_says_so_and_uses_the_cpu(caplog):
     with caplog.at_level(logging.WARNING):
-        assert on_gpu.__wrapped__() is None
+        assert on_gpu.__wrapped__() is ON_CPU
     assert "searched on the CPU" in caplog.text
 
 
@@ -128,7 +126,7 @@ def test_without_gpu_support_the_memory_says_so_and_uses_the_cpu(caplog):
 def test_the_gpu_finds_what_the_cpu_does():
     random = np.random.default_rng(0)
     texts = {seq: words(random) for seq in range(1, 3000)}
-    indexes = VectorIndex(compare, on_gpu()), VectorIndex(compare, None)
+    indexes = ChannelIndex(compare, on_gpu()), ChannelIndex(compare, ON_CPU)
     for index in indexes:
         add(index, texts)
         index.remove(range(1, 2000))

@@ -1,0 +1,216 @@
+"""What each channel has seen and been given."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from operator import itemgetter
+from typing import NamedTuple
+
+import msgspec
+from cachetools import LRUCache
+from msgspec.structs import astuple
+
+from newsift.records import Article
+from newsift.store.calendar import Calendar
+from newsift.store.changes import (
+    IDENTITY_LIFETIME,
+    Change,
+    Delivered,
+    Fingerprint,
+    Forgotten,
+    Identity,
+    Joined,
+    Lapsed,
+    Revision,
+)
+from newsift.store.database import Database
+
+_IDENTITIES: dict[Identity, tuple[str, str]] = {
+    "revision": ("revisions", "article_id"),
+    "fingerprint": ("fingerprints", "digest"),
+    "joined": ("joins", "story"),
+}
+_TABLES = ("revisions", "fingerprints", "joins", "delivered")
+_LOADED_AT_ONCE = 4000
+_DECODED_BYTES = 24_000_000
+_decode_article = msgspec.json.Decoder(Article).decode
+
+
+class Numbered(NamedTuple):
+    """A delivered article, with its place in the order of delivery."""
+
+    seq: int
+    delivered: Delivered
+
+
+class StoredMemory:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._sql = database.sql
+        self._calendar = Calendar(database, "memory")
+        self._decoded: LRUCache[int, tuple[Numbered, int]] = LRUCache(_DECODED_BYTES, itemgetter(1))
+
+    def revision(self, channel: str, article_id: str, now: float) -> Revision | None:
+        query = "SELECT * FROM revisions WHERE channel = ? AND article_id = ? AND arrived >= ?"
+        row = self._sql.execute(query, (channel, article_id, now - IDENTITY_LIFETIME)).fetchone()
+        return Revision(*row) if row else None
+
+    def fingerprint(self, channel: str, digest: str, now: float) -> Fingerprint | None:
+        query = "SELECT * FROM fingerprints WHERE channel = ? AND digest = ? AND arrived >= ?"
+        row = self._sql.execute(query, (channel, digest, now - IDENTITY_LIFETIME)).fetchone()
+        return Fingerprint(*row) if row else None
+
+    def by_seq(self, seq: int) -> Numbered:
+        try:
+            return self._decoded[seq][0]
+        except KeyError:
+            query = "SELECT channel, verdict_id, article, story, arrived FROM delivered WHERE seq = ?"
+            channel, verdict_id, article, story, arrived = self._sql.execute(query, (seq,)).fetchone()
+            numbered = Numbered(seq, Delivered(channel, verdict_id, _decode_article(article), story, arrived))
+            self._keep(numbered, article)
+            return numbered
+
+    def by_verdict(self, verdict_id: str) -> Numbered | None:
+        row = self._sql.execute("SELECT seq FROM delivered WHERE verdict_id = ?", (verdict_id,)).fetchone()
+        return self.by_seq(row[0]) if row else None
+
+    def revisions_delivered(self, channel: str, article_id: str, count: int) -> list[int]:
+        """Each one's `seq`, newest first."""
+        query = "SELECT seq FROM delivered WHERE channel = ? AND article_id = ? ORDER BY seq DESC LIMIT ?"
+        return [row[0] for row in self._sql.execute(query, (channel, article_id, count))]
+
+    def in_story(self, channel: str, story: str, count: int) -> list[Numbered]:
+        """Its latest articles, in order."""
+        query = (
+            "SELECT seq FROM delivered INDEXED BY delivered_by_story WHERE story = ? AND channel = ?"
+            " ORDER BY seq DESC LIMIT ?"
+        )
+        return [self.by_seq(row[0]) for row in self._sql.execute(query, (story, channel, count))][::-1]
+
+    def joined_to(self, channel: str, story: str) -> str | None:
+        query = "SELECT joined_to FROM joins WHERE channel = ? AND story = ?"
+        row = self._sql.execute(query, (channel, story)).fetchone()
+        return row[0] if row else None
+
+    def latest(self, channel: str, count: int) -> list[Delivered]:
+        """In order."""
+        query = "SELECT seq FROM delivered WHERE channel = ? ORDER BY seq DESC LIMIT ?"
+        return [self.by_seq(row[0]).delivered for row in self._sql.execute(query, (channel, count))][::-1]
+
+    def outlines(self, channel: str, recipe: int) -> Iterator[list[tuple[int, float, bytes | None]]]:
+        """Each article's `seq`, arrival time and outline, if it has one of that recipe. In order."""
+        query = (
+            "SELECT seq, arrived FROM delivered INDEXED BY delivered_by_age WHERE channel = ? ORDER BY seq"
+        )
+        rows = self._sql.execute(query, (channel,))
+        query = (
+            "SELECT seq, outline FROM outlines WHERE seq IN (SELECT value FROM json_each(?)) AND recipe = ?"
+        )
+        while arrivals := dict(rows.fetchmany(_LOADED_AT_ONCE)):
+            outlines = dict(self._sql.execute(query, (str(list(arrivals)), recipe)))
+            yield [(seq, arrived, outlines.get(seq)) for seq, arrived in arrivals.items()]
+
+    def put_outlines(self, recipe: int, outlines: Mapping[int, bytes]) -> None:
+        with self._database.transaction():
+            rows = [(seq, recipe, outline) for seq, outline in outlines.items()]
+            self._sql.executemany("REPLACE INTO outlines VALUES (?, ?, ?)", rows)
+
+    def channels(self) -> list[str]:
+        """Every channel with something stored."""
+        return sorted({name for table in _TABLES for name in self._database.channels_in(table)})
+
+    def expired(self, channel: str, now: float, window: float, limit: int) -> list[Change]:
+        """The removal of what no longer counts, `limit` of each kind. Nothing goes unasked."""
+        now = self._calendar.trusted(now)
+
+        def oldest(table: str, column: str, lifetime: float) -> list[str]:
+            query = f"SELECT {column} FROM {table} WHERE channel = ? AND arrived < ? ORDER BY arrived LIMIT ?"
+            return [row[0] for row in self._sql.execute(query, (channel, now - lifetime, limit))]
+
+        changes: list[Change] = [
+            Forgotten(channel, each) for each in oldest("delivered", "verdict_id", window)
+        ]
+        for kind, (table, column) in _IDENTITIES.items():
+            changes += [Lapsed(kind, channel, each) for each in oldest(table, column, IDENTITY_LIFETIME)]
+        return changes
+
+    def note_time(self, moments: Sequence[float]) -> None:
+        """Storing does this for what arrives. An idle process does it to show that time is passing."""
+        with self.transaction():
+            if moments and self._calendar.take_back_jump(now := max(moments)):
+                for table in _TABLES:
+                    self._sql.execute(f"UPDATE {table} SET arrived = :now WHERE arrived > :now", {"now": now})
+                self._clear_caches()
+            self._calendar.note(moments)
+
+    def drop(self, channel: str) -> None:
+        with self.transaction():
+            query = "DELETE FROM outlines WHERE seq IN (SELECT seq FROM delivered WHERE channel = ?)"
+            self._sql.execute(query, (channel,))
+            for table in _TABLES:
+                self._sql.execute(f"DELETE FROM {table} WHERE channel = ?", (channel,))
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """A database transaction that also clears the caches if it fails."""
+        try:
+            with self._database.transaction():
+                yield
+        except BaseException:
+            self._clear_caches()
+            raise
+
+    def _store(self, changes: Iterable[Change]) -> list[tuple[int, Delivered | Forgotten]]:
+        """Returns the changes that added or removed an article, each with its `seq`."""
+        made: list[tuple[int, Delivered | Forgotten]] = []
+        arrivals: list[float] = []
+        for change in changes:
+            if isinstance(change, Revision):
+                self._sql.execute("REPLACE INTO revisions VALUES (?, ?, ?, ?, ?, ?)", astuple(change))
+                arrivals.append(change.arrived)
+            elif isinstance(change, Fingerprint):
+                self._sql.execute("REPLACE INTO fingerprints VALUES (?, ?, ?, ?, ?, ?, ?)", astuple(change))
+            elif isinstance(change, Lapsed):
+                table, column = _IDENTITIES[change.kind]
+                query = f"DELETE FROM {table} WHERE channel = ? AND {column} = ?"
+                self._sql.execute(query, (change.channel, change.name))
+            elif isinstance(change, Joined):
+                self._join(change)
+            elif seq := self._insert(change) if isinstance(change, Delivered) else self._delete(change):
+                made.append((seq, change))
+        self.note_time(arrivals)
+        return made
+
+    def _clear_caches(self) -> None:
+        self._decoded.clear()
+
+    def _insert(self, change: Delivered) -> int | None:
+        encoded = msgspec.json.encode(change.article)
+        cursor = self._sql.execute(
+            "INSERT OR IGNORE INTO delivered VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            (change.channel, change.verdict_id, change.article.id, change.story, change.arrived, encoded),
+        )
+        if not (cursor.rowcount and cursor.lastrowid):
+            return None
+        self._keep(Numbered(cursor.lastrowid, change), encoded)
+        return cursor.lastrowid
+
+    def _join(self, change: Joined) -> None:
+        self._sql.execute("REPLACE INTO joins VALUES (?, ?, ?, ?)", astuple(change))
+        query = (
+            "UPDATE delivered INDEXED BY delivered_by_story SET story = ? WHERE story = ? AND channel = ?"
+            " RETURNING seq"
+        )
+        for (seq,) in self._sql.execute(query, (change.into, change.story, change.channel)).fetchall():
+            self._decoded.pop(seq, None)
+
+    def _keep(self, numbered: Numbered, encoded: bytes) -> None:
+        if (size := len(encoded) + 600) <= _DECODED_BYTES:
+            self._decoded[numbered.seq] = numbered, size
+
+    def _delete(self, change: Forgotten) -> int | None:
+        query = "DELETE FROM delivered WHERE verdict_id = ? RETURNING seq"
+        for (seq,) in self._sql.execute(query, (change.verdict_id,)).fetchall():
+            self._sql.execute("DELETE FROM outlines WHERE seq = ?", (seq,))
+            self._decoded.pop(seq, None)
+            return int(seq)
+        return None
