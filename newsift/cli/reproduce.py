@@ -34,7 +34,7 @@ def command(
     """Cross-validate the novelty paper's models, and print its tables beside the results."""
     from newsift.encoder.extras import require_extra
 
-    require_extra("training", "torch")
+    require_extra("training", "torch", "sklearn")
     from newsift.encoder.device import resolve_device
     from newsift.encoder.registry import identify, open_identified
     from newsift.training.case_files import read_cases

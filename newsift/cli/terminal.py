@@ -19,15 +19,15 @@ def wrapped(text: str, width: int | None) -> list[str]:
     """Plain lines, broken between words. An address stays whole, so that it can be clicked and copied."""
     if width is None:
         return [plain(text)]
-    from rich.cells import cell_len, chop_cells
+    import wcwidth
 
     width = max(width, _NARROWEST)
     lines: list[str] = []
     for word in plain(text).split():
-        if lines and cell_len(f"{lines[-1]} {word}") <= width:
+        if lines and wcwidth.width(f"{lines[-1]} {word}") <= width:
             lines[-1] += f" {word}"
         else:
-            lines += [word] if "://" in word else chop_cells(word, width)
+            lines += [word] if "://" in word else wcwidth.wrap(word, width)
     return lines or [""]
 
 

@@ -66,7 +66,7 @@ def command(
     """
     from newsift.encoder.extras import require_extra
 
-    require_extra("training", "torch", "onnx", "onnxscript")
+    require_extra("training", "torch", "sklearn", "onnx", "onnxscript")
     from newsift.classifier.model import MODELS
     from newsift.training.case_files import read_cases
     from newsift.training.splits import usable

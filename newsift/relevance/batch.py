@@ -86,7 +86,7 @@ class Batch:
     @cached_property
     def values(self) -> Numbers:
         """Each term's weight, at unit length within its sentence."""
-        return _unit_length(self.sentence, weights_of(self.terms).astype(np.float64), self.sentence_count)
+        return unit_length(self.sentence, weights_of(self.terms).astype(np.float64), self.sentence_count)
 
     @cached_property
     def bags(self) -> Cells:
@@ -95,8 +95,8 @@ class Batch:
         articles, terms = keys >> _TERM_BITS, keys & ((1 << _TERM_BITS) - 1)
         values = np.log1p(sums(places, self.emphasis[self.sentence], len(keys)))
         values *= weights_of(terms)
-        return Cells(articles, terms, _unit_length(articles, values, self.size))
+        return Cells(articles, terms, unit_length(articles, values, self.size))
 
 
-def _unit_length(groups: Places, values: Numbers, size: int) -> Numbers:
+def unit_length(groups: Places, values: Numbers, size: int) -> Numbers:
     return values / np.sqrt(sums(groups, values * values, size))[groups]

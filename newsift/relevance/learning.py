@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_matrix
+from scipy.sparse.linalg import svds
 from scipy.special import xlogy
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
-from newsift.relevance.batch import Batch, Flags, Numbers, find
+from newsift.encoder.protocol import unit_rows
+from newsift.relevance.batch import Batch, Flags, Numbers, find, unit_length
 from newsift.relevance.features import Method
 from newsift.relevance.keywords import Keywords
 from newsift.relevance.lexicon import EDITED, LEARNED, Lexicon
@@ -213,12 +213,15 @@ def _subjects(batch: Batch) -> Numbers:
     articles, terms, values = batch.bags
     _, columns, counts = np.unique(terms, return_inverse=True, return_counts=True)
     values = values * np.sqrt(np.log((batch.size + 1) / counts[columns]))
-    matrix = csr_matrix((values, (articles, columns)), (batch.size, len(counts) + 1))
-    matrix = normalize(matrix.multiply(np.append(counts > 1, False)).tocsr())
-    dimensions = min(_DIMENSIONS, batch.size // _ARTICLES_PER_DIMENSION)
-    left, strengths, _ = randomized_svd(matrix, dimensions, random_state=0)
-    vectors = normalize(left * strengths)
-    return np.asarray(normalize(vectors - vectors.mean(0)))
+    shared = counts[columns] > 1
+    values = unit_length(articles[shared], values[shared], batch.size)
+    matrix = csr_matrix((values, (articles[shared], columns[shared])), (batch.size, len(counts)))
+    dimensions = min(_DIMENSIONS, batch.size // _ARTICLES_PER_DIMENSION, (counts > 1).sum() - 1)
+    if dimensions < 1:
+        raise UpdateRefused("the articles share too few words")
+    left, strengths, _ = svds(matrix, dimensions, random_state=0)
+    vectors = unit_rows(left * strengths)
+    return np.asarray(unit_rows(vectors - vectors.mean(0)), np.float64)
 
 
 def _standardised(values: Numbers) -> Numbers:

@@ -1,16 +1,16 @@
 """Fits a lexicon and its maximum-entropy weights to labelled articles."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
+from scipy.sparse import csr_matrix, hstack
 
 from newsift.relevance.batch import Batch, Cells, Flags, Numbers, Places, sums
 from newsift.relevance.features import PATTERNS, Method, features_of, known, stacked
 from newsift.relevance.lexicon import TAGS, TRAINED, Lexicon, strength, tag_of, usual_form, z_score
-from newsift.relevance.model import Model, Offsets, Pairs
+from newsift.relevance.model import Model, Offsets, Pairs, probability
 from newsift.text.terms import term_of
 from newsift.text.words import split_words
 
@@ -162,7 +162,28 @@ def _weights(
     if labels.all() or not labels.any():
         return np.zeros(len(scales)), 0.0
     matrix = csr_matrix((cells.values * scales[cells.columns], (cells.rows, cells.columns)), shape)[rows]
+    matrix = hstack([matrix, csr_matrix(np.ones((len(rows), 1)))], "csr")
     totals = sums(labels.astype(np.intp), importance[rows], 2)
-    balanced = importance[rows] * totals.mean() / totals[labels.astype(np.intp)]
-    solver = LogisticRegression(C=freedom, solver="liblinear", tol=tolerance).fit(matrix, labels, balanced)
-    return solver.coef_[0] * scales, float(solver.intercept_[0])
+    balanced = freedom * importance[rows] * totals.mean() / totals[labels.astype(np.intp)]
+
+    def loss(weights: Numbers) -> tuple[float, Numbers]:
+        value, slope = log_loss(matrix, labels, balanced, weights)
+        return value + weights @ weights / 2, slope + weights
+
+    def curvature(weights: Numbers, way: Numbers) -> Numbers:
+        chance = probability(matrix @ weights)
+        return np.asarray(way + (balanced * chance * (1 - chance) * (matrix @ way)) @ matrix)
+
+    start = np.zeros(len(scales) + 1)
+    enough = tolerance * min(labels.mean(), 1 - labels.mean()) * np.linalg.norm(loss(start)[1])
+    options = {"gtol": max(enough, 1e-9), "initial_trust_radius": 100, "maxiter": 100}
+    best = minimize(loss, start, method="trust-ncg", jac=True, hessp=curvature, options=options).x
+    return best[:-1] * scales, float(best[-1])
+
+
+def log_loss(inputs: Any, labels: Flags, importance: Numbers, weights: Numbers) -> tuple[float, Numbers]:
+    """Of a logistic regression, with its gradient."""
+    odds = inputs @ weights
+    return importance @ (np.logaddexp(0, odds) - labels * odds), importance * (
+        probability(odds) - labels
+    ) @ inputs

@@ -64,7 +64,7 @@ class Topic:
         method: Method = _DEFAULT_METHOD,
     ) -> Self:
         """A labelled sentence is an example of its own, and keeps its label inside any labelled article."""
-        # scikit-learn takes a second to import, and scoring never needs it.
+        # SciPy takes half a second to import, and scoring never needs it.
         from newsift.relevance.maxent import Examples
         from newsift.relevance.training import train
 

@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 
 from newsift.relevance.batch import Batch, Flags, Numbers, Places
 from newsift.relevance.features import Method, features_of, known
-from newsift.relevance.maxent import WORD_OPINIONS, Examples, Fitted, fit
+from newsift.relevance.maxent import WORD_OPINIONS, Examples, Fitted, fit, log_loss
 from newsift.relevance.model import Boundaries, Model, Offsets, probability, reinforced, rel_score
 
 # Articles are also calibrated as a bare headline and as a teaser: (sentences kept, importance).
@@ -100,9 +100,8 @@ def combine(opinions: Numbers, brevity: Numbers, labels: Flags, importance: Numb
     usual = np.array([*_USUAL_WEIGHTS, 0, 0])
 
     def loss(weights: Numbers) -> tuple[float, Numbers]:
-        odds, away = inputs @ weights, weights - usual
-        value = importance @ (np.logaddexp(0, odds) - labels * odds) + _PRIOR_STRENGTH * away @ away / 2
-        return value, (importance * (probability(odds) - labels)) @ inputs + _PRIOR_STRENGTH * away
+        (value, slope), away = log_loss(inputs, labels, importance, weights), weights - usual
+        return value + _PRIOR_STRENGTH * away @ away / 2, slope + _PRIOR_STRENGTH * away
 
     bounds = [(0.05, None)] * len(_USUAL_WEIGHTS) + [(None, None)] * 2
     best = minimize(loss, usual, jac=True, method="L-BFGS-B", bounds=bounds).x

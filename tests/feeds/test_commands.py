@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
-from rich.cells import cell_len
+from wcwidth import width as cell_len
 
 from newsift.config import load_settings
 from tests.feeds.support import NOW, item, rss
