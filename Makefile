@@ -16,15 +16,18 @@ lint: .venv/dev.stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deptry .
 
-# The demo must run outside the checkout and without torch, from a wheel and from a git URL.
+# The demo must run outside the checkout and without torch, from a wheel and from a git URL,
+# and add under 700 MB to an empty environment.
 install-check: .venv/dev.stamp
 	set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; \
 	$(BIN)/python -m build --wheel --outdir "$$work" . >/dev/null; \
-	$(PYTHON) -m venv "$$work/env"; cd "$$work"; \
+	$(PYTHON) -m venv "$$work/env"; cd "$$work"; empty=$$(du -sm env | cut -f1); \
 	for source in *.whl "git+file://$(CURDIR)"; do \
 		env/bin/pip install --quiet "$$source"; \
 		test ! -e env/bin/torchrun; \
+		size=$$(($$(du -sm env | cut -f1) - empty)); echo "The base install takes $$size MB."; test "$$size" -lt 700; \
 		env/bin/newsift demo 2>errors | grep "said something new"; \
 		if grep failed errors; then exit 1; fi; \
 		env/bin/pip uninstall --quiet --yes newsift; \

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+import cramjam
+from kafka import codec
 from kafka.consumer.fetcher import Fetcher
 from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
+from kafka.record import default_records
 from kafka.record.default_records import DefaultRecordBatch
 
 Received = tuple[bytes, Exception | None]
@@ -13,6 +16,9 @@ _read_strictly = DefaultRecordBatch._read_msg
 
 
 def repair_client() -> None:
+    # Snappy's library reads zstd too, which saves the 24 MB of the one that the client asks for.
+    codec.has_zstd = lambda: True
+    default_records.zstd_decode = lambda data: bytes(cramjam.zstd.decompress(data))
     Fetcher.PartitionRecords._contains_abort_marker = _is_abort_marker
     DefaultRecordBatch._read_msg = _read_record
     for transport in (KafkaTCPTransport, KafkaSSLTransport):
