@@ -168,7 +168,7 @@ def _weights(
 
     def loss(weights: Numbers) -> tuple[float, Numbers]:
         value, slope = log_loss(matrix, labels, balanced, weights)
-        return value + weights @ weights / 2, slope + weights
+        return value + float(weights @ weights) / 2, slope + weights
 
     def curvature(weights: Numbers, way: Numbers) -> Numbers:
         chance = probability(matrix @ weights)
