@@ -12,7 +12,7 @@ import click
 
 from newsift.classifier.model import MANIFEST, MODELS, WEIGHTS
 from newsift.encoder import reader
-from recipes import furniture, gist_vectors, judge, reader_pairs, static_vectors, stories
+from recipes import furniture, gist_vectors, gloss, judge, reader_pairs, static_vectors, stories
 from recipes.reader_export import export
 from recipes.reader_fit import fine_tune
 from recipes.reader_start import starting_point
@@ -42,6 +42,7 @@ def _judge(data: Path, work: Path) -> None:
 _STEPS = {
     "vectors": lambda data, work: static_vectors.build(),
     "gist": lambda data, work: gist_vectors.build(data),
+    "gloss": gloss.build,
     "reader": _reader,
     "judge": _judge,
     "stories": lambda data, work: stories.build(data),

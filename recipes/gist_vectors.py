@@ -14,8 +14,8 @@ from newsift.encoder.protocol import unit_rows
 from newsift.text.profile import PROFILES
 from newsift.text.terms import Floats
 from recipes.corpora import Record, fold_of, records
+from recipes.word_meanings import TEACHER
 
-TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _PIECES = 64_000
 _WORDS_PER_LANGUAGE = 25_000
 _EMPHASIS = {"en": 12, **dict.fromkeys(["de", "es", "fr", "ru", "zh", "ja"], 4)}

@@ -90,9 +90,9 @@ class Vocabulary:
                 return ""
             base = base if base.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", base))
         base = self._profile.spellings.get(base, base)
-        return self._cut(base) if len(base) <= _LONGEST_STEMMED else base
+        return self.cut(base) if len(base) <= _LONGEST_STEMMED else base
 
-    def _cut(self, word: str) -> str:
+    def cut(self, word: str) -> str:
         if self._snowball:
             return str(self._snowball.stemWord(word)) or word
         if self._profile.inflection:
@@ -108,7 +108,7 @@ class Vocabulary:
                 if rest != word and (
                     len(rest) >= 2 or rest in self._listed if stacked else len(rest) >= _SHORTEST_STEM
                 ):
-                    return self._cut(rest) if stacked else rest
+                    return self.cut(rest) if stacked else rest
         return word
 
 
