@@ -83,7 +83,7 @@ def novelty(listen: str | None, **shared: Any) -> None:
     """
     settings, stop = _start(shared)
     from newsift.stream import metrics
-    from newsift.stream.kafka.cache_folder import with_local_copy
+    from newsift.stream.kafka.local_copy import with_local_copy
     from newsift.stream.kafka.novelty import Novelty, without_topics
 
     metrics.expect_channels(settings.channels)

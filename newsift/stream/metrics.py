@@ -4,8 +4,7 @@ No label takes its values from outside without a bound, and none names a feed: a
 """
 
 import time
-from collections import Counter as Tally
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -34,18 +33,20 @@ _novelty = Histogram(
 )  # fmt: skip
 _stages = Histogram("stage_duration_seconds", "Time for one batch.", ["stage"], buckets=_SECONDS, **_OURS)
 _delay = Histogram("delivery_delay_seconds", "Time from arrival to delivery.", buckets=_SECONDS, **_OURS)
-_lag = Gauge("consumer_lag_records", "Records waiting for this process.", ["topic"], **_OURS)
+lag = Gauge("consumer_lag_records", "Records waiting for this process.", ["topic"], **_OURS)
 _memory = Gauge("memory_articles", "Delivered articles in the window.", ["channel"], **_OURS)
 _cache = Counter("cache_lookups", "Lookups in the cache of analysed texts.", ["result"], **_OURS)
-_fetches = Counter("feed_fetches", "Polls of a feed.", ["result"], **_OURS)
-_feeds = Gauge("feeds", "Feeds followed, by the result of their last poll.", ["state"], **_OURS)
-_dead_letters = Counter("dead_letters", "Inputs set aside as unreadable.", **_OURS)
-_lost = Counter("lost_records", "Kafka records that retention deleted unread, at most.", **_OURS)
-_aborts = Counter("aborted_transactions", "Kafka batches thrown away, to be done again.", **_OURS)
-_webhooks = Counter("webhook_posts", "Requests to a webhook.", ["result"], **_OURS)
-_notifications = Counter("notifications", "Messages to a notify address.", ["result"], **_OURS)
-_notifications.labels("error")  # from zero, or the alert on its increase would miss the first
-_set_aside = Counter("messages_set_aside", "Refused for good by a webhook or a notify address.", **_OURS)
+feed_fetches = Counter("feed_fetches", "Polls of a feed.", ["result"], **_OURS)
+feeds = Gauge("feeds", "Feeds followed, by the result of their last poll.", ["state"], **_OURS)
+dead_letters = Counter("dead_letters", "Inputs set aside as unreadable.", **_OURS)
+lost_records = Counter("lost_records", "Kafka records that retention deleted unread, at most.", **_OURS)
+aborted_transactions = Counter(
+    "aborted_transactions", "Kafka batches thrown away, to be done again.", **_OURS
+)
+webhook_posts = Counter("webhook_posts", "Requests to a webhook.", ["result"], **_OURS)
+notifications = Counter("notifications", "Messages to a notify address.", ["result"], **_OURS)
+notifications.labels("error")  # from zero, or the alert on its increase would miss the first
+set_aside = Counter("messages_set_aside", "Refused for good by a webhook or a notify address.", **_OURS)
 _heartbeat = Gauge("heartbeat_timestamp_seconds", "When the main loop last went round.", **_OURS)
 
 _labelled_channels: set[str] = set()
@@ -81,20 +82,15 @@ def stage(name: str) -> AbstractContextManager[object]:
 def judged(arrivals: Sequence[Arrival], verdicts: Sequence[Verdict]) -> None:
     """Call once a batch is committed, with one verdict for each arrival."""
     now = time.time()
-    kinds: Tally[tuple[str, str]] = Tally()
-    levels: Tally[tuple[str, int]] = Tally()
     for arrival, verdict in zip(arrivals, verdicts, strict=True):
-        kinds[verdict.channel, verdict.kind] += 1
+        channel = _channel_label(verdict.channel)
+        _articles.labels(channel, verdict.kind).inc()
         if verdict.relevance and verdict.kind != "seen":
-            levels[verdict.channel, verdict.relevance.level] += 1
+            _levels.labels(channel, verdict.relevance.level).inc()
         if verdict.kind in ("new", "update", "redundant"):
             _novelty.observe(verdict.novelty)
         if verdict.deliver:
             _delay.observe(max(now - arrival.arrived, 0))
-    for (channel, kind), count in kinds.items():
-        _articles.labels(_channel_label(channel), kind).inc(count)
-    for (channel, level), count in levels.items():
-        _levels.labels(_channel_label(channel), level).inc(count)
     heartbeat()
 
 
@@ -111,41 +107,6 @@ def memory(novelty_filter: "NoveltyFilter") -> None:
         _cache_totals[result] = total
 
 
-def lag(waiting: Mapping[str, int]) -> None:
-    """Records not yet processed, by topic, summed over the partitions that this process owns."""
-    for topic, count in waiting.items():
-        _lag.labels(topic).set(count)
-
-
-def feed_fetched(*, ok: bool) -> None:
-    _count_result(_fetches, ok)
-
-
-def feeds(*, total: int, failing: int) -> None:
-    _feeds.labels("ok").set(total - failing)
-    _feeds.labels("failing").set(failing)
-
-
-def dead_letters(count: int = 1) -> None:
-    _dead_letters.inc(count)
-
-
-def records_lost(count: int) -> None:
-    _lost.inc(count)
-
-
-def transaction_aborted() -> None:
-    _aborts.inc()
-
-
-def sent(*, webhook: bool, ok: bool) -> None:
-    _count_result(_webhooks if webhook else _notifications, ok)
-
-
-def set_aside() -> None:
-    _set_aside.inc()
-
-
 def expect_channels(channels: Iterable[str]) -> None:
     """Starts their series at zero, since `increase` cannot see a counter's first value."""
     for channel in channels:
@@ -156,7 +117,7 @@ def exposition() -> bytes:
     return generate_latest(REGISTRY)
 
 
-def _count_result(counter: Counter, ok: bool) -> None:
+def count_result(counter: Counter, *, ok: bool) -> None:
     counter.labels("ok").inc(ok)
     counter.labels("error").inc(not ok)
 

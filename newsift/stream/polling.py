@@ -48,7 +48,7 @@ def keep_polling(
             report(crawler, harvest)
             if novelty_filter.database.folder:
                 _carry_out(Requests(novelty_filter.database.folder), pipeline, crawler)
-            metrics.lag({"fetched": crawler.backlog})
+            metrics.lag.labels("fetched").set(crawler.backlog)
             metrics.heartbeat()
             if not once and watcher.refresh(novelty_filter.configure):
                 on_change(watcher.current)
@@ -65,14 +65,15 @@ def report(crawler: Crawler, harvest: Harvest) -> None:
         if poll.waiting:
             _log.warning("feed not polled", feed=poll.feed, reason=poll.error)
             continue
-        metrics.feed_fetched(ok=not poll.error)
+        metrics.count_result(metrics.feed_fetches, ok=not poll.error)
         if poll.error:
             _log.warning("feed failed", feed=poll.feed, error=poll.error, failures=poll.record.failures)
         elif poll.articles or poll.skipped:
             _log.info("feed polled", feed=poll.feed, articles=len(poll.articles), skipped=poll.skipped)
         for note in poll.notes:
             _log.warning("feed read in part", feed=poll.feed, problem=note)
-    metrics.feeds(total=crawler.total, failing=crawler.failing)
+    metrics.feeds.labels("ok").set(crawler.total - crawler.failing)
+    metrics.feeds.labels("failing").set(crawler.failing)
 
 
 def _carry_out(requests: Requests, pipeline: Pipeline, crawler: Crawler) -> None:

@@ -2,14 +2,13 @@ from contextlib import ExitStack
 
 import pytest
 
-from newsift.stream.kafka import clients, membership, replay
+from newsift.stream.kafka import clients
 from tests.kafka.deployment import Deployment
 
 
 @pytest.fixture
 def deploy(broker, tmp_path, monkeypatch):
-    for module in (membership, replay):  # workers in this process then stop sooner
-        monkeypatch.setattr(module, "POLL_MS", 50)
+    monkeypatch.setattr(clients, "POLL_MS", 50)  # workers in this process then stop sooner
     with ExitStack() as stack:
         yield lambda *settings, **options: stack.enter_context(
             Deployment(broker.address, tmp_path, *settings, **options)

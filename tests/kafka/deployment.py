@@ -6,7 +6,8 @@ import subprocess
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from unittest.mock import patch
 
 from click.testing import CliRunner
@@ -20,12 +21,11 @@ from newsift.config import load_settings
 from newsift.config.watch import SettingsWatcher
 from newsift.records import Arrival
 from newsift.stream import logs
-from newsift.stream.kafka import clients, topics
-from newsift.stream.kafka.cache_folder import with_local_copy
+from newsift.stream.kafka import topics
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.layout import initialise
+from newsift.stream.kafka.local_copy import with_local_copy
 from newsift.stream.kafka.novelty import Novelty
-from newsift.stream.kafka.replay import replay
 from newsift.stream.kafka.scored import scored_record
 from newsift.stream.kafka.worker import run_worker
 from newsift.stream.stop import Stop
@@ -127,17 +127,20 @@ class Deployment:
     def cluster(self):
         return Cluster(self.settings.kafka, self.admin, topics.ALL)
 
+    @cached_property
+    def _first_cluster(self):
+        """For questions that are asked over and over."""
+        return self.cluster()
+
     def configure(self, topic, config):
         self.admin.alter_configs([ConfigResource("TOPIC", self.prefix + topic, config)])
         wait_until(lambda: all(self.cluster().config(topic, name) == config[name] for name in config))
 
     def records(self, topic):
         """Everything committed, in order within each partition."""
-        with clients.admin(self.settings.kafka) as admin:
-            cluster = Cluster(self.settings.kafka, admin, [topic])
-            ends = cluster.ends(cluster.partitions(topic))
-            with closing(replay(cluster, dict.fromkeys(ends, 0), ends)) as stretches:
-                return [record for stretch in stretches for record in stretch.records]
+        cluster = self.cluster()
+        ends = cluster.ends(cluster.partitions(topic))
+        return [record for each in cluster.replay(dict.fromkeys(ends, 0), ends) for record in each.records]
 
     def values(self, topic, at_least=0):
         if at_least:
@@ -146,8 +149,7 @@ class Deployment:
 
     def lag(self, worker, topic):
         group = f"{self.prefix}newsift-{worker}"
-        cluster = self.cluster()
-        ends = cluster.ends(cluster.partitions(topic))
+        ends = self._first_cluster.ends(self._first_cluster.partitions(topic))
         committed = {}
         self.forget_coordinators()
         with suppress(RetriableError):  # a new broker has no group coordinator yet

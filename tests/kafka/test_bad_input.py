@@ -42,9 +42,14 @@ def test_bad_records_become_dead_letters_and_block_nothing(deploy):
     kafka.send(b"nonsense", topic=topics.SCORED, partition=1)
     offsets = kafka.send(*(value for value, _ in BAD))
     kafka.producer.send(kafka.prefix + topics.ARTICLES, None, b"a tombstone", partition=0).get(10)
-    kafka.send(FERRY)
+    kafka.send(FERRY | {"date": "01/02/2024"})  # an ambiguous date does not cost the article
     run_both(kafka)
-    assert [each["article"]["id"] for each in kafka.values(topics.NOVEL)] == ["ferry"]
+    (article,) = (each["article"] for each in kafka.values(topics.NOVEL))
+    assert (article["id"], article.get("published"), article["extra"]) == (
+        "ferry",
+        None,
+        {"date": "01/02/2024"},
+    )
     letters = {
         (each["topic"].removeprefix(kafka.prefix), each["partition"], each["offset"]): each
         for each in kafka.values(topics.DEAD_LETTERS)
@@ -98,14 +103,6 @@ def test_any_verdict_can_be_made_to_fit(texts, room):
     found = msgspec.json.decode(record.value, type=Verdict)
     assert record.size <= room
     assert (found.id, found.kind, found.truncated) == ("v", "update", found != verdict)
-
-
-def test_an_ambiguous_date_does_not_cost_the_article(deploy):
-    kafka = deploy().init()
-    kafka.send(b'{"title": "Ferry crews strike", "date": "01/02/2024"}')
-    run_both(kafka)
-    (article,) = (each["article"] for each in kafka.values(topics.NOVEL))
-    assert (article.get("published"), article["extra"]) == (None, {"date": "01/02/2024"})
 
 
 def test_the_novelty_worker_needs_no_topic_files(tmp_path):

@@ -1,12 +1,15 @@
 """The pages' buttons, from `kafka serve` to the workers."""
 
 import json
+from contextlib import closing
+from types import SimpleNamespace
 
 from newsift import NoveltyFilter
+from newsift.store.database import Database
 from newsift.store.requests import PollNow, Requests
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.crawl import Crawl
-from newsift.stream.kafka.forwarding import Forwarder
+from newsift.stream.kafka.mirror import Mirror
 from newsift.stream.kafka.novelty import Novelty
 from tests.kafka.deployment import wait_until
 from tests.kafka.samples import FERRY
@@ -39,11 +42,24 @@ def test_a_wanted_article_is_delivered_and_remembered_and_a_feed_is_polled(deplo
     ]
 
 
-def test_a_request_waits_while_it_cannot_be_passed_on(deploy, tmp_path):
-    kafka, requests = deploy('feeds = ["https://a.example/rss"]'), Requests(tmp_path)
-    requests.add("feed", PollNow("https://a.example/rss"))
-    Forwarder(kafka.settings.kafka, requests).forward(kafka.settings)
-    assert requests.is_waiting("feed")
-    Forwarder(kafka.init().settings.kafka, requests).forward(kafka.settings)
-    assert not requests.is_waiting("feed")
-    assert [record.key for record in kafka.records(topics.FEED_STATUS)] == [b"poll/https://a.example/rss"]
+def test_a_request_waits_for_the_topics_and_for_a_crawler_and_is_obeyed_once(deploy, tmp_path):
+    with Site() as site, closing(Database(tmp_path / "pages", judging=True)) as database:
+        kafka, requests = deploy(f"feeds = {json.dumps([site.url('town')])}"), Requests(database.folder)
+
+        def forward():
+            Mirror(kafka.settings.kafka, SimpleNamespace(current=kafka.settings), database).forward_requests()
+            return not requests.is_waiting("feed")
+
+        def crawl_until(records):
+            with kafka.in_thread(Crawl(kafka.settings)):
+                wait_until(lambda: len(kafka.records(topics.FEED_STATUS)) >= records)
+
+        requests.add("feed", PollNow(site.url("town")))
+        assert not forward()
+        kafka.init()
+        crawl_until(1)
+        assert forward()
+        crawl_until(4)
+    assert site.requests["/town.json"] == 2
+    asked = [each.value for each in kafka.records(topics.FEED_STATUS) if each.key.startswith(b"poll/")]
+    assert asked == [b'{"v":1}', None]

@@ -6,17 +6,22 @@ import sqlite3
 import time
 from contextlib import closing, contextmanager
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from kafka.consumer.fetcher import Fetcher
 
-from newsift import NoveltyFilter, Settings
-from newsift.errors import StateError
+from newsift import Article, NoveltyFilter, Settings
+from newsift.classifier import stories
+from newsift.classifier.judge import Judge
+from newsift.errors import DeviceError, StateError
 from newsift.records import DAY
+from newsift.store.changes import Delivered
 from newsift.stream.kafka import clients, topics
-from newsift.stream.kafka.cache_folder import with_local_copy
-from newsift.stream.kafka.changelog import nudge
+from newsift.stream.kafka.changelog import changelog_record, nudge
+from newsift.stream.kafka.local_copy import with_local_copy
 from newsift.stream.kafka.novelty import Novelty
+from tests.core.test_stories import FIRE
 from tests.kafka.deployment import wait_until
 from tests.kafka.samples import FERRY, FERRY_COPY, LIBRARY, ORCHARD
 from tests.support import json_lines
@@ -53,6 +58,45 @@ def test_a_trailing_copy_reads_only_what_it_missed_and_no_copy_reads_all(deploy,
     assert replayed() == 3
     assert [each["kind"] for each in verdicts.values()] == ["new", "new", "duplicate", "duplicate"]
     assert len(kafka.records(topics.VERDICTS)) == 4
+
+
+def test_a_join_of_stories_reaches_subscribers_and_outlasts_a_restore(deploy, tmp_path, monkeypatch):
+    monkeypatch.setattr(stories, "_SAME_STORY", 0.0)  # any two stories that are considered are joined
+    kafka, now = deploy().init(), time.time()
+    first, second, third = ({"title": title, "text": text} for title, text in FIRE)
+    halves = [
+        Delivered("default", "a", Article(**first), "a", now),
+        Delivered("default", "b", Article(**second), "b", now),
+    ]
+    kafka.cluster().write(changelog_record(each, HOME) for each in halves)
+    bridge = {"title": "Tarvold tower fire toll rises to 15", "text": "The Kestrel Court blaze killed 15."}
+    joining = kafka.judge(bridge | {"id": "bridge"}, state=tmp_path)["bridge"]
+    (absorbed,), story = joining["joined"], joining["story"]
+    assert ({absorbed, story}, kafka.values(topics.NOVEL)) == ({"a", "b"}, [joining])
+    for state in (None, tmp_path):  # from the changelog alone, and from the local copy
+        kafka.send_scored(third | {"id": f"later, {state}"})
+
+        def look(judge):
+            with kafka.in_thread(Novelty(judge)):
+                kafka.drain()
+            assert {each.delivered.verdict_id for each in judge.memory.in_story("default", story, 9)} > {
+                "a",
+                "b",
+            }
+
+        with_local_copy(state, Settings, look)
+    later = kafka.values(topics.VERDICTS)[1:]
+    assert [(each["story"], each.get("joined", [])) for each in later] == [(story, [])] * 2
+
+
+def test_a_worker_whose_gpu_fails_stops_and_leaves_its_batch_to_the_next(deploy, tmp_path, monkeypatch):
+    kafka = deploy().init()
+    kafka.judge(FERRY, state=tmp_path)
+    with monkeypatch.context() as patch, pytest.raises(DeviceError):
+        patch.setattr(Judge, "_judge", Mock(side_effect=DeviceError))
+        kafka.judge(REWORDED, state=tmp_path)
+    assert (len(kafka.records(topics.VERDICTS)), (tmp_path / "novelty/newsift.sqlite").exists()) == (1, True)
+    assert kafka.judge(state=tmp_path)["ferry-copy"]["kind"] == "redundant"
 
 
 def overwrite_middle(file):

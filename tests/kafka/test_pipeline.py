@@ -11,9 +11,9 @@ from urllib.request import urlopen
 import jsonschema
 import pytest
 
+from docs.schemas.generate import schema_files
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.crawl import Crawl
-from newsift.stream.kafka.schemas import schema_files
 from tests.kafka.deployment import Deployment, wait_until
 from tests.kafka.samples import FERRY, FERRY_COPY, LIBRARY, ORCHARD
 from tests.kafka.site import QUICK_CRAWL, Site
@@ -122,7 +122,7 @@ def test_records_fit_the_published_schemas(kafka, topic, name):
 
 
 def test_the_published_schemas_are_current():
-    assert {path.name: path.read_text() for path in (DOCS / "schemas").iterdir()} == schema_files()
+    assert {path.name: path.read_text() for path in (DOCS / "schemas").glob("*.json")} == schema_files()
 
 
 def test_the_article_schema_wants_a_title_or_a_text():

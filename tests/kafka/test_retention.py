@@ -9,7 +9,7 @@ from newsift import NoveltyFilter
 from newsift.store.database import Database
 from newsift.store.verdicts import VerdictLog
 from newsift.stream import metrics
-from newsift.stream.kafka import resuming, topics
+from newsift.stream.kafka import cluster, topics
 from newsift.stream.kafka.membership import Tenure
 from newsift.stream.kafka.mirror import Mirror
 from newsift.stream.kafka.novelty import Novelty
@@ -53,7 +53,7 @@ def test_articles_deleted_unread_are_reported_once_and_those_read_are_not(deploy
     delete_before(kafka, topics.ARTICLES, 4)
     kafka.send(ORCHARD)
     assert score(kafka) == ["ferry", "library", "orchard"]
-    (report,) = (each.msg for each in caplog.records if each.name == resuming.__name__)
+    (report,) = (each.msg for each in caplog.records if each.name == cluster.__name__)
     assert (report["topic"], report["from_offset"], report["at_most"]) == (kafka.prefix + "articles", 1, 2)
     assert lost() == 2
 
@@ -62,9 +62,9 @@ def test_a_running_worker_that_retention_overtakes_reports_it(deploy, lost, monk
     kafka, resume = deploy().init(), Tenure.resume
     kafka.send_scored(FERRY, ORCHARD)
 
-    def too_slow(tenure, starts):
+    def too_slow(tenure, writes):
+        resume(tenure, writes)
         delete_before(kafka, topics.SCORED, 1, HOME)
-        resume(tenure, starts)
 
     monkeypatch.setattr(Tenure, "resume", too_slow)
     assert (list(kafka.judge()), lost()) == (["orchard"], 1)

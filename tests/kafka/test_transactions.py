@@ -1,6 +1,7 @@
 """Who may commit, and what a batch may hold."""
 
 from contextlib import contextmanager
+from threading import Event
 
 import pytest
 from kafka import KafkaProducer
@@ -10,7 +11,7 @@ from kafka.errors import CommitFailedError, KafkaError
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.commit import commit
 from newsift.stream.kafka.local_copy import LocalCopy
-from newsift.stream.kafka.membership import RebalancedError, join
+from newsift.stream.kafka.membership import TenureEndedError, join
 from newsift.stream.kafka.wire import Outgoing
 from tests.kafka.deployment import wait_until
 from tests.kafka.samples import FERRY, FERRY_COPY
@@ -20,11 +21,10 @@ OUTPUT = Outgoing(topics.VERDICTS, b"desk", b"{}")
 
 @contextmanager
 def owning(kafka, name="one"):
-    with join(
-        kafka.cluster(), f"{kafka.prefix}newsift-relevance", kafka.prefix + name, topics.ARTICLES
-    ) as member:
-        tenure = wait_until(member.try_to_own)
-        tenure.resume(tenure.committed)
+    group = f"{kafka.prefix}newsift-relevance"
+    with join(kafka.cluster(), group, kafka.prefix + name, topics.ARTICLES, lambda: None) as member:
+        tenure = member.next_tenure()
+        tenure.resume(writes=topics.SCORED)
         yield tenure
 
 
@@ -46,9 +46,16 @@ def test_an_evicted_owner_cannot_commit_and_its_successor_gets_the_batch(deploy)
                 commit(evicted, [OUTPUT._replace(value=b'"evicted"')])
             assert next_batch(successor) == [0, 1]
             commit(successor, [OUTPUT._replace(value=b'"successor"')])
-        with pytest.raises(RebalancedError):
+        with pytest.raises(TenureEndedError):
             next_batch(evicted)
     assert kafka.values(topics.VERDICTS) == ["successor"]
+
+
+def test_a_partition_taken_away_between_two_polls_ends_the_tenure_and_not_the_worker(deploy):
+    with owning(deploy().init()) as tenure:
+        tenure._consumer.unsubscribe()
+        with pytest.raises(TenureEndedError):
+            tenure.resume(writes=topics.SCORED)
 
 
 def test_one_refused_record_takes_back_the_whole_batch(deploy):
@@ -61,6 +68,14 @@ def test_one_refused_record_takes_back_the_whole_batch(deploy):
     with owning(kafka) as tenure:
         assert next_batch(tenure) == [0]
     assert not kafka.records(topics.VERDICTS)
+
+
+def test_a_commit_that_hangs_is_given_up(deploy, monkeypatch):
+    released = Event()
+    monkeypatch.setattr(KafkaProducer, "commit_transaction", lambda self: released.wait(60))
+    with owning(deploy(session_timeout=2).init()) as tenure, pytest.raises(KafkaError, match="took over 2 s"):
+        commit(tenure, [OUTPUT])
+    released.set()
 
 
 def test_a_batch_of_large_records_is_cut_short_and_none_is_skipped(deploy):

@@ -1,12 +1,11 @@
 """The records of `memory-changelog`. A key names one thing in a channel's memory; a tombstone removes it."""
 
 import msgspec
-from kafka.consumer.fetcher import ConsumerRecord
 
 from newsift.errors import InputError, StateError
 from newsift.store.changes import Change, Delivered, Fingerprint, Forgotten, Joined, Lapsed, Revision
 from newsift.stream.kafka import topics, wire
-from newsift.stream.kafka.wire import Outgoing
+from newsift.stream.kafka.wire import Outgoing, Record
 
 
 class Remembered(msgspec.Struct, kw_only=True):
@@ -27,7 +26,7 @@ def nudge(partition: int) -> Outgoing:
     return changelog_record(Forgotten("", ""), partition)
 
 
-def read_change(record: ConsumerRecord) -> Change:
+def read_change(record: Record) -> Change:
     try:
         if record.value is not None:
             return wire.decode(record, Remembered).change
@@ -37,7 +36,7 @@ def read_change(record: ConsumerRecord) -> Change:
         return msgspec.convert({"kind": kind, "channel": channel, "name": name}, Lapsed)
     except (InputError, msgspec.DecodeError) as error:
         # Going on without it would give verdicts from a memory that is not the channel's.
-        raise StateError(f"the changelog is damaged at {wire.origin(record)}: {error}") from error
+        raise StateError(f"the changelog is damaged at {wire.place(record)}: {error}") from error
 
 
 def _key(change: Change) -> tuple[str, str, str]:

@@ -6,16 +6,21 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.errors import KafkaError, KafkaTimeoutError, SaslAuthenticationFailedError
 from kafka.net.compat import KafkaNetClient
 
 from newsift.config.kafka import KafkaSettings
 from newsift.errors import ConfigError
 from newsift.stream.kafka.client_repairs import repair_client
+from newsift.stream.kafka.wire import Record
 
+POLL_MS = 300
 _BOOTSTRAP_MS = 3000
 _FETCH_BYTES = 4 * 2**20
+
+Offsets = dict[TopicPartition, int]
+Polled = dict[TopicPartition, list[Record]]
 
 
 class _LastComplaint(logging.Handler):
@@ -41,10 +46,8 @@ _library_log.addHandler(_complaint)
 repair_client()
 
 
-@contextmanager
-def admin(settings: KafkaSettings) -> Iterator[KafkaAdminClient]:
-    with closing(_connected(KafkaAdminClient, settings, request_timeout_ms=10_000)) as client:
-        yield client
+def admin(settings: KafkaSettings) -> closing[KafkaAdminClient]:
+    return closing(_connected(KafkaAdminClient, settings, request_timeout_ms=10_000))
 
 
 @contextmanager
@@ -81,6 +84,16 @@ def producer(settings: KafkaSettings, **options: Any) -> Iterator[KafkaProducer]
         client._sender.join(1)
         with suppress(KafkaError):
             client.close(timeout=0)
+
+
+def positions(client: KafkaConsumer, polled: Polled) -> Offsets:
+    """The offset to read next, for every partition that was polled or has a known one."""
+    found = {partition: records[-1].offset + 1 for partition, records in polled.items()}
+    for partition in client.assignment():
+        # Markers and aborted records use up offsets, so the last record's offset may never reach the end.
+        if (position := client.position(partition, timeout_ms=POLL_MS)) is not None:
+            found[partition] = max(position, found.get(partition, 0))
+    return found
 
 
 def _connected(kind: Callable[..., Any], settings: KafkaSettings, **options: Any) -> Any:

@@ -6,17 +6,17 @@ the committed offsets. A failure after step 5 leaves the local copy behind, and 
 """
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
-from threading import Thread
+from concurrent.futures import wait
 
 from kafka import OffsetAndMetadata
 from kafka.errors import CommitFailedError, KafkaError, KafkaTimeoutError
 
 from newsift.stream import metrics
+from newsift.stream.kafka.clients import Offsets
 from newsift.stream.kafka.dead_letters import report_dead_letters
 from newsift.stream.kafka.membership import Tenure
-from newsift.stream.kafka.replay import Offsets
 from newsift.stream.kafka.wire import Outgoing
+from newsift.stream.stop import in_own_thread
 
 
 def commit(
@@ -37,10 +37,7 @@ def commit(
             raise CommitFailedError("this worker owns no partition")
         # 2. Send the records.
         producer.begin_transaction()
-        sent = [
-            producer.send(tenure.cluster.name(topic), value, key, list(headers), partition)
-            for topic, key, value, partition, headers in records
-        ]
+        sent = [tenure.cluster.send(producer, record) for record in records]
         producer.flush(timeout)
         # 3. Confirm each: a failed send can leave the transaction healthy, to commit without that record.
         written = [each.get(timeout) for each in sent]
@@ -53,29 +50,15 @@ def commit(
 
     try:
         with metrics.stage("commit"):
-            reached = _within(timeout, transact)
+            # The client's transactional calls can wait for ever.
+            if not wait([outcome := in_own_thread(transact)], timeout).done:
+                raise KafkaTimeoutError(f"a transaction took over {timeout:g} s")
+            reached = outcome.result()
     except KafkaError:
-        metrics.transaction_aborted()
+        metrics.aborted_transactions.inc()
         raise
     tenure.committed = read
     report_dead_letters(records)
     # 6. Only now store locally, so that the copy may trail Kafka but never lead it.
     if store_locally and records:
         store_locally(reached)
-
-
-def _within(seconds: float, transact: Callable[[], Offsets]) -> Offsets:
-    """The client's transactional calls can wait for ever, so they get a thread that can be left behind."""
-    outcome: Future[Offsets] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(transact())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    Thread(target=run, name="transaction", daemon=True).start()
-    try:
-        return outcome.result(seconds)
-    except TimeoutError as error:
-        raise KafkaTimeoutError(f"a transaction took over {seconds:g} s") from error

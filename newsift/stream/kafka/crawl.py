@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import islice
+from typing import NoReturn
 
 import msgspec
 
@@ -14,11 +14,9 @@ from newsift.stream.kafka import topics
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.commit import commit
 from newsift.stream.kafka.dead_letters import Unsent, dead_letter
-from newsift.stream.kafka.feed_status import partition_of, read_poll_requests, read_positions
+from newsift.stream.kafka.feed_status import POLL_PREFIX, latest_under, partition_of, poll_request
 from newsift.stream.kafka.membership import Tenure
-from newsift.stream.kafka.replay import replay
-from newsift.stream.kafka.wire import FOLDER_HEADER, Outgoing
-from newsift.stream.kafka.worker import BATCH_BYTES, Steps
+from newsift.stream.kafka.wire import BATCH_BYTES, FOLDER_HEADER, Outgoing
 from newsift.stream.logs import get_logger
 
 _COLLECT_SECONDS = 0.1
@@ -38,35 +36,33 @@ class Crawl:
     def configure(self, settings: Settings) -> None:
         self._settings = settings
 
-    def work(self, tenure: Tenure) -> Steps:
+    def work(self, tenure: Tenure) -> NoReturn:
         while True:
-            yield from self._crawl_until_reconfigured(tenure.cluster, tenure)
+            self._crawl_until_reconfigured(tenure.cluster, tenure)
 
-    def _crawl_until_reconfigured(self, cluster: Cluster, tenure: Tenure) -> Steps:
+    def _crawl_until_reconfigured(self, cluster: Cluster, tenure: Tenure) -> None:
         stored: dict[str, bytes | None] = {}
         ends = cluster.ends(cluster.partitions(topics.FEED_STATUS, tenure.partitions))
-        with closing(replay(cluster, dict.fromkeys(ends, 0), ends)) as stretches:
-            for stretch in stretches:
-                stored |= read_positions(stretch.records)
-                tenure.keep()
-                yield
+        for stretch in tenure.replay(ends):
+            stored |= latest_under("", stretch.records)
         settings = self._settings
         feeds = [feed for feed in settings.feeds if partition_of(feed, cluster) in tenure.partitions]
         homes = {position_name(feed.name): partition_of(feed, cluster) for feed in feeds}
         _log.info("crawling", feeds=len(feeds), of=len(settings.feeds))
-        with Crawler(settings.crawl, once=False) as crawler, closing(replay(cluster, ends)) as written:
+        with Crawler(settings.crawl, once=False) as crawler, closing(cluster.replay(ends)) as later:
             crawler.follow(feeds, stored.get)
-            stored.clear()
             while self._settings is settings:
-                for stretch in islice(written, 1):
-                    for name in read_poll_requests(stretch.records):
-                        crawler.poll_now(name)
+                # A request stays until it is obeyed, so that one made between two crawlers is not lost.
+                asked = [feed for feed in feeds if stored.get(POLL_PREFIX + feed.name)] if stored else []
+                for feed in asked:
+                    crawler.poll_now(feed.name)
+                commit(tenure, [poll_request(feed, cluster)._replace(value=None) for feed in asked])
                 harvest = crawler.collect(timeout=_COLLECT_SECONDS)
                 for records in _transactions(_records(harvest, homes, settings, cluster)):
                     commit(tenure, records)
                 polling.report(crawler, harvest)
                 tenure.keep()
-                yield
+                stored = latest_under(POLL_PREFIX, next(later).records) if ends else {}
 
 
 def _records(
@@ -80,7 +76,7 @@ def _records(
         if record.size > cluster.room(topics.ARTICLES):
             unsent = Unsent(cluster.name(topics.ARTICLES), record.value)
             cause = f"the article is too large for {unsent.topic}; it is from {article.feed}"
-            record = dead_letter(unsent, cause, cluster.room(topics.DEAD_LETTERS))
+            record = dead_letter(unsent, cause, cluster)
         yield record
     for name, position in harvest.positions.items():
         yield Outgoing(topics.FEED_STATUS, name.encode(), position, homes[name])

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
-from kafka.consumer.fetcher import ConsumerRecord
 
 from newsift.stream import metrics
 from newsift.stream.kafka import topics, wire
-from newsift.stream.kafka.wire import Outgoing
+from newsift.stream.kafka.cluster import Cluster
+from newsift.stream.kafka.wire import Outgoing, Record
 from newsift.stream.logs import get_logger
 
 _CAUSE_LENGTH = 300
@@ -40,14 +40,25 @@ class Unsent(NamedTuple):
     offset: int = -1
 
 
-def dead_letter(record: ConsumerRecord | Unsent, cause: object, room: int) -> Outgoing:
-    whole = record.value or b""
-    length = min(len(whole), room)
+def dead_letter(record: Record | Unsent, cause: object, cluster: Cluster) -> Outgoing:
+    whole, room = record.value or b"", cluster.room(topics.DEAD_LETTERS)
+    is_text, kept = whole.decode(errors="replace").encode() == whole, whole[:room]
     while True:
-        letter = _letter(record, str(cause)[:_CAUSE_LENGTH], whole, length)
-        if letter.size <= room:
-            return letter
-        length //= 2
+        letter = DeadLetter(
+            v=wire.FORMAT,
+            cause=str(cause)[:_CAUSE_LENGTH],
+            topic=record.topic,
+            partition=record.partition,
+            offset=record.offset,
+            size=len(whole),
+            value=kept.decode(errors="ignore") if is_text else base64.b64encode(kept).decode(),
+            base64=not is_text,
+            truncated=kept != whole,
+        )
+        outgoing = Outgoing(topics.DEAD_LETTERS, record.topic.encode(), msgspec.json.encode(letter))
+        if outgoing.size <= room:
+            return outgoing
+        kept = kept[: len(kept) // 2]
 
 
 def report_dead_letters(committed: Sequence[Outgoing]) -> None:
@@ -56,21 +67,4 @@ def report_dead_letters(committed: Sequence[Outgoing]) -> None:
             letter = msgspec.json.decode(record.value, type=DeadLetter)
             where = {"topic": letter.topic, "partition": letter.partition, "offset": letter.offset}
             _log.warning("dead letter", cause=letter.cause, **where)
-            metrics.dead_letters()
-
-
-def _letter(record: ConsumerRecord | Unsent, cause: str, whole: bytes, length: int) -> Outgoing:
-    is_text = whole.decode(errors="replace").encode() == whole
-    kept = whole[:length]
-    letter = DeadLetter(
-        v=wire.FORMAT,
-        cause=cause,
-        topic=record.topic,
-        partition=record.partition,
-        offset=record.offset,
-        size=len(whole),
-        value=kept.decode(errors="ignore") if is_text else base64.b64encode(kept).decode(),
-        base64=not is_text,
-        truncated=length < len(whole),
-    )
-    return Outgoing(topics.DEAD_LETTERS, record.topic.encode(), msgspec.json.encode(letter))
+            metrics.dead_letters.inc()

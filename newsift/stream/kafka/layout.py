@@ -11,12 +11,12 @@ from newsift.config.kafka import KafkaSettings
 from newsift.errors import ConfigError, StateError
 from newsift.stream.kafka import clients, topics, wire
 from newsift.stream.kafka.cluster import Cluster, NotReadyError
-from newsift.stream.kafka.replay import replay
+from newsift.stream.kafka.wire import Outgoing
 
 LAYOUT_KEY = b"layout"
 
 
-class Layout(msgspec.Struct, kw_only=True):
+class _Width(msgspec.Struct, kw_only=True):
     """The first record of the changelog's partition 0."""
 
     v: int
@@ -30,27 +30,24 @@ def initialise(settings: KafkaSettings) -> list[str]:
         made = [topic for topic in topics.ALL if settings.prefix + topic not in existing]
         kept = [topic for topic in topics.FIXED_WIDTH if topic not in made]
         width = Cluster(settings, admin, kept).shapes[kept[0]].partitions if kept else settings.partitions
-        for topic in made:
-            _create(admin, settings, topic, width if topic in topics.FIXED_WIDTH else settings.partitions)
-        admin.wait_for_topics([settings.prefix + topic for topic in made])
+        if made:
+            _create(admin, settings, made, width)
         cluster = Cluster(settings, admin, topics.ALL)
         for topic in topics.COMPACTED:
             if cluster.config(topic, "cleanup.policy") != "compact":
                 _repair(admin, settings, topic)
-        layout = _recorded(cluster)
-        _check_width(cluster, layout.partitions if layout else width)
-        if layout is None:
-            with clients.producer(settings) as producer:
-                value = msgspec.json.encode(Layout(v=wire.FORMAT, partitions=width))
-                producer.send(cluster.name(topics.CHANGELOG), value, LAYOUT_KEY, partition=0).get(30)
+        recorded = _recorded_width(cluster)
+        _check_width(cluster, recorded or width)
+        if not recorded:
+            value = msgspec.json.encode(_Width(v=wire.FORMAT, partitions=width))
+            cluster.write([Outgoing(topics.CHANGELOG, LAYOUT_KEY, value, 0)])
         return [cluster.name(topic) for topic in made]
 
 
 def check_layout(cluster: Cluster) -> None:
-    layout = _recorded(cluster)
-    if layout is None:
+    if not (width := _recorded_width(cluster)):
         raise NotReadyError("the topics have not been prepared; run `newsift kafka init`")
-    _check_width(cluster, layout.partitions)
+    _check_width(cluster, width)
     for topic in topics.COMPACTED:
         if cluster.config(topic, "cleanup.policy") != "compact":
             raise StateError(
@@ -59,26 +56,29 @@ def check_layout(cluster: Cluster) -> None:
             )
 
 
-def _create(admin: KafkaAdminClient, settings: KafkaSettings, topic: str, partitions: int) -> None:
+def _create(admin: KafkaAdminClient, settings: KafkaSettings, missing: list[str], width: int) -> None:
+    partitions = dict.fromkeys(topics.FIXED_WIDTH, width) | {topics.DEAD_LETTERS: 1}
+    copies = settings.replication or -1
+    # By Kafka's default, a leader that has lost its followers commits on its own.
+    durability = {"min.insync.replicas": str(copies // 2 + 1)} if copies >= 3 else {}
     wanted = {
-        "num_partitions": 1 if topic == topics.DEAD_LETTERS else partitions,
-        "replication_factor": settings.replication or -1,
-        "configs": topics.configuration(topic, settings.retention_days) | _durability(settings),
+        settings.prefix + topic: {
+            "num_partitions": partitions.get(topic, settings.partitions),
+            "replication_factor": copies,
+            "configs": topics.configuration(topic, settings.retention_days) | durability,
+        }
+        for topic in missing
     }
-    (result,) = admin.create_topics({settings.prefix + topic: wanted}, raise_errors=False)["topics"]
-    if result["error_code"] not in (0, TopicAlreadyExistsError.errno):
+    for result in admin.create_topics(wanted, raise_errors=False)["topics"]:
+        if result["error_code"] in (0, TopicAlreadyExistsError.errno):
+            continue
         error = for_code(result["error_code"])(result["error_message"])
         if isinstance(error, RetriableError):
             raise error
         if isinstance(error, InvalidReplicationFactorError):  # the other brokers may still be registering
             raise NotReadyError(f"too few brokers for the topic {result['name']}: {result['error_message']}")
         raise ConfigError(f"cannot make the topic {result['name']}: {error}")
-
-
-def _durability(settings: KafkaSettings) -> dict[str, str]:
-    """By Kafka's default, a leader that has lost its followers commits on its own."""
-    copies = settings.replication or 0
-    return {"min.insync.replicas": str(copies // 2 + 1)} if copies >= 3 else {}
+    admin.wait_for_topics(list(wanted))
 
 
 def _repair(admin: KafkaAdminClient, settings: KafkaSettings, topic: str) -> None:
@@ -90,16 +90,16 @@ def _repair(admin: KafkaAdminClient, settings: KafkaSettings, topic: str) -> Non
         raise ConfigError(f"{name} needs cleanup.policy=compact, and the broker refused to set it: {answer}")
 
 
-def _recorded(cluster: Cluster) -> Layout | None:
+def _recorded_width(cluster: Cluster) -> int | None:
     first = cluster.partitions(topics.CHANGELOG, [0])
-    with closing(replay(cluster, dict.fromkeys(first, 0), cluster.ends(first))) as stretches:
+    with closing(cluster.replay(dict.fromkeys(first, 0), cluster.ends(first))) as stretches:
         record = next((record for stretch in stretches for record in stretch.records), None)
     if record and record.key != LAYOUT_KEY:
         raise StateError(
             f"{record.topic} does not start with newsift's layout record: records were deleted from it,"
             " or it belongs to another program; use a new kafka.prefix"
         )
-    return wire.decode(record, Layout) if record else None
+    return wire.decode(record, _Width).partitions if record else None
 
 
 def _check_width(cluster: Cluster, wanted: int) -> None:

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 
 from kafka.errors import KafkaError
-from tenacity import Retrying, retry_if_exception_type
 
 from newsift.back_off import back_off
 from newsift.config.kafka import KafkaSettings
@@ -39,36 +38,21 @@ def outlasting_outages(
     work: Callable[[], None], settings: KafkaSettings, stop: Stop, patience: float = math.inf
 ) -> None:
     """Calls `work` until it returns, `stop` is requested or `patience` seconds have passed."""
-    deadline = time.monotonic() + patience
-
-    def try_again_after(error: KafkaError) -> None:
-        cause = str(error).removeprefix("NotReadyError: ")
-        for name, advice in _WAITING_CANNOT_HELP.items():
-            if name in f"{type(error).__name__} {cause}":
-                raise ConfigError(f"Kafka at {settings.brokers} refused ({cause}); {advice}") from error
-        if time.monotonic() >= deadline:
-            raise NewsiftError(f"cannot use Kafka at {settings.brokers}: {cause}") from error
-        metrics.unhealthy("waiting for Kafka")
-        _log.warning("waiting for Kafka", brokers=settings.brokers, cause=cause)
-
-    def finished() -> bool:
+    deadline, failures = time.monotonic() + patience, 0
+    while not stop.requested:
         began = time.monotonic()
         try:
-            if not stop.requested:
-                work()
+            return work()
         except KafkaError as error:
-            try_again_after(error)
-            if time.monotonic() - began < _LONGEST_WAIT:
-                raise
-            return False  # it was working, so this is a new outage, and the waits start short again
-        return True
-
-    backing_off = Retrying(
-        retry=retry_if_exception_type(KafkaError),
-        wait=lambda state: (
-            back_off(state.attempt_number, _FIRST_WAIT, _LONGEST_WAIT) * random.uniform(0.5, 1)
-        ),
-        sleep=lambda seconds: stop.sleep(min(seconds, deadline - time.monotonic())),
-    )
-    while not backing_off(finished):
-        pass
+            cause = str(error).removeprefix("NotReadyError: ")
+            for name, advice in _WAITING_CANNOT_HELP.items():
+                if name in f"{type(error).__name__} {cause}":
+                    raise ConfigError(f"Kafka at {settings.brokers} refused ({cause}); {advice}") from error
+            if time.monotonic() >= deadline:
+                raise NewsiftError(f"cannot use Kafka at {settings.brokers}: {cause}") from error
+        metrics.unhealthy("waiting for Kafka")
+        _log.warning("waiting for Kafka", brokers=settings.brokers, cause=cause)
+        # If it had been working, this is a new outage, and the waits start short again.
+        failures = failures + 1 if time.monotonic() - began < _LONGEST_WAIT else 0
+        pause = back_off(failures, _FIRST_WAIT, _LONGEST_WAIT) * random.uniform(0.5, 1)
+        stop.sleep(min(pause, deadline - time.monotonic()))

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 import msgspec
-from kafka.consumer.fetcher import ConsumerRecord
 from msgspec.structs import replace
 
 from newsift.records import Verdict
 from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.cluster import Cluster
-from newsift.stream.kafka.wire import Outgoing
+from newsift.stream.kafka.wire import Outgoing, Record
 from newsift.stream.logs import get_logger
 
 _CUT_CLAUSE = "; its text was cut to fit the broker's limit."
@@ -32,14 +31,14 @@ def verdict_records(
     return [fitted(record, verdict, cluster.room(record.topic)) for record in records]
 
 
-def read_verdicts(records: Iterable[ConsumerRecord]) -> Iterator[tuple[Verdict, float]]:
+def read_verdicts(records: Iterable[Record]) -> Iterator[tuple[Verdict, float]]:
     """Each verdict with its arrival time. What another program has written there is passed over."""
     for record in records:
         try:
-            arrived = float(dict(record.headers).get("arrived") or record.timestamp / 1000)
+            arrived = float(wire.header(record, "arrived") or record.timestamp / 1000)
             yield wire.decode(record, Verdict), arrived
         except ValueError as error:
-            _log.warning("not a verdict", origin=wire.origin(record), cause=str(error))
+            _log.warning("not a verdict", origin=wire.place(record), cause=str(error))
 
 
 def fitted(record: Outgoing, verdict: Verdict, room: int) -> Outgoing:

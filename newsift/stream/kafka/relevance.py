@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-
-from kafka.consumer.fetcher import ConsumerRecord
+from typing import NoReturn
 
 from newsift.config import Settings
 from newsift.errors import InputError
@@ -12,14 +11,11 @@ from newsift.intake import Intake
 from newsift.records import Arrival, Article
 from newsift.stream import metrics
 from newsift.stream.kafka import topics
-from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.commit import commit
 from newsift.stream.kafka.dead_letters import dead_letter
 from newsift.stream.kafka.membership import Tenure
-from newsift.stream.kafka.resuming import origin_header, resume
 from newsift.stream.kafka.scored import scored_record
-from newsift.stream.kafka.wire import FOLDER_HEADER, Outgoing
-from newsift.stream.kafka.worker import BATCH_BYTES, Steps, report_lag
+from newsift.stream.kafka.wire import BATCH_BYTES, FOLDER_HEADER, Outgoing, Record, header
 
 _BATCH_RECORDS = 1000
 
@@ -34,37 +30,35 @@ class Relevance:
         self._intake = Intake(settings)
         self._fan_out = len(settings.channels)
 
-    def work(self, tenure: Tenure) -> Steps:
-        yield from resume(tenure, reads=topics.ARTICLES, writes=topics.SCORED)
+    def work(self, tenure: Tenure) -> NoReturn:
+        tenure.resume(writes=topics.SCORED)
         while True:
             # The limits are on what is written, and an article may go to every channel.
             batch = tenure.poll(max(_BATCH_RECORDS // self._fan_out, 1), BATCH_BYTES // self._fan_out)
-            commit(tenure, self._score(batch, tenure.cluster) if batch else [])
-            report_lag(topics.ARTICLES, tenure)
-            yield
+            commit(tenure, self._score(batch, tenure) if batch else [])
 
-    def _score(self, batch: Sequence[ConsumerRecord], cluster: Cluster) -> list[Outgoing]:
-        room = cluster.room(topics.DEAD_LETTERS)
+    def _score(self, batch: Sequence[Record], tenure: Tenure) -> list[Outgoing]:
+        cluster = tenure.cluster
         outputs: list[Outgoing] = []
-        readable: list[tuple[ConsumerRecord, Article]] = []
+        readable: list[tuple[Record, Article]] = []
         for record in batch:
             try:
                 readable.append((record, article_from_json(record.value or b"")))
             except InputError as error:
-                outputs.append(dead_letter(record, error, room))
+                outputs.append(dead_letter(record, error, cluster))
         arrivals: dict[int, list[Arrival]] = defaultdict(list)
         folders = {
             article.feed: folder.decode(errors="replace")
             for record, article in readable
-            if (folder := dict(record.headers).get(FOLDER_HEADER))
+            if (folder := header(record, FOLDER_HEADER))
         }
         with metrics.stage("relevance"):
             for arrival in self._intake.admit((article for _, article in readable), folders=folders):
                 arrivals[id(arrival.article)].append(arrival)
         for record, article in readable:
-            origin = origin_header(record, topics.ARTICLES, cluster)
+            origin = tenure.origin(record)
             try:
                 outputs += [scored_record(arrival, cluster, origin) for arrival in arrivals[id(article)]]
             except InputError as error:
-                outputs.append(dead_letter(record, error, room))
+                outputs.append(dead_letter(record, error, cluster))
         return outputs

@@ -1,13 +1,12 @@
 """The records of `scored-articles`: one article on its way into one channel."""
 
 import msgspec
-from kafka.consumer.fetcher import ConsumerRecord
 
 from newsift.errors import InputError
 from newsift.records import Arrival
 from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.cluster import Cluster
-from newsift.stream.kafka.wire import Outgoing
+from newsift.stream.kafka.wire import Outgoing, Record
 
 _CHANGELOG_OVERHEAD = 1024
 _LONGEST_CHANNEL = 64
@@ -29,7 +28,7 @@ def scored_record(arrival: Arrival, cluster: Cluster, *headers: wire.Header) -> 
     )
 
 
-def read_scored(record: ConsumerRecord, cluster: Cluster) -> Arrival:
+def read_scored(record: Record, cluster: Cluster) -> Arrival:
     arrival = wire.decode(record, Scored).arrival
     _check_size(arrival, len(record.value), cluster)
     if len(arrival.channel) > _LONGEST_CHANNEL:

@@ -3,15 +3,14 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing
 
 from newsift.config.kafka import KafkaSettings
 from newsift.records import Verdict
 from newsift.stream.kafka import clients
-from newsift.stream.kafka.cluster import Cluster
+from newsift.stream.kafka.clients import Offsets
+from newsift.stream.kafka.cluster import Cluster, connect
 from newsift.stream.kafka.outages import outlasting_outages
 from newsift.stream.kafka.outputs import read_verdicts
-from newsift.stream.kafka.replay import Offsets, replay
 from newsift.stream.stop import Stop
 
 _ONCE_PATIENCE = 10
@@ -33,25 +32,24 @@ def tail(
     reached_by_topic_id: dict[str, Offsets] = {}
 
     def session() -> None:
-        with clients.admin(settings) as admin:
-            cluster = Cluster(settings, admin, [topic])
+        with connect(settings, [topic]) as cluster:
             ends = cluster.ends(cluster.partitions(topic))
             offsets = reached_by_topic_id.setdefault(cluster.shapes[topic].id, {})
-            offsets |= _first_since(settings, since_ms, {p: ends[p] for p in ends.keys() - offsets.keys()})
-            with closing(replay(cluster, offsets, ends if once else None)) as stretches:
-                for records, reached in stretches:
-                    wanted = (record for record in records if not keys or record.key in keys)
-                    output([verdict for verdict, _ in read_verdicts(wanted)])
-                    offsets |= reached
-                    if stop.requested:
-                        return
+            if unplaced := ends.keys() - offsets.keys():
+                offsets |= _first_since(cluster, dict.fromkeys(unplaced, since_ms))
+            for records, reached in cluster.replay(offsets, ends if once else None):
+                wanted = (record for record in records if not keys or record.key in keys)
+                output([verdict for verdict, _ in read_verdicts(wanted)])
+                offsets |= reached
+                if stop.requested:
+                    return
 
     outlasting_outages(session, settings, stop, _ONCE_PATIENCE if once else math.inf)
 
 
-def _first_since(settings: KafkaSettings, since_ms: int, ends: Offsets) -> Offsets:
-    with clients.consumer(settings) as consumer:
-        found = consumer.offsets_for_times(dict.fromkeys(ends, since_ms))
+def _first_since(cluster: Cluster, times: Offsets) -> Offsets:
+    with clients.consumer(cluster.settings) as consumer:
+        found = consumer.offsets_for_times(times)
         # With nothing committed since then, the next record may be in a transaction that is still open.
-        stable = consumer.end_offsets(list(ends))
+        stable = consumer.end_offsets(list(times))
     return {partition: each.offset if each else stable[partition] for partition, each in found.items()}

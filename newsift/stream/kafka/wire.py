@@ -1,7 +1,7 @@
 """What all of newsift's own records share: a format version, and the parts of a Kafka record."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import msgspec
 from kafka.consumer.fetcher import ConsumerRecord
@@ -9,11 +9,13 @@ from kafka.consumer.fetcher import ConsumerRecord
 from newsift.errors import InputError, StateError
 
 FORMAT = 1
+BATCH_BYTES = 2 * 2**20
 FOLDER_HEADER = "folder"
 """On `articles`: only the crawler knows the folder of a feed from its `--opml`."""
 
 T = TypeVar("T")
 Header = tuple[str, bytes]
+Record: TypeAlias = ConsumerRecord
 
 
 class Outgoing(NamedTuple):
@@ -35,18 +37,23 @@ class _Versioned(msgspec.Struct):
     v: int
 
 
-def origin(record: ConsumerRecord) -> str:
+def header(record: Record, name: str) -> bytes | None:
+    found: bytes | None = dict(record.headers).get(name)
+    return found
+
+
+def place(record: Record) -> str:
     return f"{record.topic} partition {record.partition} offset {record.offset}"
 
 
-def decode(record: ConsumerRecord, kind: type[T]) -> T:
+def decode(record: Record, kind: type[T]) -> T:
     """A later format raises `StateError`, not `InputError`: it is good data, and must wait for an upgrade."""
     try:
         version = msgspec.json.decode(record.value or b"", type=_Versioned).v
         if version > FORMAT:
             raise StateError(
-                f"{origin(record)} has format {version}, from a later newsift; this one reads {FORMAT}"
+                f"{place(record)} has format {version}, from a later newsift; this one reads {FORMAT}"
             )
         return msgspec.json.decode(record.value, type=kind)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{origin(record)} cannot be read: {error}") from error
+        raise InputError(f"{place(record)} cannot be read: {error}") from error

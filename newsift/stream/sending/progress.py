@@ -61,8 +61,8 @@ class SetAside(msgspec.Struct, frozen=True):
     at: float
 
 
-class Trouble(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    v: int
+class Trouble(msgspec.Struct, frozen=True):
+    v: int = TROUBLE_FORMAT
     failures: int = 0
     """In a row. What is queued waits behind them."""
     cause: str = ""
@@ -72,9 +72,6 @@ class Trouble(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     set_aside: list[SetAside] = []
     """The latest that the receiver refused for good, oldest first."""
 
-    def to_bytes(self) -> bytes:
-        return msgspec.json.encode(self)
-
     @classmethod
     def read(cls, positions: Positions, key: str) -> "Trouble":
         """Nothing is lost with one that cannot be read, since the cursor is kept apart."""
@@ -82,7 +79,7 @@ class Trouble(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             trouble = msgspec.json.decode(positions.get(TROUBLE_PREFIX + key) or b"", type=cls)
             if trouble.v == TROUBLE_FORMAT:
                 return trouble
-        return cls(v=TROUBLE_FORMAT)
+        return cls()
 
 
 def troubles(settings: Settings, positions: Positions) -> list[tuple[Destination, Trouble]]:

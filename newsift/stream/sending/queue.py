@@ -25,6 +25,7 @@ class Queue:
         self.trouble = trouble
         self.set_aside = 0
         """By this process."""
+        self._is_webhook = destination.kind == "webhook"
         self._paused_until = 0.0
         self._most: int | None = None
 
@@ -45,7 +46,7 @@ class Queue:
             if failure:
                 self._set_aside(parcel, failure)
             self.cursor, self._most = parcel.cursor, None if failure or not self._most else 2 * self._most
-            self.trouble = Trouble(v=self.trouble.v, set_aside=self.trouble.set_aside)
+            self.trouble = Trouble(set_aside=self.trouble.set_aside)
             await asyncio.sleep(0)
 
     async def finish(self, deadline: float) -> None:
@@ -73,14 +74,16 @@ class Queue:
         if parcel.send is None:
             return None
         failure = await parcel.send()
-        metrics.sent(webhook=self.destination.kind == "webhook", ok=not failure)
+        metrics.count_result(
+            metrics.webhook_posts if self._is_webhook else metrics.notifications, ok=not failure
+        )
         return failure
 
     def _set_aside(self, parcel: Parcel, failure: Failure) -> None:
         refused = SetAside("".join(parcel.verdicts), failure.cause, time.time())
         self.trouble = replace(self.trouble, set_aside=[*self.trouble.set_aside, refused][-SET_ASIDE_KEPT:])
         self.set_aside += 1
-        metrics.set_aside()
+        metrics.set_aside.inc()
         self._warn("refused a message, which is set aside", verdict=refused.verdict, error=failure.cause)
 
     def _asked_to_wait(self) -> float:
@@ -88,6 +91,6 @@ class Queue:
         return wait if 0 < wait <= DAY else 0  # no wait is longer, unless a clock ran ahead
 
     def _warn(self, what: str, **details: object) -> None:
-        kind, channel, number, _ = self.destination
+        _, channel, number, _ = self.destination
         place = {"channel": channel} | ({"address": number} if number else {})
-        _log.warning(f"{'webhook' if kind == 'webhook' else 'notification'} {what}", **place, **details)
+        _log.warning(f"{'webhook' if self._is_webhook else 'notification'} {what}", **place, **details)

@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from aiohttp import ClientSession
+from msgspec.json import encode
 
 from newsift.config import Settings
 from newsift.errors import StateError
@@ -66,7 +67,7 @@ class _Sender:
         self._queues: dict[str, Queue] = {}
         self._tasks: dict[Queue, asyncio.Task[None]] = {}
         self._saved: dict[str, bytes | None] = {}
-        self._unsaved: dict[str, bytes | None] = {}
+        self._values: dict[str, bytes | None] = {}
         self._follow_settings()
         self._save()
         # From here on, a cursor that cannot be saved waits for the next turn instead of holding up posts.
@@ -77,7 +78,7 @@ class _Sender:
             try:
                 self._follow_settings()
                 self._start_ready()
-            except sqlite3.Error as error:
+            except (sqlite3.Error, StateError) as error:
                 _log.warning("the sender cannot read the state", error=str(error))
             self._save()
             await asyncio.sleep(_TURN_SECONDS)
@@ -149,25 +150,22 @@ class _Sender:
         """An address that takes another's place, as when a mistake in it is mended, gets what was waiting."""
         for key in self._positions.under(f"{destination.kind}/{destination.channel}/"):
             if key not in wanted and (cursor := self._stored(key)):
-                self._unsaved |= {key: None, TROUBLE_PREFIX + key: None}
+                self._values |= {key: None, TROUBLE_PREFIX + key: None}
                 return cursor
         return None
 
     def _stored(self, key: str) -> bytes | None:
-        return self._unsaved[key] if key in self._unsaved else self._positions.get(key)
+        return self._values[key] if key in self._values else self._positions.get(key)
 
     def _save(self) -> None:
         for key, queue in self._queues.items():
-            self._unsaved |= {key: b"%d" % queue.cursor, TROUBLE_PREFIX + key: queue.trouble.to_bytes()}
-        self._unsaved = {key: new for key, new in self._unsaved.items() if self._saved.get(key, b"") != new}
-        if self._unsaved:
+            self._values |= {key: b"%d" % queue.cursor, TROUBLE_PREFIX + key: encode(queue.trouble)}
+        if unsaved := dict(self._values.items() - self._saved.items()):
             try:
-                self._positions.put(self._unsaved)
+                self._positions.put(unsaved)
+                self._saved |= unsaved
             except StateError as error:
                 _log.debug("cursors not saved yet", error=str(error))
-            else:
-                self._saved |= self._unsaved
-                self._unsaved = {}
 
 
 async def _guarded(queue: Queue, work: Awaitable[None]) -> None:

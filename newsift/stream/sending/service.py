@@ -1,8 +1,6 @@
 """One `notify` address, through Apprise."""
 
 import asyncio
-import threading
-from concurrent.futures import Future
 from contextvars import ContextVar
 from functools import cache
 from typing import Any
@@ -12,6 +10,7 @@ from pydantic import SecretStr
 from newsift.config.notify import apprise_service
 from newsift.stream.sending.messages import Message
 from newsift.stream.sending.receiver import Failure
+from newsift.stream.stop import in_own_thread
 
 _ROOM_FOR_TAGS = 16
 """Apprise may put the title in bold."""
@@ -43,10 +42,7 @@ class Service:
 
     async def send(self, message: Message) -> Failure | None:
         """In a thread that nothing waits for at the exit, since a mail server may take minutes to refuse."""
-        sent = Future[Failure | None]()
-        sent.set_running_or_notify_cancel()
-        threading.Thread(target=lambda: sent.set_result(self._send(message)), daemon=True).start()
-        return await asyncio.wrap_future(sent)
+        return await asyncio.wrap_future(in_own_thread(lambda: self._send(message)))
 
     def _send(self, message: Message) -> Failure | None:
         from apprise import Apprise, NotifyFormat
@@ -55,13 +51,8 @@ class Service:
         failures: list[Failure] = []
         _failures.set(failures)
         title, body = self._shaped(message)
-        try:
-            if Apprise(self._plugin, asset=self._plugin.asset).notify(
-                body, title, body_format=NotifyFormat.TEXT
-            ):
-                return None
-        except Exception as error:  # its text may quote the address
-            return Failure(f"unexpected {type(error).__name__}")
+        if Apprise(self._plugin, asset=self._plugin.asset).notify(body, title, body_format=NotifyFormat.TEXT):
+            return None
         # An address may have several targets, and the message is given up only if all that failed refused it.
         unknown = Failure(f"{self._plugin.service_name} could not be reached, or did not accept it")
         return min(failures, key=lambda each: (each.lasting, -each.wait), default=unknown)

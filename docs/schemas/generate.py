@@ -1,7 +1,6 @@
-"""JSON Schemas of the records. `python -m newsift.stream.kafka.schemas docs/schemas` writes them."""
+"""JSON Schemas of the records. Run this file to write them again."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -41,4 +40,4 @@ def _schema(record: type) -> dict[str, Any]:
 
 if __name__ == "__main__":
     for file_name, text in schema_files().items():
-        (Path(sys.argv[1]) / file_name).write_text(text, encoding="utf-8")
+        Path(__file__).with_name(file_name).write_text(text, encoding="utf-8")
