@@ -1,12 +1,16 @@
 """Sets the sentences that may carry an article's news beside the sources' sentences."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from newsift.classifier.comparison import Report, Source
-from newsift.classifier.statements import Statement, total_weight
+from newsift.classifier.statements import Statement, terms_in
+from newsift.text.terms import Terms, total_weight
 
 OPENING = 2
 """The headline and the lead."""
@@ -14,6 +18,7 @@ _MOST_SENTENCES = 24
 """A longer article is judged on its opening and on the sentences with most new words."""
 _COMMON_IN_SOURCES = 200
 """A term in more sentences than this says nothing about which is closest, and would make tables slow."""
+_SENTENCE_BITS = 23
 _SAME_TEXT_FROM = 0.8
 _LEAST_SHARED_WEIGHT = 8
 
@@ -39,10 +44,14 @@ class Alignment:
     def __init__(self, target: Report, sources: Sequence[Source]) -> None:
         self.target = target
         self.sources = sources
-        latest_first = sorted(sources, key=lambda source: -source.seq)
-        self.told = [Told(each, source) for source in latest_first for each in source.report.statements]
-        self.known_terms = frozenset[int]().union(*[each.statement.terms for each in self.told])
-        self._by_text = {each.statement.text: each for each in reversed(self.told)}
+        self._latest_first = sorted(sources, key=lambda source: -source.seq)
+        self.known_terms = frozenset[int]().union(*[terms_in(each.report.analysis) for each in sources])
+        self._told = [(each, source) for source in self._latest_first for each in source.report.statements]
+        self._by_text = {each[0].text: each for each in reversed(self._told)}
+
+    @property
+    def latest(self) -> Source:
+        return self._latest_first[0]
 
     @cached_property
     def changed(self) -> list[int]:
@@ -56,7 +65,7 @@ class Alignment:
         if len(places) > _MOST_SENTENCES:
             ranked = sorted(places, key=lambda at: (at >= OPENING, -self.new_weight(statements[at]), at))
             places = set(ranked[:_MOST_SENTENCES])
-        return [self.line(at) for at in sorted(places)]
+        return self._lines(sorted(places))
 
     @cached_property
     def verbatim_share(self) -> float:
@@ -83,26 +92,46 @@ class Alignment:
     def new_weight(self, statement: Statement) -> float:
         return total_weight(statement.terms - self.known_terms)
 
-    def line(self, place: int) -> Line:
-        statement = self.target.statements[place]
-        if same := self._by_text.get(statement.text):
-            return Line(place, statement, same, 1.0, True)
-        shared: dict[int, int] = defaultdict(int)
-        for term in statement.terms:
-            for at in self._sentences_with.get(term, ())[:_COMMON_IN_SOURCES]:
-                shared[at] += term & 255
-        # Of two that are equally close, the one delivered later tells how things stand.
-        best = max(
-            shared,
-            key=lambda at: (shared[at] / (statement.weight + self.told[at].statement.weight), -at),
-            default=0,
-        )
-        return Line(place, statement, self.told[best], statement.likeness(self.told[best].statement), False)
+    def changed_lines(self) -> Iterator[Line]:
+        """All of them, however many."""
+        for first in range(0, len(self.changed), _MOST_SENTENCES):
+            yield from self._lines(self.changed[first : first + _MOST_SENTENCES])
+
+    def _lines(self, places: list[int]) -> list[Line]:
+        statements = [self.target.statements[at] for at in places]
+        lines = []
+        for place, statement, at in zip(places, statements, self._closest(statements), strict=True):
+            if same := self._by_text.get(statement.text):
+                lines.append(Line(place, statement, Told(*same), 1.0, True))
+            else:
+                closest = Told(*self._told[at])
+                lines.append(Line(place, statement, closest, statement.likeness(closest.statement), False))
+        return lines
+
+    def _closest(self, statements: Sequence[Statement]) -> list[int]:
+        """By Dice's coefficient. Of two equally close, the later delivered tells how things stand."""
+        their_terms, sentences, their_weights = self._postings
+        terms = np.fromiter(chain.from_iterable([each.terms for each in statements]), np.int64)
+        owners = np.arange(len(statements)).repeat([len(each.terms) for each in statements])
+        weights = np.bincount(owners, terms & 255, len(statements))
+        firsts = their_terms.searchsorted(terms)
+        counts = np.minimum(their_terms.searchsorted(terms, "right") - firsts, _COMMON_IN_SOURCES)
+        matched = np.arange(counts.sum()) + (firsts + counts - counts.cumsum()).repeat(counts)
+        met, columns = np.unique(np.append(0, sentences[matched]), return_inverse=True)
+        cells = owners.repeat(counts) * len(met) + columns[1:]
+        shared = np.bincount(cells, (terms & 255).repeat(counts), len(statements) * len(met))
+        likeness = shared.reshape(len(statements), -1) / np.maximum(weights[:, None] + their_weights[met], 1)
+        closest: list[int] = met[likeness.argmax(1)].tolist()
+        return closest
 
     @cached_property
-    def _sentences_with(self) -> dict[int, list[int]]:
-        found = defaultdict(list)
-        for at, each in enumerate(self.told):
-            for term in each.statement.terms:
-                found[term].append(at)
-        return found
+    def _postings(self) -> tuple[Terms, Terms, NDArray[Any]]:
+        """The sources' terms in order, each with a sentence that has it, and the sentences' weights."""
+        layouts = [source.report.analysis.layout for source in self._latest_first]
+        lengths = np.concatenate([each.bounds[1:] - each.bounds[:-1] for each in layouts])
+        keys = np.concatenate([each.terms for each in layouts]) << _SENTENCE_BITS
+        keys |= np.arange(len(lengths)).repeat(lengths)
+        keys.sort()
+        keys = np.concatenate([keys[:1], keys[1:][keys[1:] != keys[:-1]]])
+        terms, sentences = keys >> _SENTENCE_BITS, keys & 2**_SENTENCE_BITS - 1
+        return terms, sentences, np.bincount(sentences, terms & 255, len(lengths))

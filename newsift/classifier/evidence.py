@@ -5,16 +5,16 @@ Every column is of a size near one, and means the same in every language.
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from math import copysign, log1p
+from math import copysign, exp, log1p
 
 import numpy as np
 
 from newsift.classifier.alignment import OPENING, Alignment, Line
 from newsift.classifier.comparison import Report, Source
-from newsift.classifier.statements import Statement, total_weight, unmatched
+from newsift.classifier.statements import Statement, terms_in, unmatched
 from newsift.encoder.static import static_vectors
 from newsift.text.figures import Figure
-from newsift.text.terms import Floats, weight_of
+from newsift.text.terms import Floats, total_weight, weight_of
 
 RARE_FROM = 3.5
 _UNRELATED_COSINE = 0.3
@@ -39,22 +39,24 @@ def word_evidence(alignment: Alignment) -> Floats:
 def _of_words(alignment: Alignment, line: Line, alike: dict[int, float]) -> list[float]:
     statement, closest = line.statement, line.closest.statement
     new = statement.terms - alignment.known_terms
-    soft = sum(weight_of(term) * (1 - alike.get(term, 0)) for term in sorted(new))
+    weights = {term: weight_of(term) for term in sorted(new)}
+    soft = sum([weight * (1 - alike.get(term, 0)) for term, weight in weights.items()])
+    new_weight = sum(weights.values())
     return [
-        _centred(1 - total_weight(new) / max(statement.weight, 1e-6)),
+        _centred(1 - new_weight / max(statement.weight, 1e-6)),
         _centred(1 - soft / max(statement.weight, 1e-6)),
         _centred(line.likeness),
         _centred(_covered(closest.terms, statement.terms)),
-        log1p(total_weight(new) / 4),
+        log1p(new_weight / 4),
         log1p(soft / 4),
-        log1p(sum(weight_of(term) >= RARE_FROM for term in new)),
+        log1p(sum([weight >= RARE_FROM for weight in weights.values()])),
         log1p(len(new & statement.names)) if new else 0,
         log1p(statement.weight) - 3,
         1 / (1 + line.place),
         log1p(line.place) / 2,
         line.place == 0 and bool(alignment.target.analysis.title),
         "?" in statement.text or "？" in statement.text,
-        0 if line.verbatim else 1 / (1 + np.exp(-statement.furniture)),
+        0 if line.verbatim else 1 / (1 + exp(-statement.furniture)),
         line.verbatim,
     ]
 
@@ -96,7 +98,7 @@ def _of_figures(line: Line, in_openings: Sequence[Figure]) -> list[float]:
 
 def _of_article(alignment: Alignment) -> list[float]:
     target, sources = alignment.target, alignment.sources
-    terms, headline = _terms(target.statements), target.statements[0]
+    terms, headline = terms_in(target.analysis), target.statements[0]
     best = max(sources, key=lambda each: each.similarity + _covered(headline.terms, _opening(each.report)))
     gaps = [gap for each in sources if (gap := target.hours_after(each.report)) is not None]
     similarities = [*(each.similarity for each in sources), 0, 0]
@@ -118,7 +120,7 @@ def _of_article(alignment: Alignment) -> list[float]:
 
 def _beside(target: Report, source: Source) -> list[float]:
     other = source.report
-    own, theirs, gap = _terms(target.statements), _terms(other.statements), target.hours_after(other)
+    own, theirs, gap = terms_in(target.analysis), terms_in(other.analysis), target.hours_after(other)
     rare, their_rare = ({t for t in _opening(each) if weight_of(t) >= RARE_FROM} for each in (target, other))
     return [
         _centred(source.similarity),

@@ -1,12 +1,14 @@
 """Page furniture: bylines, credits and promotional lines, which are new words but no news."""
 
 import math
+from collections.abc import Callable
 from functools import cache
 from itertools import pairwise, repeat
 from pathlib import Path
 
 import msgspec
 
+from newsift.text.memo import Memo
 from newsift.text.words import split_words, stem
 
 FILE = Path(__file__).with_name("models") / "furniture.json"
@@ -15,9 +17,9 @@ _LONGEST = 220
 _SURELY_NOT = -8.0
 
 
-def features(sentence: str, language: str) -> set[str]:
-    words = split_words(sentence, language)
-    forms = ["0" if word[0].isdigit() else stem(word, language) or word.lower() for word in words]
+def features(sentence: str, language: str, words: list[str] | None = None) -> set[str]:
+    words = words or split_words(sentence, language)
+    forms = list(map(_form_of(language), words))
     capitals = sum([word[0].isupper() for word in words]) / max(len(words), 1)
     return {
         *forms,
@@ -30,11 +32,19 @@ def features(sentence: str, language: str) -> set[str]:
     }
 
 
-def furniture_odds(sentence: str, language: str) -> float:
+def furniture_odds(sentence: str, language: str, words: list[str] | None = None) -> float:
     """Log odds, from logistic regression on a line's words and shape."""
     if len(sentence) > _LONGEST or language not in LANGUAGES:
         return _SURELY_NOT
-    return max(_SURELY_NOT, math.fsum(map(_weights().get, features(sentence, language), repeat(0.0))))
+    weights = map(_weights().get, features(sentence, language, words), repeat(0.0))
+    return max(_SURELY_NOT, math.fsum(weights))
+
+
+@cache
+def _form_of(language: str) -> Callable[[str], str]:
+    return Memo[str](
+        lambda word: "0" if word[0].isdigit() else stem(word, language) or word.lower(), 30_000
+    ).__getitem__
 
 
 @cache

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from string import capwords
 
+from newsift.classifier.statements import statements_of
 from newsift.encoder.pairs import Pair
 from newsift.text.analysis import Analysis
-from newsift.text.terms import terms_of, weight_of
+from newsift.text.terms import terms_of, total_weight, weight_of
 
 _CLAIM_LEAD_WORDS = 22
 _KNOWN_LEAD_WORDS = 28
@@ -45,8 +46,10 @@ def _with_further(known: str, claim: str, language: str, sources: Sequence[Analy
     missing = wanted.difference(terms_of(known, language))
     best, most = "", _WORTH_ADDING * sum(map(weight_of, wanted))
     for source in sources:
-        for sentence in source.sentences:
-            sentence = _cut(sentence, _FURTHER_WORDS)
+        for statement in statements_of(source):
+            if total_weight(missing & statement.terms) < most - 1e-6:
+                continue  # not even whole
+            sentence = _cut(statement.text, _FURTHER_WORDS)
             if (gain := sum(map(weight_of, missing.intersection(terms_of(sentence, language))))) > most:
                 best, most = sentence, gain
     return _joined([known, best]) if best else known

@@ -6,9 +6,10 @@ from itertools import pairwise
 
 from newsift.classifier.alignment import Alignment, Line
 from newsift.classifier.comparison import Report, Source
-from newsift.classifier.statements import Statement, total_weight, unmatched
+from newsift.classifier.statements import Statement, unmatched
 from newsift.encoder import reader
 from newsift.records import FactChange
+from newsift.text.terms import total_weight
 
 _LOOK_ALIKE_FROM = 0.2
 _OWN_COPY_HOURS, _COPY_HOURS, _SYNDICATED_HOURS = 12, 36, 7 * 24
@@ -102,12 +103,12 @@ def changed_facts(alignment: Alignment) -> Iterator[FactChange]:
     close = [each for each in alignment.sources if 2 * each.similarity >= alignment.sources[0].similarity]
     if any((alignment.target.hours_after(each.report) or 0) < 0 for each in close):
         return  # it may be an older state that arrives late, which the model must tell
-    for line in map(alignment.line, alignment.changed):
+    for line in alignment.changed_lines():
         if changes_a_fact(line):
             yield FactChange(line.closest.statement.text, line.statement.text)
     if not alignment.changed and not alignment.is_excerpt:
         # In a board of names and states, every line may be old while a state has moved to another name.
-        known = dict(pairwise(alignment.told[0].source.report.analysis.sentences))
+        known = dict(pairwise(alignment.latest.report.analysis.sentences))
         for name, state in pairwise(alignment.target.statements):
             if len(state.terms) <= _STATE_TERMS and known.get(name.text, state.text) != state.text:
                 yield FactChange(known[name.text], state.text)
@@ -155,7 +156,7 @@ def returns(target: Report, sources: Sequence[Source]) -> Iterator[FactChange]:
         earlier = [each.report for each in sources if each.seq < later.seq]
         said_before = {statement.terms for report in earlier for statement in report.statements}
         since = Alignment(target, [later])
-        for line in map(since.line, since.changed):
+        for line in since.changed_lines():
             now, was = line.statement, line.closest.statement
             if (
                 line.likeness >= _VARIANT_FROM

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from math import fsum
+from operator import attrgetter
 
 from newsift.classifier.furniture import furniture_odds
 from newsift.text.analysis import Analysis
 from newsift.text.figures import Figure, figures_in
 from newsift.text.negations import negations_in
-from newsift.text.terms import term_of, weight_of
+from newsift.text.terms import term_of, total_weight
 from newsift.text.words import split_words
 
-_LONGEST_READ = 2000
-"""In characters. Text that has no full stops must not make a sentence costly."""
+_as_written = attrgetter("value", "identifier", "kind", "hedge")
 
 
 class Statement:
@@ -60,7 +59,7 @@ class Statement:
 
     @cached_property
     def furniture(self) -> float:
-        return furniture_odds(self.text[:_LONGEST_READ], self.language)
+        return furniture_odds(self.text, self.language, self.words)
 
     def likeness(self, other: "Statement") -> float:
         """Dice's coefficient on weighted terms."""
@@ -70,10 +69,6 @@ class Statement:
 
     def _terms(self, words: Iterable[str]) -> frozenset[int]:
         return frozenset(filter(None, [term_of(word, self.language) for word in words]))
-
-
-def total_weight(terms: Iterable[int]) -> float:
-    return fsum(map(weight_of, terms))
 
 
 def statements_of(analysis: Analysis) -> list[Statement]:
@@ -87,12 +82,18 @@ def statements_of(analysis: Analysis) -> list[Statement]:
     return statements
 
 
+def terms_in(analysis: Analysis) -> frozenset[int]:
+    """Of all its sentences."""
+    if (found := analysis.derived.get("terms")) is None:
+        found = analysis.derived["terms"] = frozenset(analysis.layout.terms.tolist())
+    terms: frozenset[int] = found
+    return terms
+
+
 def unmatched(figures: Iterable[Figure], known: Iterable[Figure]) -> list[Figure]:
     """The figures that restate none of the known ones. Only a few are tried for rounding."""
     known = list(known)
-    exact = {(each.key, each.kind, each.hedge) for each in known}
+    exact = set(map(_as_written, known))
     return [
-        each
-        for each in figures
-        if (each.key, each.kind, each.hedge) not in exact and not any(map(each.restates, known[:50]))
+        each for each in figures if _as_written(each) not in exact and not any(map(each.restates, known[:50]))
     ]

@@ -42,8 +42,7 @@ class Marks(NamedTuple):
     parts: Floats
     """Rows of weights for the terms: all of them, and those of its headline, its names and its figures."""
     gist: Floats
-    tokens: frozenset[str]
-    """Its figures and the consonants of its names, which translation mostly leaves alone."""
+    opening: str
 
 
 def marks_of(analysis: Analysis) -> Marks:
@@ -65,11 +64,15 @@ def marks_of(analysis: Analysis) -> Marks:
         names |= (weights_of(terms) >= _RARE_FROM) & ~figures
         headline = among(terms_of(title, language) or terms_of(opening, language)[:_LEAD_TERMS])
         parts = np.array([weights, weights * headline, weights * names, weights * figures])
-        tokens = frozenset(filter(None, map(_skeleton, _NAME_OR_FIGURE.findall(f"{title} . {opening}"))))
-        found = analysis.derived["marks"] = Marks(
-            terms, parts, gist_of(analysis) / np.float32(LENGTH), tokens
-        )
+        gist = gist_of(analysis) / np.float32(LENGTH)
+        found = analysis.derived["marks"] = Marks(terms, parts, gist, f"{title} . {opening}")
     return found
+
+
+@lru_cache(4000)
+def _tokens(opening: str) -> frozenset[str]:
+    """Its figures and the consonants of its names, which translation mostly leaves alone."""
+    return frozenset(filter(None, map(_skeleton, _NAME_OR_FIGURE.findall(opening))))
 
 
 @lru_cache(20_000)
@@ -102,7 +105,7 @@ class Portrait:
         self.length = len(columns) / self.size
         self.gists = np.array([each.gist for each in marks])
         self.gist = _unit(self.gists.sum(0))
-        self.tokens = frozenset().union(*(each.tokens for each in marks))
+        self.openings = [each.opening for each in marks]
         self.feeds = [each.feed for each in articles]
         self.dates = [each.published.timestamp() for each in articles if each.published]
 
@@ -183,7 +186,7 @@ class Probe:
 
     def across_languages(self, story: Portrait) -> list[float]:
         """The first is the cosine of the gists."""
-        own, theirs = self.marks.tokens, story.tokens
+        own, theirs = _tokens(self.marks.opening), frozenset[str]().union(*map(_tokens, story.openings))
         shared = own & theirs
         figures = sum(map(str.isdigit, shared))
         return [

@@ -1,13 +1,16 @@
 """The gist of an article as one vector, which is much the same in every language."""
 
 import re
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from newsift.text.analysis import Analysis
+from newsift.text.memo import Memo
 from newsift.text.profile import profile
 from newsift.text.spelling import normalised, simplified
 from newsift.text.terms import Floats
@@ -30,8 +33,18 @@ def tokenizer_of(pieces: list[tuple[str, float]]) -> Tokenizer:
 def pieces_in(text: str, tokenizer: Tokenizer) -> list[int]:
     """Each once."""
     text = text if text.isascii() else simplified(normalised(text))
-    words = dict.fromkeys(_LETTERS.findall(text.lower()))
-    return sorted(set(tokenizer.encode(" ".join(words)).ids))
+    return sorted(set(chain.from_iterable(map(_pieces_of_chunk(tokenizer), text.split()))))
+
+
+@lru_cache(1)
+def _pieces_of_chunk(tokenizer: Tokenizer) -> Callable[[str], tuple[int, ...]]:
+    cut = tokenizer.model.tokenize
+    return Memo[tuple[int, ...]](
+        lambda chunk: tuple(
+            [piece.id for word in _LETTERS.findall(chunk.lower()) for piece in cut(f"▁{word}")]
+        ),
+        60_000,
+    ).__getitem__
 
 
 @cache

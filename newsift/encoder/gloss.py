@@ -84,7 +84,7 @@ class _Dictionary:
             self._english = stored["english"].tobytes().decode().split("\n")
             keys = stored[f"{language}_steps"].cumsum().tolist()
             self._entries = dict(zip(keys, stored[f"{language}_codes"].tolist(), strict=True))
-        self._folded = Memo[str, str](lambda word: folded(word, language)).__getitem__
+        self._folded = Memo[str](lambda word: folded(word, language)).__getitem__
         self._word = Memo(self._english_for).__getitem__
 
     def read(self, pieces: list[str]) -> Iterator[str]:

@@ -127,7 +127,7 @@ class Keywords:
 
 class Phrases:
     def __init__(self, written: Sequence[str]) -> None:
-        self._in = Memo[str, _InLanguage](lambda language: _InLanguage(written, language))
+        self._in = Memo[_InLanguage](lambda language: _InLanguage(written, language))
 
     def mentions(self, batch: Batch) -> tuple[Places, Places]:
         """The sentence and the phrase of each mention."""

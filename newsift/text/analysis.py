@@ -53,11 +53,10 @@ class Bag(NamedTuple):
 
 
 class TermsInOrder(NamedTuple):
-    """An article's terms in order, with the sentence that each belongs to."""
+    """An article's terms in order, sentence by sentence."""
 
     terms: Terms
     weights: Floats
-    sentence: NDArray[np.intp]
     bounds: NDArray[np.intp]
     """Sentence `k` holds `terms[bounds[k]:bounds[k + 1]]`."""
 
@@ -100,8 +99,7 @@ class Analysis:
         per_sentence = [terms_of(sentence, self.language) for sentence in self.sentences]
         lengths = list(map(len, per_sentence))
         terms = np.fromiter(chain.from_iterable(per_sentence), np.int64, sum(lengths))
-        sentence = np.arange(len(lengths)).repeat(lengths)
-        return TermsInOrder(terms, weights_of(terms), sentence, np.add.accumulate([0, *lengths]))
+        return TermsInOrder(terms, weights_of(terms), np.add.accumulate([0, *lengths]))
 
 
 class Analyser:

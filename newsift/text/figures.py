@@ -4,16 +4,16 @@ import math
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain, compress, count
 from typing import NamedTuple
 
-import regex
-
+from newsift.text.memo import Memo
 from newsift.text.numbers import number_words, plain_digits
 from newsift.text.profile import phrases, profile
 from newsift.text.spelling import folded, normalised, simplified
 from newsift.text.terms import term_of
-from newsift.text.words import split_words
+from newsift.text.words import is_unspaced, split_words
 
 _CURRENCIES = {"$": "dollar", "€": "euro", "£": "pound", "¥": "yen", "₹": "rupee", "₩": "won", "₽": "rouble"}
 _MINUS = "−"
@@ -26,9 +26,13 @@ _DIGITS_OR_SIGN = re.compile(
     r"|(\d+(?:[.,:/–-]\d+)*(?:[A-Za-z](?![A-Za-z]))?)"
     rf"|((?<![\w.%)/-])[-−–](?=[$€£]?\d))|([%{''.join(_CURRENCIES)};:()!?、。]|[,.](?=\s|$)|,)"
 )
+_WORDS_KEPT = 30_000
+_DIGIT = re.compile(r"\d")
+_THOUSANDS_AS_K = re.compile(r"(\d)(?=[kK]\b)")
 _MIXED_NUMBER = re.compile(r"\b(\d{1,4})[- ](\d\d?)/(2|4|8|16|32)\b(?!/)")
 _SHORT_SCALE = re.compile(r"([$€£¥]\s?[\d.,]{1,20})\s?([mb])\b|(?<=\d)(m)\b", re.IGNORECASE)
-_ORDINAL_ENDING = re.compile(r"(?<=\d)(?:st|nd|rd|th|:00)\b", re.IGNORECASE)
+_M_OR_B = re.compile(r"[\d.,]\s?[mbMB]\b")
+_ORDINAL_ENDING = re.compile(r"(\d)(?i:st|nd|rd|th|:00)\b(?::00\b)*")
 _MYRIAD_SCALES = re.compile(r"(?<=\d)([多余여]?)([百千万萬亿億兆백천만억조]{1,3})(?![米克瓦])")
 _HAN_NUMBER = "[零〇一二两兩三四五六七八九十][零〇一二两兩三四五六七八九十百千万萬亿億点]{0,20}"
 
@@ -58,14 +62,18 @@ class Figure(NamedTuple):
         """Is this the known figure again, perhaps in other units or rounded?"""
         if (self.hedge or 0) * (known.hedge or 0) < 0:
             return False
+        if self.identifier and known.identifier:
+            return self.identifier == known.identifier
+        # Writing numbers out is slow, and most are far apart.
+        same = math.isclose(self.value, known.value) and self.key == known.key
         if self.identifier or known.identifier:
-            return self.key == known.key
+            return same
         if self.kind and known.kind:
             if self.kind != known.kind:
                 return False
             if not math.isclose(self.amount * known.value, known.amount * self.value):
                 return math.isclose(self.amount, known.amount, rel_tol=0.03 if self.hedge is None else 0.1)
-        if self.key == known.key:
+        if same:
             return True
         if self.step <= known.step * 1.01 or self.value <= 0:
             return False
@@ -81,47 +89,108 @@ class Figure(NamedTuple):
 
 def figures_in(text: str, language: str) -> list[Figure]:
     """In the order of the text."""
-    return _Reader(text, language).figures()
+    grammar = _grammar(language)
+    words = grammar.words(text)
+    starts = list(compress(count(), map(grammar.may_start_a_figure, words)))
+    return _Reader(words, grammar).figures(starts) if starts else []
 
 
-class _Reader:
-    def __init__(self, text: str, language: str) -> None:
-        self._language = language
-        self._profile = profile(language)
-        self._spelled = number_words(language)
-        self._ordinals = self._profile.ordinals.split()
-        self._words: list[str] = []
-        self._after_letters: set[int] = set()
-        parts = _DIGITS_OR_SIGN.split(self._rewritten(normalised(text, language)))
+class _AfterLetters(str):
+    """Digits that are tied to letters, as in A320."""
+
+
+class _Sizes:
+    """Phrases that each stand for a size."""
+
+    def __init__(self, table: Mapping[float, str]) -> None:
+        self._patterns = [(size, phrases(listed)) for size, listed in table.items()]
+        any_of = phrases(" ".join(table.values()))
+        self.may_start_with = Memo[bool](
+            lambda word: bool(any_of.match(f"{word} ", partial=True)), _WORDS_KEPT
+        ).__getitem__
+
+    def at(self, words: list[str], at: int) -> tuple[float, int] | None:
+        """The size of the phrase that starts here, and the place after it."""
+        if at < len(words) and self.may_start_with(words[at]):
+            following = " ".join(words[at : at + _WINDOW])
+            for size, pattern in self._patterns:
+                if found := pattern.match(following):
+                    return size, at + found[0].count(" ") + 1
+        return None
+
+
+class _Grammar:
+    """How one language writes figures."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self.profile = known = profile(language)
+        self.spelled = number_words(language)
+        self.ordinals = known.ordinals.split()
+        self.scales, self.fractions = _Sizes(known.scales), _Sizes(known.fractions)
+        self.percent = _Sizes({1: f"% {known.percent}"})
+        self.units = {kind: _Sizes(sizes) for kind, sizes in known.units.items()}
+        self.any_hedge = phrases(f"{known.over} {known.under} {known.about}", after="$")
+        self.may_start_a_figure = Memo(self._may_start_a_figure, _WORDS_KEPT).__getitem__
+        self._words_of_chunk = Memo(self._split, _WORDS_KEPT).__getitem__
+
+    def words(self, text: str) -> list[str]:
+        """Folded, with the digits and signs among them."""
+        text = self._rewritten(normalised(text, self.language))
+        if is_unspaced(text):
+            return list(self._split(text))
+        return list(chain.from_iterable(map(self._words_of_chunk, text.split())))
+
+    def _split(self, text: str) -> tuple[str, ...]:
+        if text.isalpha() and text.isascii():
+            return (folded(text, self.language),)
+        words: list[str] = []
+        parts = _DIGITS_OR_SIGN.split(text)
         for at in range(0, len(parts), 5):
-            self._words += filter(None, [folded(word, language) for word in split_words(parts[at], language)])
+            words += filter(
+                None, [folded(each, self.language) for each in split_words(parts[at], self.language)]
+            )
             if at + 1 < len(parts):
                 tied, digits, minus, sign = parts[at + 1 : at + 5]
-                if tied:
-                    self._after_letters.add(len(self._words))
-                self._words.append(_MINUS if minus else (tied or digits or sign).lower().replace("–", "-"))
+                word = _MINUS if minus else (tied or digits or sign).lower().replace("–", "-")
+                words.append(_AfterLetters(word) if tied else word)
+        return tuple(words)
+
+    def _may_start_a_figure(self, word: str) -> bool:
+        is_number = word[0].isdecimal() or word in self.spelled or word in self.ordinals
+        return is_number or self.fractions.may_start_with(word) or self.scales.may_start_with(word)
 
     def _rewritten(self, text: str) -> str:
         """With the forms that splitting into words would spoil written out."""
-        if self._profile.counters:
+        if self.profile.counters:
             numerals = (
-                rf"百分之({_HAN_NUMBER})|(?<![\d周期万千]){_HAN_NUMBER}(?=[多余]?[{self._profile.counters}])"
+                rf"百分之({_HAN_NUMBER})|(?<![\d周期万千]){_HAN_NUMBER}(?=[多余]?[{self.profile.counters}])"
             )
             text = re.sub(numerals, _in_digits, text)
-        if self._profile.myriads:
+        if self.profile.myriads:
             return _MYRIAD_SCALES.sub(lambda found: f" {' '.join(found[2])} {found[1]} ", text)
-        if self._language == "en":
-            text = _MIXED_NUMBER.sub(lambda found: f"{int(found[1]) + int(found[2]) / int(found[3]):g}", text)
-            text = _SHORT_SCALE.sub(lambda found: f"{found[1] or ''} {(found[2] or found[3]).lower()}n", text)
-            text = _ORDINAL_ENDING.sub("", text.replace("US$", "$"))
-        return re.sub(r"(?<=\d)(?=[kK]\b)", " ", text)
+        if not _DIGIT.search(text):
+            return text.replace("US$", "$") if self.language == "en" else text
+        if self.language == "en":
+            text = _MIXED_NUMBER.sub(_as_decimal, text) if "/" in text else text
+            text = _SHORT_SCALE.sub(_as_scale, text) if _M_OR_B.search(text) else text
+            text = _ORDINAL_ENDING.sub(r"\1", text.replace("US$", "$"))
+        return _THOUSANDS_AS_K.sub(r"\1 ", text)
 
-    def figures(self) -> list[Figure]:
-        found, at = [], 0
-        while at < len(self._words):
-            figure, at = self._figure(at) or (None, at + 1)
-            if figure:
-                found.append(figure)
+
+class _Reader:
+    def __init__(self, words: list[str], grammar: _Grammar) -> None:
+        self._words = words
+        self._grammar = grammar
+        self._language, self._profile = grammar.language, grammar.profile
+        self._spelled, self._ordinals = grammar.spelled, grammar.ordinals
+
+    def figures(self, starts: list[int]) -> list[Figure]:
+        found, end = [], 0
+        for start in starts:
+            if start >= end and (read := self._figure(start)):
+                found.append(read[0])
+                end = read[1]
         return found
 
     def _figure(self, start: int) -> tuple[Figure, int] | None:
@@ -129,7 +198,7 @@ class _Reader:
         word = self._words[start]
         written = plain_digits(word, self._language) if word[0].isdecimal() else ""
         is_number = written.replace(".", "", 1).isdecimal() and len(written) <= _MOST_DIGITS
-        if written and (not is_number or start in self._after_letters):
+        if written and (not is_number or isinstance(word, _AfterLetters)):
             value = float(written) if is_number else math.nan
             sign = "-" * (self._words[start - 1 : start] == [_MINUS])
             return Figure(value, 0, counts=self._counted(start + 1), identifier=sign + written), start + 1
@@ -163,19 +232,19 @@ class _Reader:
         words, fraction = self._words, False
         if words[at][0].isdecimal():
             value, at = float(plain_digits(words[at], self._language)), at + 1
-        elif self._profile.fractions and (part := self._sized(self._profile.fractions, at)):
+        elif part := self._grammar.fractions.at(words, at):
             (value, at), fraction = part, True
         elif words[at] in self._spelled:
             value, at = self._in_words(at)
         elif words[at] in self._ordinals:
             return self._ordinals.index(words[at]) + 1, at + 1, False
-        elif at and words[at - 1] in self._profile.one.split() and self._sized(self._profile.scales, at):
+        elif at and words[at - 1] in self._profile.one.split() and self._grammar.scales.at(words, at):
             value = 1
         else:
             return None
         # "Two million three hundred thousand": a scale multiplies the smaller parts before it.
         parts = [value]
-        while len(parts) < 8 and (scale := self._sized(self._profile.scales, at)):
+        while len(parts) < 8 and (scale := self._grammar.scales.at(words, at)):
             (size, at), fraction = scale, False
             group = parts.pop()
             while parts and parts[-1] < size:
@@ -208,28 +277,21 @@ class _Reader:
 
     def _unit(self, before: list[str], at: int) -> tuple[str, float, int]:
         """Its kind, its size and the place after it."""
-        percent = f"% {self._profile.percent}"
-        if found := self._sized({1: percent}, at):
+        if found := self._grammar.percent.at(self._words, at):
             return "share", 1, found[1]
-        if self._profile.percent_first and phrases(percent, after="$").search(" ".join(before)):
+        if self._profile.percent_first and phrases(f"% {self._profile.percent}", after="$").search(
+            " ".join(before)
+        ):
             return "share", 1, at
-        for kind, sizes in self._profile.units.items():
-            if found := self._sized(sizes, at):
+        for kind, sizes in self._grammar.units.items():
+            if found := sizes.at(self._words, at):
                 return kind, *found
         return "", 0, at
 
-    def _sized(self, table: Mapping[float, str], at: int) -> tuple[float, int] | None:
-        """The size of the phrase that starts here, and the place after it."""
-        following = " ".join(self._words[at : at + _WINDOW])
-        if not _any_of(*table.values()).match(following):
-            return None
-        for size, listed in table.items():
-            if found := phrases(listed).match(following):
-                return size, at + found[0].count(" ") + 1
-        return None
-
     def _hedge(self, before: list[str], end: int) -> int | None:
         known = self._profile
+        if not (known.hedges_follow or self._grammar.any_hedge.search(" ".join(before))):
+            return None
         for hedge, listed in ((1, known.over), (-1, known.under), (0, known.about)):
             if phrases(listed, after="$").search(" ".join(before)):
                 return hedge
@@ -249,9 +311,15 @@ class _Reader:
         return None
 
 
-@cache
-def _any_of(*listed: str) -> regex.Pattern[str]:
-    return phrases(" ".join(listed))
+_grammar = cache(_Grammar)
+
+
+def _as_scale(found: re.Match[str]) -> str:
+    return f"{found[1] or ''} {(found[2] or found[3]).lower()}n"
+
+
+def _as_decimal(found: re.Match[str]) -> str:
+    return f"{int(found[1]) + int(found[2]) / int(found[3]):g}"
 
 
 def _in_digits(found: re.Match[str]) -> str:
@@ -262,6 +330,7 @@ def _in_digits(found: re.Match[str]) -> str:
     return found[0]
 
 
+@lru_cache(4096)
 def _step(value: float) -> float:
     digits, _, exponent = f"{abs(value):.11e}".partition("e")
     return 10.0 ** (int(exponent) - len(digits.rstrip("0")) + 2)

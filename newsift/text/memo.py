@@ -3,22 +3,25 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-K = TypeVar("K")
 V = TypeVar("V")
 
+_LONGEST_KEPT = 40
 
-class Memo(dict[K, V]):
-    """Computes what it lacks, and starts afresh when full.
+
+class Memo(dict[str, V]):
+    """Computes what it lacks, and starts afresh when full. Long keys seldom come again, and are not kept.
 
     `map(memo.__getitem__, words)` runs a hit at the speed of a plain dict, which `lru_cache` does not.
     """
 
-    def __init__(self, compute: Callable[[K], V], limit: int = 300_000) -> None:
+    def __init__(self, compute: Callable[[str], V], limit: int = 100_000) -> None:
         self._compute = compute
         self._limit = limit
 
-    def __missing__(self, key: K) -> V:
-        if len(self) >= self._limit:
-            self.clear()
-        value = self[key] = self._compute(key)
+    def __missing__(self, key: str) -> V:
+        value = self._compute(key)
+        if len(key) <= _LONGEST_KEPT:
+            if len(self) >= self._limit:
+                self.clear()
+            self[key] = value
         return value

@@ -6,7 +6,7 @@ a number. Arrays of terms therefore need no vocabulary, and mean the same in eve
 
 import math
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import chain
 
@@ -37,15 +37,21 @@ def term_of_stem(word_stem: str, language: str = "en") -> int:
 
 def term_of(word: str, language: str) -> int | None:
     """None for a function word."""
-    word_stem = stem(word, language)
-    return term_of_stem(word_stem, language) if word_stem else None
+    return _term_of_word(language)(word)
+
+
+@cache
+def _term_of_word(language: str) -> Callable[[str], int | None]:
+    return Memo[int | None](
+        lambda word: term_of_stem(word_stem, language) if (word_stem := stem(word, language)) else None
+    ).__getitem__
 
 
 @cache
 def _terms_of_chunk(language: str) -> Callable[[str], tuple[int, ...]]:
     """Keyed by runs of non-space characters, so that known text needs no regular expression at all."""
-    of_word = Memo[str, int | None](lambda word: term_of(word, language)).__getitem__
-    return Memo[str, tuple[int, ...]](
+    of_word = _term_of_word(language)
+    return Memo[tuple[int, ...]](
         lambda chunk: tuple(filter(None, map(of_word, words_in(chunk, language))))
     ).__getitem__
 
@@ -61,6 +67,10 @@ def weights_of(terms: Terms) -> Floats:
 
 def weight_of(term: int) -> float:
     return (term & 255) / _STEPS
+
+
+def total_weight(terms: Iterable[int]) -> float:
+    return sum([term & 255 for term in terms]) / _STEPS
 
 
 def contains(sorted_terms: Terms, wanted: Terms) -> NDArray[np.bool_]:

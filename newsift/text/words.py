@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 import regex
 
+from newsift.text.memo import Memo
 from newsift.text.profile import profile
 from newsift.text.spelling import normalised, simplified
 from newsift.text.vocabulary import Vocabulary, vocabulary
@@ -33,16 +34,25 @@ def split_words(text: str, language: str = "en") -> list[str]:
     """The words and numbers of a text, as written."""
     if language == "en" and text.isascii():
         return _ASCII_WORD.findall(text)
-    return [
-        word for chunk in chunks(normalised(text, language), language) for word in words_in(chunk, language)
-    ]
+    pieces = chunks(normalised(text, language), language)
+    return list(chain.from_iterable(map(_words_of_chunk(language), pieces)))
+
+
+@cache
+def _words_of_chunk(language: str) -> Callable[[str], tuple[str, ...]]:
+    return Memo[tuple[str, ...]](lambda chunk: tuple(words_in(chunk, language)), 30_000).__getitem__
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether it has a script that is written without spaces."""
+    return not text.isascii() and bool(_UNSPACED.search(text))
 
 
 def chunks(text: str, language: str) -> list[str]:
     """Pieces that no word runs across. They still have their punctuation."""
     if profile(language).decimal != ".":
         text = normalised(text, language)
-    if text.isascii() or not _UNSPACED.search(text):
+    if not is_unspaced(text):
         return text.split()
     return _segmenter(profile(language).segmenter or "jieba")(normalised(text))
 
