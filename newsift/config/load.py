@@ -37,7 +37,9 @@ def settings_in(text: str, file: Path, **overrides: Any) -> Settings:
     for name in ("password", "key_password"):
         if isinstance(written.get("kafka"), dict) and name in written["kafka"]:
             raise ConfigError(f"{file}: keep kafka.{name} out of the file; set NEWSIFT_KAFKA__{name.upper()}")
-    given = _merged(_environment(), {name: value for name, value in overrides.items() if value is not None})
+    given = _merged(
+        _environment(written), {name: value for name, value in overrides.items() if value is not None}
+    )
     try:
         settings = Settings.model_validate(_merged(written, given))
     except ValidationError as error:
@@ -61,15 +63,22 @@ def read_text(file: Path) -> str:
         raise ConfigError(f"{file}:{line}: the text is not UTF-8; save the file as UTF-8") from error
 
 
-def _environment() -> dict[str, Any]:
+def _environment(written: dict[str, Any]) -> dict[str, Any]:
     if mistakes := misspelt_variables(os.environ):
         raise ConfigError("\n".join(mistakes))
     try:
-        return EnvSettingsSource(_FromEnvironment)()
+        given = EnvSettingsSource(_FromEnvironment)()
     except SettingsError as error:
         raise ConfigError(
             f'a NEWSIFT_* variable for a list must be JSON, such as ["a", "b"]: {error}'
         ) from None
+    # A variable's name has no letter case and no hyphen. Taken as it is, it would start another channel.
+    channels = written["channels"] if isinstance(written.get("channels"), dict) else {}
+    names = {name.lower().replace("-", "_"): name for name in channels}
+    for by_channel in (given.get("channels"), _part(given.get("web"), "webhooks")):
+        for name in (by_channel.keys() & names) - set(channels) if isinstance(by_channel, dict) else ():
+            by_channel[names[name]] = by_channel.pop(name)
+    return given
 
 
 def _merged(under: Any, over: Any) -> Any:

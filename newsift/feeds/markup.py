@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from lxml import etree
@@ -15,6 +16,7 @@ _BLOCKS = re.compile(
     r"p|div|br|hr|li|d[td]|tr|h[1-6]|blockquote|pre|section|article|header|footer|aside|figure|figcaption"
     r"|table|[uo]l|address"
 )
+_DECLARATION = re.compile(rb"encoding|charset", re.IGNORECASE)
 _BREAK = "\u2029"
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n|\u2029")
 _MARKUP_IN_TITLE = re.compile(r"</\w+>|<br ?/?>|&#?\w+;")
@@ -32,12 +34,20 @@ _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff
 
 
 def decode(body: bytes, content_type: str = "") -> str:
-    """By the byte-order mark, the header or the document's own declaration, as a browser would."""
+    """By the byte-order mark, the header or the document's declaration, unless the bytes say otherwise."""
     if len(body) > MAX_DOCUMENT_BYTES:
         raise InputError(f"it is {TOO_LARGE}")
     if body.count(b"<") > MAX_TAGS:
         raise InputError(f"it has over {MAX_TAGS:,} tags")
-    return html_to_unicode(content_type, body.lstrip())[1]
+    body = body.lstrip()
+    if not body.isascii():
+        with suppress(UnicodeDecodeError):  # text in another encoding is next to never valid UTF-8
+            return body.decode("utf-8-sig")
+    text = html_to_unicode(content_type, body)[1]
+    for declarations in (body, _DECLARATION.sub(b"", body[:100_000])):
+        if 2 * text.count("\ufffd") > len(text) - len(text.encode("ascii", "ignore")):
+            text = body.decode(html_to_unicode(None, declarations)[0], "replace")
+    return text
 
 
 def paragraphs(text: str) -> str:

@@ -4,14 +4,16 @@ import base64
 import hmac
 import secrets
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from aiohttp import web
 from pydantic import SecretStr
 
+from newsift.disk import replace_file, stamp
 from newsift.feeds.http.addresses import is_loopback
 
-_OWN_SECRET = secrets.token_bytes()
 _POLICY = (
     "default-src 'none'; style-src 'self'; img-src {}; form-action 'self'; base-uri 'none';"
     " frame-ancestors 'none'"
@@ -53,9 +55,20 @@ def check_token(request: web.Request, token: SecretStr) -> None:
         )
 
 
-def form_key(token: SecretStr | None) -> str:
-    """Another site cannot read it from a page. With a token, it holds across restarts and replicas."""
-    return hmac.digest(_bytes(token.get_secret_value()) if token else _OWN_SECRET, b"forms", "sha256").hex()
+def form_key(token: SecretStr | None, state: Path) -> str:
+    """Another site cannot read it from a page. It outlasts a restart, and replicas share a token's."""
+    secret = _bytes(token.get_secret_value()) if token else _kept_secret(state / "forms.key")
+    return hmac.digest(secret, b"forms", "sha256").hex()
+
+
+@cache
+def _kept_secret(path: Path) -> bytes:
+    secret = secrets.token_bytes()
+    with suppress(OSError):  # on a full disk the pages must still open
+        if not stamp(path):
+            replace_file(path, secret, 0o600)
+        return path.read_bytes()
+    return secret
 
 
 def is_own_form(request: web.Request, offered_key: str, key: str) -> bool:

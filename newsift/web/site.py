@@ -45,6 +45,7 @@ class Site:
         self._refused_settings = refused_settings
         self._state = state
         self._search = SearchIndex(state)
+        access.form_key(None, state)  # made before several threads can ask for it at once
         self._problem_count = -math.inf, 0
         self._threads = ThreadPoolExecutor(_THREADS)
 
@@ -102,7 +103,7 @@ class Site:
         settings = self._get_settings()
         try:
             with closing(Database(self._state, judging=False)) as database, database.snapshot():
-                form_key = access.form_key(settings.web.token)
+                form_key = access.form_key(settings.web.token, self._state)
                 visit = Visit(request, settings, database, self._state, form_key, self._count_problems)
                 try:
                     return view(visit)
@@ -141,7 +142,7 @@ class Site:
 
 def _press(visit: Visit, button: buttons.Button, form: buttons.Form) -> web.Response:
     if not access.is_own_form(visit.request, form.get("key", ""), visit.form_key):
-        advice = "The form came from another site, or from before newsift restarted. Reload the page."
+        advice = "The form came from another site, or from before the token changed. Reload the page."
         raise Refusal(403, "Nothing was changed", advice)
     done = button(visit, form)
     back = form["back"] if _OWN_ADDRESS.fullmatch(form.get("back", "")) else "/"

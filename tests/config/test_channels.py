@@ -25,3 +25,15 @@ def test_default_turned_off_gets_only_what_would_be_lost(tmp_path):
 def test_any_channel_can_be_turned_off_and_default_can_be_narrowed():
     settings = Settings(channels={"default": {"feeds": [LAND]}, "a": {"enabled": False}, "b": {}})
     assert [settings.channels_for(feed) for feed in (SEA, LAND)] == [["b"], ["default", "b"]]
+
+
+def test_a_variable_reaches_a_channel_with_capitals_and_hyphens(tmp_path, monkeypatch):
+    (file := tmp_path / "newsift.toml").write_text('[channels.North-Sea]\nkeywords = ["ferry"]')
+    monkeypatch.setenv("NEWSIFT_CHANNELS__NORTH_SEA__THRESHOLD", "0.5")
+    monkeypatch.setenv("NEWSIFT_WEB__WEBHOOKS__NORTH_SEA__URL", "https://hooks.example/in")
+    settings = load_settings(file)
+    assert (list(settings.channels), list(settings.web.webhooks)) == (["default", "North-Sea"], ["North-Sea"])
+    assert (settings.channel("North-Sea").threshold, settings.channel("North-Sea").keywords) == (
+        0.5,
+        ["ferry"],
+    )

@@ -53,6 +53,26 @@ def test_encodings(declared, encoding, title):
     assert parse_feed(body, content_type="text/xml").items[0].title == title
 
 
+@pytest.mark.parametrize(
+    ("header", "declared", "encoding", "title"),
+    [
+        ("iso-8859-1", "utf-8", "utf-8", "Fähre fällt aus"),
+        ("", "windows-1252", "utf-8", "Паром не вышел"),
+        ("utf-8", "koi8-r", "koi8-r", "Паром не вышел"),
+        ("utf-8", "utf-8", "cp1252", "Fähre fällt aus, Überfahrt später möglich"),
+        ("", "utf-8", "gb18030", "云岭发生地震，港口今天上午暂时关闭"),
+    ],
+)
+def test_a_wrong_encoding_gives_way_to_the_bytes(header, declared, encoding, title):
+    body = (f'<?xml version="1.0" encoding="{declared}"?>' + rss(item(title)).decode()).encode(encoding)
+    assert parse_feed(body, content_type=f"text/xml; charset={header}").items[0].title == title
+
+
+def test_one_damaged_byte_leaves_the_rest_in_utf_8():
+    body = rss(item("Паром не вышел", "X")).replace(b"X", b"\xff")
+    assert parse_feed(body, content_type="text/xml; charset=utf-8").items[0].title == "Паром не вышел"
+
+
 def test_markup_becomes_paragraphs():
     html = "<p>One <b>bo</b>ld\nline.</p><script>x()</script><ul><li>A &amp; B<li>C</ul>D<br>3 < 4"
     (found,) = parse_feed(rss(item("Why <b>x</b> <y &amp; z", html))).items
