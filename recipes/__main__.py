@@ -24,6 +24,8 @@ def _reader(data: Path, work: Path) -> None:
     fine_tune(network, tokenizer, first, lambda done: 1 - 0.4 * done, work / "reader-1.pt")
     second = reader_pairs.second_round(data, Random(1))
     fine_tune(network, tokenizer, second, lambda done: 0.7 * (1 - done), work / "reader-2.pt")
+    third = reader_pairs.third_round(data, Random(2))
+    fine_tune(network, tokenizer, third, lambda done: 0.7 * (1 - done), work / "reader-3.pt")
     tokenizer.save(str(reader.VOCABULARY), pretty=False)
     export(network, reader.WEIGHTS)
 

@@ -79,7 +79,7 @@ def from_corrections() -> list[Case]:
 def from_inventions(data: Path) -> Iterator[Case]:
     maker = _Maker(Random(0))
     for each in written():
-        if is_kept_from_reader(each.event) or "-zh" in each.event:
+        if is_kept_from_reader(each.event):
             yield from maker.from_statements(each)
     yield from maker.from_timelines()
     for event, one, other in look_alikes(Random(1), 12):

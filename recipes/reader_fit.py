@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from newsift.encoder.deberta import FROZEN_LAYERS, Deberta
 from newsift.encoder.pairs import token_ids
-from recipes.reader_pairs import Lesson
+from recipes.lessons import Lesson
 
 _LEARNING_RATE = 6e-5
 _NEW_PARTS_LEARN_FASTER = 15
@@ -44,6 +44,7 @@ def fine_tune(
     optimiser = torch.optim.AdamW([{"params": pretrained}, {"params": fresh}], betas=(0.9, 0.99), fused=True)
     ids = [torch.tensor(token_ids(tokenizer, lesson.pair)) for lesson in lessons]
     answers = torch.tensor([(lesson.told, lesson.same_event) for lesson in lessons], dtype=torch.float32)
+    importance = torch.tensor([[lesson.weight] for lesson in lessons])
     parts = _parts([len(each) for each in ids])
     steps, done, losses = len(parts) // _PARTS_IN_A_STEP, 0, []
     if checkpoint.exists():
@@ -53,7 +54,8 @@ def fine_tune(
 
     def gradients(part: list[int]) -> tuple[Tensor, ...]:
         logits = network(pad_sequence([ids[at] for at in part], batch_first=True))
-        told, same_event = binary_cross_entropy_with_logits(logits, answers[part], reduction="none").mean(0)
+        each = binary_cross_entropy_with_logits(logits, answers[part], importance[part], reduction="none")
+        told, same_event = each.mean(0)
         losses.append(told.item())
         return torch.autograd.grad(told + _SAME_EVENT_WEIGHT * same_event, pretrained + fresh)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import permutations, product
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
 
 from newsift.classifier.alignment import Alignment
 from newsift.classifier.comparison import Report, Source
@@ -15,26 +14,20 @@ from newsift.records import Article
 from newsift.text.analysis import Analyser, Analysis
 from newsift.text.language import language_of
 from newsift.text.terms import terms_of, weight_of
+from recipes import labelled_pairs
 from recipes.corpora import article_of, is_kept_from_reader, lines, records, written
 from recipes.invented import look_alikes, timelines, wrapped
+from recipes.lessons import Lesson
 from recipes.streams import Stream, stream_names, teaches_reader
 
 _RELATED = 0.12
 _EASILY_CONFUSED = 0.24
 _SHARE_AGAIN = {"repeat": 0.65, "update": 0.85, "new": 0.5}
-_PAIR_LABELS = {"T": (1.0, 1.0), "D": (0.0, 1.0), "O": (0.0, 0.0)}
-"""Told, a development or another event: as `told` and `same_event`. Angles, `A`, count neither way."""
+_SHARE_LAST = {"repeat": 0.11, "update": 0.25, "new": 0.12}
 _TOLL = re.compile(
     r"\b[1-9]\d{0,2}(?= (?:people |more )?(?:dead|killed|die|injured|missing|arrested|wounded))"
     r"|(?:(?<=kills )|(?<=rises to )|(?<=least ))[1-9]\d{0,2}\b(?![,.]\d)"
 )
-
-
-class Lesson(NamedTuple):
-    pair: Pair
-    told: float
-    same_event: float
-    origin: str
 
 
 def first_round(data: Path, random: Random) -> list[Lesson]:
@@ -54,12 +47,30 @@ def second_round(data: Path, random: Random) -> list[Lesson]:
     return [
         *(each for each in real if random.random() < _SHARE_AGAIN[each.origin]),
         *(each for stream in streams for each in from_changed_items(stream, random)),
-        *from_labelled_pairs(data),
+        *labelled_pairs.doubtful(data),
         *from_edits(data),
         *from_edited_sentences(data),
         *random.sample(list(from_statements(random)), 2800),
-        *from_timelines(random),
+        *from_timelines("world", random),
         *from_public_pairs(data, random),
+    ]
+
+
+def third_round(data: Path, random: Random) -> list[Lesson]:
+    """Pairs that were labelled one by one, other languages, and enough of the rest not to forget it."""
+    streams = [Stream.read(data, name) for name in stream_names(data) if teaches_reader(name)]
+    real = [each for stream in streams for each in from_stream(stream, random)]
+    changed = [each for stream in streams for each in from_changed_items(stream, random)]
+    return [
+        *labelled_pairs.by_importance(data, "english", random),
+        *labelled_pairs.by_importance(data, "polish", random),
+        *(each for each in real if random.random() < _SHARE_LAST[each.origin]),
+        *random.sample(list(from_russian_headlines(data)), 1200),
+        *random.sample(list(from_chinese_statements()), 700),
+        *random.sample(changed, 700),
+        *random.sample([*from_edits(data), *from_edited_sentences(data)], 1000),
+        *random.sample(list(from_statements(random)), 1200),
+        *random.sample(list(from_timelines("mixed", random)), 3200),
     ]
 
 
@@ -135,15 +146,6 @@ def from_changed_items(stream: Stream, random: Random) -> Iterator[Lesson]:
                 yield Lesson(opening_pair(Analysis(wrapped(article, random)), analysis), 1.0, 1.0, "wrapped")
 
 
-def from_labelled_pairs(data: Path) -> Iterator[Lesson]:
-    items = {row["id"]: row for row in records(data, "streams/unlabelled/english")}
-    for line in Path(__file__).with_name("pair-labels.txt").read_text().splitlines():
-        source, target, label = line.split()
-        pair = opening_pair(*(Analysis(article_of(items[each])) for each in (target, source)))
-        if label in _PAIR_LABELS:
-            yield from [Lesson(pair, *_PAIR_LABELS[label], "labelled")] * (1 if label == "T" else 2)
-
-
 def from_edited_sentences(data: Path) -> Iterator[Lesson]:
     """The reworded sentences of articles whose edit was no news."""
     for case in records(data, "edits"):
@@ -157,13 +159,13 @@ def from_edited_sentences(data: Path) -> Iterator[Lesson]:
                     yield Lesson(pair, 0.95, 1.0, "reworded")
 
 
-def from_timelines(random: Random) -> Iterator[Lesson]:
+def from_timelines(name: str, random: Random) -> Iterator[Lesson]:
     def lesson(target: Article, source: Article, told: float, same_event: float = 1.0) -> Lesson:
         shown = (each if random.random() < 0.7 else Article(title=each.title) for each in (target, source))
         return Lesson(opening_pair(*map(Analysis, shown)), told, same_event, "timeline")
 
     for event, stages, look_alike in timelines():
-        if not is_kept_from_reader(event):
+        if name in event and not is_kept_from_reader(event):
             yield lesson(look_alike, stages[0][0], 0.0, 0.0)
             for number, reports in enumerate(stages):
                 yield from (lesson(target, source, 1.0) for target, source in permutations(reports, 2))
@@ -181,6 +183,23 @@ def from_public_pairs(data: Path, random: Random) -> Iterator[Lesson]:
     short = [row for row in records(data, "paws") if len(row["a"]) < 110]
     for row in random.sample(short, 400):
         yield Lesson(Pair(row["a"], row["b"]), row["label"] == "paraphrase", 1.0, "paws")
+
+
+def from_russian_headlines(data: Path) -> Iterator[Lesson]:
+    """Near paraphrases are left out: some are repeats, and some are a higher toll."""
+    for row in records(data, "paraphraser_ru"):
+        if row["label"] != "near_paraphrase":
+            same = row["label"] == "paraphrase"
+            pair = opening_pair(*(Analysis(Article(title=row[side], language="ru")) for side in "ab"))
+            yield Lesson(pair, 1.0 if same else 0.05, 1.0 if same else 0.5, "russian")
+
+
+def from_chinese_statements() -> Iterator[Lesson]:
+    for event, article, statements in written("zh"):
+        for tag in () if is_kept_from_reader(event) else ("H=", "H+", "Hx"):
+            for headline in statements[tag]:
+                pair = opening_pair(*(Analysis(Article(title=each)) for each in (headline, article.title)))
+                yield Lesson(pair, tag == "H=", tag != "Hx", "chinese")
 
 
 def from_edits(data: Path) -> Iterator[Lesson]:
