@@ -12,22 +12,28 @@ import click
 
 from newsift.classifier.model import MANIFEST, MODELS, WEIGHTS
 from newsift.encoder import reader
+from newsift.encoder.pairs import token_ids
 from recipes import furniture, gist_vectors, gloss, judge, reader_pairs, static_vectors, stories
 from recipes.reader_export import export
 from recipes.reader_fit import fine_tune
 from recipes.reader_start import starting_point
 
+_ROUNDS = (
+    (reader_pairs.first_round, lambda done: 1 - 0.4 * done),
+    (reader_pairs.second_round, lambda done: 0.7 * (1 - done)),
+    (reader_pairs.third_round, lambda done: 0.65 - 0.1 * done),
+    (reader_pairs.fourth_round, lambda done: 0.55 * (1 - done)),
+)
+"""Each with its share of the learning rate, for the share of the round that is done."""
+
 
 def _reader(data: Path, work: Path) -> None:
     tokenizer, network = starting_point(data)
-    first = reader_pairs.first_round(data, Random(0))
-    fine_tune(network, tokenizer, first, lambda done: 1 - 0.4 * done, work / "reader-1.pt")
-    second = reader_pairs.second_round(data, Random(1))
-    fine_tune(network, tokenizer, second, lambda done: 0.7 * (1 - done), work / "reader-2.pt")
-    third = reader_pairs.third_round(data, Random(2))
-    fine_tune(network, tokenizer, third, lambda done: 0.7 * (1 - done), work / "reader-3.pt")
+    for number, (lessons, pace) in enumerate(_ROUNDS):
+        fine_tune(network, tokenizer, lessons(data, Random(number)), pace, work / f"reader-{number + 1}.pt")
     tokenizer.save(str(reader.VOCABULARY), pretty=False)
-    export(network, reader.WEIGHTS)
+    samples = Random(0).sample(reader_pairs.fourth_round(data, Random(0)), 120)
+    export(network, [token_ids(tokenizer, each.pair) for each in samples], reader.WEIGHTS)
 
 
 def _judge(data: Path, work: Path) -> None:

@@ -40,7 +40,7 @@ def doubtful(data: Path) -> Iterator[Lesson]:
             yield from [lesson] * (1 if label == "T" else 2)
 
 
-def by_importance(data: Path, name: str, random: Random) -> Iterator[Lesson]:
+def by_importance(data: Path, name: str, passes: float, random: Random) -> Iterator[Lesson]:
     """A pair comes the more often the more it can teach, and weighs the less.
 
     Mistakes alone, unweighted, would teach the model to doubt all that it knows.
@@ -55,7 +55,7 @@ def by_importance(data: Path, name: str, random: Random) -> Iterator[Lesson]:
         else:
             error = abs(told - 1 / (1 + math.exp(-float(answer))))
             share = min(_LEAST_SHARE + 2.5 * cost * error, _MOST_COPIES)
-        if copies := int(share + random.random()):
+        if copies := int(passes * share + random.random()):
             pair = opening_pair(analysis(target), analysis(source), [analysis(further)] if further != "-" else [])
             yield from [Lesson(pair, told, same_event, name, _TYPICAL_SHARE * cost / share)] * copies
 

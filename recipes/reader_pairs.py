@@ -23,7 +23,7 @@ from recipes.streams import Stream, stream_names, teaches_reader
 _RELATED = 0.12
 _EASILY_CONFUSED = 0.24
 _SHARE_AGAIN = {"repeat": 0.65, "update": 0.85, "new": 0.5}
-_SHARE_LAST = {"repeat": 0.11, "update": 0.25, "new": 0.12}
+_SHARE_LAST = {"repeat": 0.06, "update": 0.15, "new": 0.06}
 _TOLL = re.compile(
     r"\b[1-9]\d{0,2}(?= (?:people |more )?(?:dead|killed|die|injured|missing|arrested|wounded))"
     r"|(?:(?<=kills )|(?<=rises to )|(?<=least ))[1-9]\d{0,2}\b(?![,.]\d)"
@@ -57,20 +57,27 @@ def second_round(data: Path, random: Random) -> list[Lesson]:
 
 
 def third_round(data: Path, random: Random) -> list[Lesson]:
-    """Pairs that were labelled one by one, other languages, and enough of the rest not to forget it."""
+    """Pairs that were labelled one by one, and enough of the rest not to forget it."""
     streams = [Stream.read(data, name) for name in stream_names(data) if teaches_reader(name)]
     real = [each for stream in streams for each in from_stream(stream, random)]
     changed = [each for stream in streams for each in from_changed_items(stream, random)]
     return [
-        *labelled_pairs.by_importance(data, "english", random),
-        *labelled_pairs.by_importance(data, "polish", random),
+        *labelled_pairs.by_importance(data, "english", 0.55, random),
         *(each for each in real if random.random() < _SHARE_LAST[each.origin]),
+        *random.sample(changed, 350),
+        *random.sample([*from_edits(data), *from_edited_sentences(data)], 500),
+        *random.sample(list(from_statements(random)), 600),
+    ]
+
+
+def fourth_round(data: Path, random: Random) -> list[Lesson]:
+    """The same again, with other languages and with more invented stories."""
+    return [
+        *third_round(data, random),
+        *labelled_pairs.by_importance(data, "polish", 1.0, random),
         *random.sample(list(from_russian_headlines(data)), 1200),
         *random.sample(list(from_chinese_statements()), 700),
-        *random.sample(changed, 700),
-        *random.sample([*from_edits(data), *from_edited_sentences(data)], 1000),
-        *random.sample(list(from_statements(random)), 1200),
-        *random.sample(list(from_timelines("mixed", random)), 3200),
+        *random.sample(list(from_timelines("mixed", random)), 3000),
     ]
 
 

@@ -106,15 +106,14 @@ class Deberta(nn.Module):
         import onnx
 
         arrays = {each.name: onnx.numpy_helper.to_array(each) for each in onnx.load(path).graph.initializer}
+
+        def weights(name: str) -> Tensor:
+            values = arrays[name] if name in arrays else arrays[f"{name}_quantized"] * arrays[f"{name}_scale"]
+            balance = arrays.get(f"{name}_balance")
+            return torch.tensor(values if balance is None else values * balance[:, None])
+
         network = cls(len(arrays["stems"]))
-        network.load_state_dict(
-            {
-                name: torch.tensor(
-                    arrays[name] if name in arrays else arrays[f"{name}_quantized"] * arrays[f"{name}_scale"]
-                )
-                for name in network.state_dict()
-            }
-        )
+        network.load_state_dict({name: weights(name) for name in network.state_dict()})
         return network
 
     def _match_kinds(self, ids: Tensor) -> Tensor:
