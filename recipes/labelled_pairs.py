@@ -56,7 +56,9 @@ def by_importance(data: Path, name: str, passes: float, random: Random) -> Itera
             error = abs(told - 1 / (1 + math.exp(-float(answer))))
             share = min(_LEAST_SHARE + 2.5 * cost * error, _MOST_COPIES)
         if copies := int(passes * share + random.random()):
-            pair = opening_pair(analysis(target), analysis(source), [analysis(further)] if further != "-" else [])
+            pair = opening_pair(
+                analysis(target), analysis(source), [analysis(further)] if further != "-" else []
+            )
             yield from [Lesson(pair, told, same_event, name, _TYPICAL_SHARE * cost / share)] * copies
 
 
