@@ -1,7 +1,8 @@
-"""The `newsift` command. Each module here only wires things up, and imports what it needs late."""
+"""The `newsift` command. The modules here only wire things up, and each is loaded when it is called."""
 
 import errno
 import gc
+import os
 import sqlite3
 import sys
 from importlib import import_module
@@ -9,48 +10,68 @@ from typing import Any
 
 import click
 
+from newsift.cli.terminal import Refusals, plain
 from newsift.errors import ConfigError, NewsiftError
 
-# Each is the module `newsift.cli.NAME`, which defines `command`.
-_COMMANDS = (
-    "demo", "run", "filter", "feeds", "digest", "explain", "topic", "kafka", "train", "evaluate",
-    "feedback", "replay", "reproduce", "encoder", "doctor",
-)  # fmt: skip
-_OUTPUT_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
+_COMMANDS = {
+    "demo": ("trial", "Show newsift at work on invented news."),
+    "run": ("run", "Follow feeds, and pass on what is new."),
+    "filter": ("filter", "Judge the articles in files."),
+    "feeds": ("feeds", "Edit the list of feeds, and show their health."),
+    "digest": ("verdicts", "Show the top stories of the last hours or days."),
+    "explain": ("verdicts", "Show why an article was delivered or held back."),
+    "feedback": ("verdicts", "Record what should have happened to an article."),
+    "replay": ("verdicts", "Show what another threshold or model would change."),
+    "topic": ("topic", "Make, improve and try out topics."),
+    "kafka": ("kafka", "Run as workers on Kafka."),
+    "train": ("training", "Train a novelty model."),
+    "evaluate": ("training", "Measure a novelty model."),
+    "reproduce": ("training", "Reproduce the novelty paper's tables."),
+    "encoder": ("training", "Train the novelty paper's sentence encoder."),
+    "doctor": ("trial", "Check that every part works on this machine."),
+}
+"""The module that adds each command to `main`, and its line in `--help`."""
+_OUTPUT_FAILURES = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 
 
 class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        command: click.Command = import_module(f"newsift.cli.{cmd_name}").command
-        return command
+        if cmd_name in _COMMANDS:
+            import_module(f"newsift.cli.{_COMMANDS[cmd_name][0]}")
+        return super().get_command(ctx, cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
-        from newsift.cli.summary import discard_output
-        from newsift.cli.terminal import plain
-
+        refused = ctx.ensure_object(Refusals)
         try:
-            result = super().invoke(ctx)
+            super().invoke(ctx)
             sys.stdout.flush()
-            return result
         except OSError as error:
             if error.errno not in _OUTPUT_FAILURES:
                 raise
-            discard_output()
-            place = error.filename or "the output"
-            raise click.ClickException(plain(f"cannot write {place}: {error.strerror}")) from error
+            # Or Python would try to write what is left as it exits, and complain again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if error.errno == errno.EPIPE:  # a reader such as `head` has had enough
+                return
+            raise _failure(f"cannot write {error.filename or 'the output'}: {error.strerror}") from error
         except sqlite3.DatabaseError as error:  # a damaged page shows only once it is read
-            raise click.ClickException(
-                plain(f"cannot read newsift.sqlite in the state folder: {error}")
-            ) from error
+            raise _failure(f"cannot read newsift.sqlite in the state folder: {error}") from error
         except NewsiftError as error:
-            failure = click.ClickException("\n".join(map(plain, str(error).splitlines())))
-            failure.exit_code = 2 if isinstance(error, ConfigError) else 1  # type: ignore[misc]
-            raise failure from error
+            raise _failure(str(error), 2 if isinstance(error, ConfigError) else 1) from error
+        if refused.count:
+            raise _failure(f"the input refused above ({refused.count:,} in all) was left out")
+
+
+def _failure(message: str, status: int = 1) -> click.ClickException:
+    failure = click.ClickException("\n".join(map(plain, message.splitlines())))
+    failure.exit_code = status  # type: ignore[misc]
+    return failure
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

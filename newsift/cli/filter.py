@@ -1,103 +1,64 @@
-"""`newsift filter`: judges the articles in files."""
+"""`newsift filter`."""
 
-import codecs
 import time
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from newsift.cli.options import settings_from, shared_options, show_all
-from newsift.cli.summary import judged, quiet_when_unread, say
-
-if TYPE_CHECKING:
-    from newsift.dates import DateOrder
-    from newsift.intake import Clock
-    from newsift.records import Article
+from newsift.cli import main, options
+from newsift.cli.output import Printer, judged
+from newsift.cli.terminal import refusals, say
+from newsift.feeds.files import read_articles
+from newsift.feeds.files.batches import prompt_batches
+from newsift.filter.novelty_filter import BATCH_SIZE, NoveltyFilter, in_batches
+from newsift.intake import Clock, PublishedClock, wall_clock
+from newsift.records import Article
+from newsift.stream.embedded import Pipeline
 
 _LOOK_AHEAD = 10_000
 
 
-def _known_encoding(ctx: click.Context, option: click.Parameter, name: str | None) -> str | None:
-    try:
-        return name and "".encode(name).decode() + codecs.lookup(name).name
-    except LookupError as error:
-        raise click.BadParameter(f"there is no encoding named {name!r}") from error
-
-
-@click.command("filter")
-@click.argument(
-    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, allow_dash=True)
-)
-@show_all
+@main.command("filter")
+@click.argument("files", nargs=-1, required=True, type=options.input_file)
+@options.show_all
 @click.option("--channel", help="Judge everything in this channel, whatever its feed.")
-@click.option(
-    "--clock",
-    type=click.Choice(["arrival", "published"]),
-    default="arrival",
-    show_default=True,
-    help="What the memory's window runs on; `published` replays an archive.",
-)
-@click.option("--encoding", callback=_known_encoding, help="Of JSON and CSV files.  [default: UTF-8]")
-@click.option(
-    "--date-order", type=click.Choice(["day-first", "month-first"]), help="For dates like 01/02/2024."
-)
-@shared_options
-def command(
-    files: tuple[str, ...],
-    show_all: bool,
-    channel: str | None,
-    clock: str,
-    encoding: str | None,
-    date_order: "DateOrder | None",
-    **shared: Any,
-) -> None:
+@click.option("--clock", type=click.Choice(["arrival", "published"]), help="`published` replays an archive.")
+@click.option("--encoding", default="utf-8-sig", help="Of JSON and CSV files.  [default: UTF-8]")
+@click.option("--date-order", type=click.Choice(["day-first", "month-first"]), help="For 01/02/2024.")
+@options.shared_options
+def filter_(files: tuple[str, ...], show_all: bool, channel: str | None, encoding: str, **given: Any) -> None:
     """Judge the articles in FILES, and print the new ones.
 
     FILES are JSON Lines, JSON, CSV or saved feeds, gzipped or not; - is standard input.
     Nothing is remembered afterwards unless you give --state.
     """
-    from newsift.cli.output import Printer
-    from newsift.feeds.files import read_articles
-    from newsift.feeds.files.batches import prompt_batches
-    from newsift.filter.novelty_filter import BATCH_SIZE, NoveltyFilter, in_batches
-    from newsift.intake import PublishedClock, wall_clock
-    from newsift.stream.embedded import Pipeline
-
-    settings = settings_from(shared)
-    counts = Counter[str]()
-
-    def refuse(error: Exception) -> None:
-        counts["refused"] += 1
-        say(error)
-
-    articles: Iterator[Article] = chain.from_iterable(
-        read_articles(file, refuse, encoding=encoding, date_order=date_order, on_warning=say)
-        for file in files
-    )
-    stamp: Clock = wall_clock
-    if clock == "published":
-        stamp = PublishedClock()
-        articles = _starting(stamp, articles)
+    try:
+        "".encode(encoding)
+    except LookupError as error:
+        raise click.UsageError(f"there is no encoding named {encoding!r}") from error
+    read = partial(read_articles, on_error=refusals(), encoding=encoding, on_warning=say)
+    articles: Iterator[Article] = (each for f in files for each in read(f, date_order=given["date_order"]))
+    clock: Clock = wall_clock
+    if given["clock"] == "published":
+        articles = _starting(clock := PublishedClock(), articles)
     may_pause = not all(file != "-" and Path(file).is_file() for file in files)
+    counts = Counter[str]()
     # The `state` setting belongs to `run`, whose news a trial of `filter` must not mark as delivered.
-    with quiet_when_unread(), NoveltyFilter(shared["state"], config=settings, clock=stamp) as novelty_filter:
-        pipeline = Pipeline(novelty_filter, Printer(show_all=show_all))
+    with NoveltyFilter(given["state"], config=options.settings_from(given), clock=clock) as judge:
+        pipeline = Pipeline(judge, Printer(show_all=show_all))
         for batch in (prompt_batches if may_pause else in_batches)(articles, BATCH_SIZE):
             counts.update(verdict.kind for verdict in pipeline.process(batch, channel=channel))
-    say(judged(counts) + (f" Refused {counts['refused']:,}." if counts["refused"] else ""))
-    if counts["refused"]:
-        raise SystemExit(1)
+    say(judged(counts))
 
 
-def _starting(clock: "Clock", articles: Iterator["Article"]) -> Iterator["Article"]:
+def _starting(clock: Clock, articles: Iterator[Article]) -> Iterator[Article]:
     """Sets the clock to the first date, so that undated articles before it do not expire when it comes."""
-    from newsift.records import Article
-
     leading = []
     for article in islice(articles, _LOOK_AHEAD):
         leading.append(article)

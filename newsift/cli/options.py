@@ -1,57 +1,85 @@
-"""The options that commands share, and what they lead to."""
+"""The options that commands share, and the settings that they lead to."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
-if TYPE_CHECKING:
-    from newsift.config import Settings
-    from newsift.store.database import Database
-
-DEFAULT_STATE = Path("newsift-state")
+from newsift.config import Settings, load_settings
+from newsift.config.feeds import CrawlSettings, FeedSettings, told_apart
+from newsift.config.load import DEFAULT_CONFIG
+from newsift.config.watch import SettingsWatcher
+from newsift.errors import OnError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-
-show_all = click.option("--all", "show_all", is_flag=True, help="Print held-back verdicts too.")
-existing = click.Path(exists=True, path_type=Path)
-folder = click.Path(file_okay=False, path_type=Path)
-out_folder = click.option("--out", required=True, type=folder, help="The folder to write.")
-random_seed = click.option("--seed", default=0, show_default=True, type=click.IntRange(0, 2**32 - 1))
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
+existing = click.Path(exists=True, path_type=Path)
+a_file = click.Path(dir_okay=False, path_type=Path)
+a_folder = click.Path(file_okay=False, path_type=Path)
+input_file = click.Path(exists=True, dir_okay=False, allow_dash=True)
+show_all = click.option("--all", "show_all", is_flag=True, help="Print held-back verdicts too.")
+pages_address = click.option("--listen", metavar="HOST:PORT", help="For the pages  [default: 127.0.0.1:8377]")
+full_text = click.option("--full-text", is_flag=True, default=None, help="Fetch pages for short summaries.")
 shared_options = together(
-    click.option(
-        "--config",
-        type=click.Path(dir_okay=False, path_type=Path),
-        envvar="NEWSIFT_CONFIG",
-        help="The settings file.  [default: newsift.toml]",
-    ),
-    click.option("--state", type=folder, help="The state folder."),
+    click.option("--config", type=a_file, envvar="NEWSIFT_CONFIG", help="Settings  [default: newsift.toml]"),
+    click.option("--state", type=a_folder, help="The state folder."),
     click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), help="[default: auto]"),
-    click.option("--model", type=folder, help="A model written by `newsift train`."),
+    click.option("--model", type=a_folder, help="A model written by `newsift train`."),
 )
-"""Hand these to `settings_from`."""
+feed_options = together(
+    click.option("--feed", multiple=True, metavar="URL", help="A feed, or its site's page. Repeatable."),
+    click.option("--opml", multiple=True, type=existing, help="An OPML list of feeds. Repeatable."),
+    click.option("--first-poll", type=click.Choice(["recent", "all"]), help="What to take from a new feed."),
+    full_text,
+    click.option("--allow-private", multiple=True, metavar="HOST", help="Let lists and links name it."),
+)
 
 
-def settings_from(shared: dict[str, Any]) -> "Settings":
-    from newsift.config import load_settings
-
-    return load_settings(shared["config"], **{name: shared[name] for name in ("state", "device", "model")})
+def config_file(given: dict[str, Any]) -> Path:
+    return given["config"] or DEFAULT_CONFIG
 
 
-@contextmanager
-def reading_state(shared: dict[str, Any]) -> Iterator[tuple["Settings", "Database"]]:
-    """It works while another process judges on the folder."""
-    from newsift.store.database import Database
+def settings_from(given: dict[str, Any]) -> Settings:
+    overrides = {name: given[name] for name in ("state", "device", "model")}
+    kafka = None if given.get("brokers") is None else {"brokers": given["brokers"]}
+    return load_settings(given["config"], **overrides, kafka=kafka)
 
-    settings = settings_from(shared)
-    with closing(Database(settings.state or DEFAULT_STATE, judging=False)) as database:
-        yield settings, database
+
+def watch_feeds(given: dict[str, Any], on_error: OnError) -> SettingsWatcher:
+    """The settings with the `feed_options` added. `on_error` gets each unusable entry of a list."""
+    from newsift.feeds.opml import read_opml  # only a crawler loads the parsers
+
+    typed = typed_feeds(given["feed"])
+    try:
+        allowed = CrawlSettings(allow_private=given["allow_private"]).allow_private
+    except ValueError as error:
+        raise click.UsageError("--allow-private takes a host, such as bridge.lan or 10.0.0.5:3000") from error
+
+    def load() -> Settings:
+        settings = settings_from(given)
+        listed = [feed for path in given["opml"] for feed in read_opml(path, on_error)]
+        feeds: dict[str, FeedSettings] = {}
+        for feed in told_apart([*settings.feeds, *typed, *listed]):
+            feeds.setdefault(feed.name, feed)
+        chosen = {name: given[name] for name in ("first_poll", "full_text") if given[name]}
+        crawl = dict(settings.crawl) | chosen | {"allow_private": settings.crawl.allow_private + allowed}
+        return settings.replace(feeds=list(feeds.values()), crawl=crawl)
+
+    return SettingsWatcher(load, [config_file(given), *given["opml"]])
+
+
+def typed_feeds(urls: tuple[str, ...], **settings: Any) -> list[FeedSettings]:
+    advice = "use `newsift feeds import FILE` for an OPML list, and `newsift filter FILE` for a saved feed"
+    try:
+        if not any(Path(url).is_file() for url in urls if "://" not in url):  # `my.opml` looks like a host
+            return [FeedSettings(url=url, **settings) for url in urls]
+    except (ValueError, OSError):
+        pass
+    raise click.UsageError(f"a feed needs an http:// or https:// address; {advice}")

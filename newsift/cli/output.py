@@ -1,12 +1,14 @@
 """Verdicts on standard output: JSON Lines when piped, a readable view on a terminal."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import get_args
 
 import click
 
-from newsift.cli.terminal import columns, hanging
-from newsift.records import Verdict
+from newsift.cli.terminal import hanging
+from newsift.records import Article, Kind, Verdict
 
 _COLOURS = {"new": "green", "update": "yellow"}
 _INDENT = " " * 11
@@ -14,38 +16,31 @@ _SENTENCES_SHOWN = 3
 
 
 class Printer:
-    def __init__(self, *, show_all: bool, readable: bool | None = None) -> None:
-        self._show_all = show_all
-        self._readable = sys.stdout.isatty() if readable is None else readable
+    def __init__(self, *, show_all: bool, readable: bool = False) -> None:
+        self._show_all, self._readable = show_all, readable or sys.stdout.isatty()
 
     def __call__(self, verdicts: Sequence[Verdict]) -> None:
-        shown = [verdict for verdict in verdicts if verdict.deliver or self._show_all]
-        if self._readable:
-            for verdict in shown:
-                click.echo(describe(verdict, columns(sys.stdout)))
-        else:
-            # A line at a time, so that a kill leaves no half line for the reader to choke on.
-            for verdict in shown:
-                sys.stdout.buffer.write(verdict.to_json() + b"\n")
-                sys.stdout.buffer.flush()
+        # Each is flushed by itself, so that a kill leaves no half line for the reader to choke on.
+        for verdict in verdicts:
+            if verdict.deliver or self._show_all:
+                click.echo(describe(verdict) if self._readable else verdict.to_json())
 
 
-def describe(verdict: Verdict, width: int | None = None) -> str:
-    article = verdict.article
+def title_of(article: Article) -> str:
+    return article.title or article.text[:100] or article.enclosure or article.image or "(a link)"
+
+
+def describe(verdict: Verdict) -> str:
     label = click.style(f"{verdict.kind:<10}", fg=_COLOURS.get(verdict.kind), dim=not verdict.deliver)
-    where = " ".join(filter(None, [verdict.channel, verdict.id, article.url]))
-    return "\n".join(
-        [
-            hanging(
-                f"{label} ",
-                article.title or article.text[:100] or article.enclosure or article.image or "(a link)",
-                width,
-                bold=verdict.deliver,
-            ),
-            *(hanging(f"{_INDENT}{mark} ", text, width) for mark, text in _evidence(verdict)),
-            hanging(_INDENT, where, width, dim=True),
-        ]
-    )
+    heading = hanging(f"{label} ", title_of(verdict.article), bold=verdict.deliver)
+    evidence = (hanging(f"{_INDENT}{mark} ", text) for mark, text in _evidence(verdict))
+    where = " ".join(filter(None, [verdict.channel, verdict.id, verdict.article.url]))
+    return "\n".join([heading, *evidence, hanging(_INDENT, where, dim=True)])
+
+
+def judged(counts: Counter[str]) -> str:
+    kinds = ", ".join(f"{counts[kind]:,} {kind}" for kind in get_args(Kind) if counts[kind])
+    return f"Judged {sum(counts[kind] for kind in get_args(Kind)):,}{': ' if kinds else ''}{kinds}."
 
 
 def _evidence(verdict: Verdict) -> Iterator[tuple[str, str]]:

@@ -1,57 +1,54 @@
-"""`newsift topic`: makes, improves and tries out topics."""
+"""`newsift topic`."""
 
-import json
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+import msgspec
 
-from newsift.cli.options import together
-from newsift.cli.summary import going_on_past_refusals, quiet_when_unread, say
-from newsift.cli.terminal import columns, hanging, plain
+from newsift.cli import main
+from newsift.cli.options import a_file, input_file, together
+from newsift.cli.output import title_of
+from newsift.cli.terminal import hanging, refusals, say, show
+from newsift.errors import reading
+from newsift.feeds.files import read_articles
+from newsift.filter.novelty_filter import in_batches
+from newsift.records import Article
+from newsift.relevance import Topic
+from newsift.relevance.gate import untrained
+from newsift.text.analysis import Analysis
+from newsift.training.topics import evaluate_topic, split_by_label
 
-if TYPE_CHECKING:
-    from newsift.records import Article
-
-_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
-_TOPIC = click.Path(dir_okay=False, path_type=Path)
 _WORDS_SHOWN = 12
 _BATCH_SIZE = 256
-
-
-@click.group("topic")
-@click.pass_context
-def command(ctx: click.Context) -> None:
-    """Make and improve the topics that channels follow."""
-    ctx.obj = ctx.with_resource(going_on_past_refusals())
-    ctx.with_resource(quiet_when_unread())
-
-
+_topic = click.argument("path", metavar="TOPIC", type=a_file)
+_files = click.argument("files", nargs=-1, required=True, type=input_file)
 _split = click.option("--split", help="Read only the articles whose `split` field has this value.")
 _labelled_input = together(
-    click.argument("files", nargs=-1, type=_FILE),
+    click.argument("files", nargs=-1, type=input_file),
     click.option("--label", help="The label of the relevant articles in FILES."),
     click.option("--field", default="topics", show_default=True, help="The field that holds the labels."),
-    click.option("--relevant", multiple=True, type=_FILE, help="A file of relevant articles."),
-    click.option("--other", multiple=True, type=_FILE, help="A file of other articles."),
+    click.option("--relevant", multiple=True, type=input_file, help="A file of relevant articles."),
+    click.option("--other", multiple=True, type=input_file, help="A file of other articles."),
     _split,
 )
 
 
-def _read(files: Iterable[str], split: str | None) -> Iterator["Article"]:
-    from newsift.feeds.files import read_articles
+@main.group("topic")
+def command() -> None:
+    """Make and improve the topics that channels follow."""
 
+
+def _read(files: Iterable[str], split: str | None) -> Iterator[Article]:
     for file in files:
-        for article in read_articles(file, click.get_current_context().obj, on_warning=say):
+        for article in read_articles(file, refusals(), on_warning=say):
             if split is None or article.extra.get("split") == split:
                 yield article
 
 
-def _examples(given: dict[str, Any]) -> tuple[list["Article"], list["Article"]]:
-    from newsift.training.topics import split_by_label
-
+def _examples(given: dict[str, Any]) -> tuple[list[Article], list[Article]]:
     if bool(given["files"]) != (given["label"] is not None):
         raise click.UsageError("FILES and --label go together; unlabelled files go in --relevant and --other")
     relevant, other = (list(_read(given[side], given["split"])) for side in ("relevant", "other"))
@@ -63,20 +60,16 @@ def _examples(given: dict[str, Any]) -> tuple[list["Article"], list["Article"]]:
 
 @command.command()
 @_labelled_input
-@click.option("--relevant-sentences", multiple=True, type=_FILE, help="A text file, one sentence a line.")
-@click.option("--other-sentences", multiple=True, type=_FILE, help="A text file, one sentence a line.")
+@click.option("--relevant-sentences", multiple=True, type=input_file, help="A file of them, one a line.")
+@click.option("--other-sentences", multiple=True, type=input_file, help="A file of them, one a line.")
 @click.option("--keyword", "-k", "keywords", multiple=True, help="A word or phrase, in place of examples.")
-@click.option("--out", "-o", required=True, type=_TOPIC, help="The topic file to write.")
+@click.option("--out", "-o", required=True, type=a_file, help="The topic file to write.")
 def train(keywords: tuple[str, ...], out: Path, **given: Any) -> None:
     """Make a topic from labelled articles, or from keywords.
 
     Articles are JSON Lines, JSON, CSV or saved feeds. --relevant, --other and --keyword can be repeated.
     """
-    from newsift.relevance import Topic
-
-    sentences: dict[str, Any] = {
-        side: _lines(given[side]) for side in ("relevant_sentences", "other_sentences")
-    }
+    sentences: dict[str, Any] = {key: _lines(given[key]) for key in ("relevant_sentences", "other_sentences")}
     relevant, other = _examples(given)
     if keywords and (relevant or other or any(sentences.values())):
         raise click.UsageError("give either --keyword or examples, not both")
@@ -90,18 +83,16 @@ def train(keywords: tuple[str, ...], out: Path, **given: Any) -> None:
 
 
 @command.command()
-@click.argument("path", metavar="TOPIC", type=_TOPIC)
-@click.argument("files", nargs=-1, required=True, type=_FILE)
+@_topic
+@_files
 @_split
-@click.option("--out", "-o", type=_TOPIC, help="Where to write the new version.  [default: TOPIC]")
+@click.option("--out", "-o", type=a_file, help="Where to write the new version.  [default: TOPIC]")
 def learn(path: Path, files: tuple[str, ...], split: str | None, out: Path | None) -> None:
     """Grow TOPIC's lexicons from the unlabelled articles in FILES.
 
     Running workers pick up the new version. An update that does worse on the topic's kept examples is
     refused: nothing is written, and the exit status is 1.
     """
-    from newsift.relevance import Topic
-
     topic = Topic.load(path).learn(_read(files, split))
     assert topic.update
     say(topic.update.reason)
@@ -114,19 +105,12 @@ def learn(path: Path, files: tuple[str, ...], split: str | None, out: Path | Non
 
 
 @command.command()
-@click.argument("path", metavar="TOPIC", type=_TOPIC)
-@click.argument("files", nargs=-1, required=True, type=_FILE)
+@_topic
+@_files
 @_split
 def score(path: Path, files: tuple[str, ...], split: str | None) -> None:
     """Print how relevant each article in FILES is to TOPIC."""
-    import msgspec
-
-    from newsift.filter.novelty_filter import in_batches
-    from newsift.relevance import Topic
-    from newsift.relevance.gate import untrained
-    from newsift.text.analysis import Analysis
-
-    topic, width = Topic.load(path), columns(sys.stdout)
+    topic = Topic.load(path)
     if sys.stdout.isatty():
         click.secho("Level  Score  Article, and the words that decided", bold=True)
     for articles in in_batches(_read(files, split), _BATCH_SIZE):
@@ -134,41 +118,34 @@ def score(path: Path, files: tuple[str, ...], split: str | None) -> None:
         for article, analysis, found in zip(articles, analyses, topic.score(analyses), strict=True):
             note = None if topic.covers(analysis.language) else untrained(analysis)
             if sys.stdout.isatty():
-                label, title = f"{found.level:<7}{found.score:<7.2f}", article.title or article.text[:80]
-                click.echo(hanging(label, title, width, bold=found.relevant))
+                label = f"{found.level:<7}{found.score:<7.2f}"
+                click.echo(hanging(label, title_of(article), bold=found.relevant))
                 if why := note or ", ".join(found.words):
-                    click.echo(hanging(" " * len(label), why, width, dim=True))
+                    click.echo(hanging(" " * len(label), why, dim=True))
             else:
                 line = {"id": article.id, "title": article.title, **msgspec.to_builtins(found), "note": note}
-                sys.stdout.buffer.write(msgspec.json.encode(line) + b"\n")
+                click.echo(msgspec.json.encode(line))
 
 
 @command.command()
-@click.argument("path", metavar="TOPIC", type=_TOPIC)
+@_topic
 @_labelled_input
 def evaluate(path: Path, **given: Any) -> None:
     """Measure TOPIC on labelled articles that it was not trained on."""
-    from newsift.relevance import Topic
-    from newsift.training.topics import evaluate_topic
+    show(evaluate_topic(Topic.load(path), *_examples(given)), _levels)
 
-    report = evaluate_topic(Topic.load(path), *_examples(given))
-    if not sys.stdout.isatty():
-        click.echo(json.dumps(report))
-        return
-    click.echo(f"{report['articles']:,} articles, {report['relevant']:,} relevant")
-    click.echo("min_level  precision  recall      F")
+
+def _levels(report: dict[str, Any]) -> Iterator[str]:
+    yield "{articles:,} articles, {relevant:,} relevant\nmin_level  precision  recall      F".format(**report)
     for level, row in report["levels"].items():
-        click.echo(f"{level:9}  {row['precision']:9.3f}  {row['recall']:6.3f}  {row['f']:5.3f}")
+        yield f"{level:9}  {row['precision']:9.3f}  {row['recall']:6.3f}  {row['f']:5.3f}"
 
 
 def _lines(files: Iterable[str]) -> list[str]:
     lines: list[str] = []
     for name in files:
-        try:
-            with click.open_file(name, encoding="utf-8-sig") as file:
-                lines += [line for line in file if line.strip()]
-        except UnicodeDecodeError as error:
-            raise click.ClickException(f"{plain(name)}: it is not UTF-8 text") from error
+        with reading(f"{name} (as UTF-8 text)"), click.open_file(name, encoding="utf-8-sig") as file:
+            lines += filter(str.strip, file)
     return lines
 
 

@@ -47,12 +47,10 @@ class FeedList:
             return
         # An emptied table with a unique mark is easy to cut from the text, and leaves its comments in place.
         mark = f"removed-{os.urandom(8).hex()}"
-        comments = list(_comment_lines(entries[at]))
-        stand_in = tomlkit.table()
-        stand_in[mark] = 0
-        entries[at] = stand_in
+        comments = "".join(_comment_lines(entries[at]))
+        entries[at] = tomlkit.table().add(mark, 0)
         before, _, after = self.text.partition(f"{mark} = 0\n")
-        self._document = tomlkit.parse(before[: before.rindex("[[")] + "".join(comments) + after.lstrip("\n"))
+        self._document = tomlkit.parse(before[: before.rindex("[[")] + comments + after.lstrip("\n"))
 
     @property
     def text(self) -> str:

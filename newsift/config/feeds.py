@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, Any, Literal
 from urllib.parse import unquote_plus, urlsplit
@@ -16,8 +17,7 @@ _SECRET_NAME = re.compile(
     r"|(^|[_.-])(auth|authkey|key|passkey|pass|pw|pwd|sig|jwt)$",
     re.IGNORECASE,
 )
-_HIDDEN = "***"
-
+_REDDIT_KEY = re.compile(r"feed=[0-9a-f]{32,}")
 HeaderName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]+$")]
 
 
@@ -27,33 +27,24 @@ def web_address(text: str) -> str:
     text = re.sub(r"^feed://", "http://", text, flags=re.IGNORECASE)
     if re.match(r"[\w-]+(\.[\w-]+)*\.[^\W\d]{2,}(/|$)", text):
         text = f"https://{text}"
-    try:
+    with suppress(ValueError):
         parts = urlsplit(text)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable or not text.isprintable():
-        raise ValueError("must be an http:// or https:// address")
-    return text
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and text.isprintable():
+            return text
+    raise ValueError("must be an http:// or https:// address")
 
 
 def secret_parameters(url: str) -> list[str]:
     """The `name=value` pairs in an address that look like credentials."""
-    pairs = urlsplit(url).query.split("&")
-    # Reddit's private feeds, for one, have a long random value under a harmless name.
-    return [
-        pair
-        for pair in pairs
-        if _SECRET_NAME.search(unquote_plus(pair.partition("=")[0]))
-        or re.fullmatch(r"feed=[0-9a-f]{32,}", pair)
-    ]
+    pairs = ((pair, unquote_plus(pair.partition("=")[0])) for pair in urlsplit(url).query.split("&"))
+    return [pair for pair, name in pairs if _SECRET_NAME.search(name) or _REDDIT_KEY.fullmatch(pair)]
 
 
 def without_credentials(url: str) -> str:
     parts, secrets = urlsplit(url), secret_parameters(url)
     if "@" not in parts.netloc and not secrets:
         return url
-    pairs = [f"{p.partition('=')[0]}={_HIDDEN}" if p in secrets else p for p in parts.query.split("&")]
+    pairs = [f"{p.partition('=')[0]}=***" if p in secrets else p for p in parts.query.split("&")]
     return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="&".join(pairs)).geturl()
 
 
@@ -63,29 +54,20 @@ def _one_line(value: SecretStr) -> SecretStr:
     return value
 
 
-def _proxy(value: SecretStr) -> SecretStr:
-    return SecretStr(web_address(value.get_secret_value()))
-
-
-Proxy = Annotated[SecretStr, AfterValidator(_proxy)]
+Proxy = Annotated[SecretStr, AfterValidator(lambda value: SecretStr(web_address(value.get_secret_value())))]
 
 
 class FeedSettings(Section):
     url: Annotated[str, AfterValidator(web_address)] = Field(repr=False)
     alias: str = ""
-    """A name to show in place of the address, for one with a secret in its path."""
     tag: str = Field(default="", pattern=r"^[\w-]{0,64}$")
-    """Follows the name, to tell apart feeds whose addresses differ only in a secret."""
     title: str = ""
     folder: str = ""
-    """Nested folders are joined by a slash."""
     imported: bool = False
-    """The address came from outside, such as an OPML file, so it may not be a private one."""
     always_deliver: bool = False
     full_text: bool | None = None
     first_poll: Literal["recent", "all"] | None = None
     interval_minutes: float | None = Field(default=None, gt=0, le=525_600)
-    """Fixed, in place of the adaptive interval."""
     headers: dict[HeaderName, Annotated[SecretStr, AfterValidator(_one_line)]] = Field(default_factory=dict)
     proxy: Proxy | None = None
 
@@ -106,9 +88,7 @@ def told_apart(feeds: Iterable[FeedSettings]) -> list[FeedSettings]:
     distinct = []
     for feed in feeds:
         # An address that is its own name came from an export, and is the earlier feed without its secret.
-        while (
-            addresses.setdefault(feed.name, feed.url) != feed.url and not feed.alias and feed.name != feed.url
-        ):
+        while addresses.setdefault(feed.name, feed.url) != feed.url != feed.name and not feed.alias:
             # Too short to confirm a guess at the secret.
             feed = FeedSettings.model_validate(dict(feed.model_dump(), tag=stable_id(feed.url, feed.tag)[:3]))
         distinct.append(feed)
@@ -118,21 +98,17 @@ def told_apart(feeds: Iterable[FeedSettings]) -> list[FeedSettings]:
 class CrawlSettings(Section):
     first_poll: Literal["recent", "all"] = "recent"
     max_age_days: float = Field(default=30, gt=0)
-    """An item that turns up in a known feed, dated this long before the feed's newest, is skipped."""
     full_text: bool = False
     interval_minutes: float = Field(default=60, gt=0, le=525_600)
-    """Where the adaptive interval starts."""
     min_interval_minutes: float = Field(default=5, gt=0, le=525_600)
     max_interval_minutes: float = Field(default=1440, gt=0, le=525_600)
     concurrency: int = Field(default=16, ge=1, le=64)
     host_delay_seconds: float | None = Field(default=None, ge=0, le=3600)
-    """Between requests to one site. Unset, it is one second, and none for this machine."""
     connect_timeout_seconds: float = Field(default=10, gt=0, le=3600)
     timeout_seconds: float = Field(default=30, gt=0, le=3600)
     user_agent: str = Field(default="", pattern=r"^[ -~]*$")
     proxy: Proxy | None = None
     allow_private: list[str] = Field(default_factory=list)
-    """Hosts, as `name` or `name:port`, that may be private even when an address from outside names them."""
 
     @field_validator("allow_private")
     @classmethod

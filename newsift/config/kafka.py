@@ -4,23 +4,18 @@ import re
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import Field, SecretStr, field_validator, model_validator
 
-from newsift.config.section import Section
-from newsift.errors import ConfigError
+from newsift.config.section import Section, listed
 
 _ADDRESS = re.compile(r"(?:[\w.-]+|\[[\da-fA-F:.]+\])(?::(\d{1,5}))?")
-_BROKERS_FORM = "must be HOST:PORT, or several joined by commas"
 
 
 class KafkaSettings(Section):
     brokers: str = "127.0.0.1:9092"
-    """HOST:PORT, or several joined by commas."""
     prefix: str = Field(default="", pattern=r"^[A-Za-z0-9._-]{0,100}$")
-    """Put before the name of every topic, group and transactional id."""
     partitions: int = Field(default=8, ge=1, le=1000)
     replication: int | None = Field(default=None, ge=1)
-    """None leaves it to the broker."""
     retention_days: float = Field(default=7, gt=0)
     session_timeout_seconds: float = Field(default=30, ge=1, le=900)
     """How long a silent worker keeps its partitions, and how long a transaction may stay open."""
@@ -35,17 +30,12 @@ class KafkaSettings(Section):
 
     @field_validator("brokers", mode="before")
     @classmethod
-    def _joined(cls, brokers: object) -> object:
-        return ",".join(map(str, brokers)) if isinstance(brokers, list) else brokers
-
-    @field_validator("brokers")
-    @classmethod
-    def _addresses(cls, brokers: str) -> str:
-        addresses = [address.strip() for address in brokers.split(",")]
-        for address in addresses:
-            match = _ADDRESS.fullmatch(address)
-            if not (match and 0 < int(match[1] or 9092) < 65536):
-                raise ValueError(_BROKERS_FORM)
+    def _addresses(cls, written: object) -> str:
+        addresses = re.split(r"\s*,\s*", ",".join(map(str, listed(written))).strip())
+        if not all(
+            found and 0 < int(found[1] or 9092) < 65536 for found in map(_ADDRESS.fullmatch, addresses)
+        ):
+            raise ValueError("must be HOST:PORT, or several joined by commas")
         return ",".join(addresses)
 
     @model_validator(mode="after")
@@ -59,10 +49,3 @@ class KafkaSettings(Section):
         if self.key_file and not self.cert_file:
             raise ValueError("key_file needs cert_file")
         return self
-
-
-def with_brokers(settings: KafkaSettings, brokers: str) -> KafkaSettings:
-    try:
-        return KafkaSettings.model_validate(dict(settings) | {"brokers": brokers})
-    except ValidationError as error:
-        raise ConfigError(f"--brokers {_BROKERS_FORM}") from error

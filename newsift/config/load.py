@@ -3,9 +3,9 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from newsift.config.mistakes import describe, misspelt_variables
@@ -14,8 +14,7 @@ from newsift.errors import ConfigError
 
 DEFAULT_CONFIG = Path("newsift.toml")
 MAX_CONFIG_BYTES = 5_000_000
-
-Model = TypeVar("Model", bound=BaseModel)
+_PATHS = {"state", "model", "encoder_dir", "topic", "ca_file", "cert_file", "key_file"}
 
 
 class _FromEnvironment(Settings, BaseSettings):
@@ -34,18 +33,20 @@ def settings_in(text: str, file: Path, **overrides: Any) -> Settings:
         written = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"{file}: not valid TOML: {error}") from error
-    for name in ("password", "key_password"):
-        if isinstance(written.get("kafka"), dict) and name in written["kafka"]:
-            raise ConfigError(f"{file}: keep kafka.{name} out of the file; set NEWSIFT_KAFKA__{name.upper()}")
-    given = _merged(
-        _environment(written), {name: value for name, value in overrides.items() if value is not None}
-    )
+    for name in _table(written, "kafka").keys() & {"password", "key_password"}:
+        raise ConfigError(f"{file}: keep kafka.{name} out of the file; set NEWSIFT_KAFKA__{name.upper()}")
+    variables, options = _environment(written), {k: v for k, v in overrides.items() if v is not None}
+    for layer, folder in ((written, file.parent), (variables, Path()), (options, Path())):
+        _anchor_paths(layer, folder)
     try:
-        settings = Settings.model_validate(_merged(written, given))
+        settings = Settings.model_validate(_merged(written, _merged(variables, options)))
     except ValidationError as error:
-        raise ConfigError(describe(error, file, given)) from None
-    _check_names(settings, file)
-    return _anchored(settings, file.parent, given)
+        raise ConfigError(describe(error, file, variables, options)) from None
+    addresses: dict[str, str] = {}
+    for feed in settings.feeds:
+        if addresses.setdefault(feed.name, feed.url) != feed.url:
+            raise ConfigError(f"{file}: two feeds are named {feed.name}; give each an `alias` of its own")
+    return settings
 
 
 def read_text(file: Path) -> str:
@@ -69,14 +70,12 @@ def _environment(written: dict[str, Any]) -> dict[str, Any]:
     try:
         given = EnvSettingsSource(_FromEnvironment)()
     except SettingsError as error:
-        raise ConfigError(
-            f'a NEWSIFT_* variable for a list must be JSON, such as ["a", "b"]: {error}'
-        ) from None
+        raise ConfigError(f'a NEWSIFT_* variable for a list must be JSON, such as ["a"]: {error}') from None
     # A variable's name has no letter case and no hyphen. Taken as it is, it would start another channel.
-    channels = written["channels"] if isinstance(written.get("channels"), dict) else {}
+    channels = _table(written, "channels")
     names = {name.lower().replace("-", "_"): name for name in channels}
-    for by_channel in (given.get("channels"), _part(given.get("web"), "webhooks")):
-        for name in (by_channel.keys() & names) - set(channels) if isinstance(by_channel, dict) else ():
+    for by_channel in (_table(given, "channels"), _table(_table(given, "web"), "webhooks")):
+        for name in (by_channel.keys() & names) - set(channels):
             by_channel[names[name]] = by_channel.pop(name)
     return given
 
@@ -87,31 +86,14 @@ def _merged(under: Any, over: Any) -> Any:
     return under | {name: _merged(under.get(name), value) for name, value in over.items()}
 
 
-def _check_names(settings: Settings, file: Path) -> None:
-    addresses: dict[str, str] = {}
-    for feed in settings.feeds:
-        if addresses.setdefault(feed.name, feed.url) != feed.url:
-            raise ConfigError(
-                f"{file}: two feeds are both named {feed.name}; give each an `alias` of its own"
-            )
+def _anchor_paths(layer: dict[str, Any], folder: Path) -> None:
+    channels = _table(layer, "channels")
+    for table in (layer, _table(layer, "kafka"), *(_table(channels, name) for name in channels)):
+        for name in table.keys() & _PATHS:
+            if isinstance(table[name], str | Path):
+                table[name] = folder / os.path.expanduser(table[name])  # noqa: PTH111 (Path's own can raise)
 
 
-def _anchored(section: Model, folder: Path, given: Any) -> Model:
-    """A relative path in the file starts from the file's folder, and any other from the working directory."""
-
-    def anchor(value: Any, given: Any) -> Any:
-        if isinstance(value, Path):
-            return folder / value.expanduser() if given is None else value.expanduser()
-        if isinstance(value, BaseModel):
-            return _anchored(value, folder, given)
-        if isinstance(value, dict):
-            return {name: anchor(each, _part(given, name)) for name, each in value.items()}
-        return value
-
-    return section.model_copy(
-        update={name: anchor(getattr(section, name), _part(given, name)) for name in section.model_fields_set}
-    )
-
-
-def _part(given: Any, name: str) -> Any:
-    return given.get(name) if isinstance(given, dict) else given
+def _table(parent: dict[str, Any], name: str) -> dict[str, Any]:
+    """Empty if it is of another type, which validation will report."""
+    return found if isinstance(found := parent.get(name), dict) else {}

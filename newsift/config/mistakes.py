@@ -5,15 +5,14 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from newsift.config.settings import Settings
 
 _MOST_SHOWN = 10
 
 
-def describe(error: ValidationError, file: Path, given: dict[str, Any]) -> str:
-    """`given` holds what came from the environment or the command line, and so not from the file."""
+def describe(error: ValidationError, file: Path, variables: dict[str, Any], options: dict[str, Any]) -> str:
     lines = []
     for mistake in error.errors(include_input=False)[:_MOST_SHOWN]:
         place = mistake["loc"]
@@ -28,47 +27,37 @@ def describe(error: ValidationError, file: Path, given: dict[str, Any]) -> str:
             problem = f"{name}: must be a table of settings"
         else:
             problem = f"{name}: {mistake['msg'].removeprefix('Value error, ')}"
-        origin = "NEWSIFT_" + "__".join(map(str, place)).upper() if _holds(given, place) else file
-        lines.append(f"{origin}: {problem}")
+        origin = "NEWSIFT_" + "__".join(map(str, place)).upper() if _holds(variables, place) else file
+        lines.append(f"--{place[-1]}: {problem}" if _holds(options, place) else f"{origin}: {problem}")
     return "\n".join(lines)
 
 
 def misspelt_variables(environment: Iterable[str]) -> list[str]:
     """Other programs may use the prefix too, so only a name very near a setting's counts as a mistake."""
-    right = ["NEWSIFT_" + path.replace(".", "__").upper() for path in _paths(Settings)]
-    wrong = (name for name in environment if name.startswith("NEWSIFT_") and name not in right)
-    near = ((name, get_close_matches(name[8:], [each[8:] for each in right], 1, 0.9)) for name in wrong)
-    return [f"there is no setting {name}; did you mean NEWSIFT_{found[0]}?" for name, found in near if found]
+    right = ["__".join(path).upper() for path in _paths(Settings) if "*" not in path]
+    names = (name.removeprefix("NEWSIFT_") for name in environment if name.startswith("NEWSIFT_"))
+    near = ((name, found) for name in names for found in get_close_matches(name, right, 1, 0.9))
+    return [f"there is no setting NEWSIFT_{a}; did you mean NEWSIFT_{b}?" for a, b in near if a != b]
 
 
 def _suggestion(place: Sequence[int | str]) -> str:
-    section: type[BaseModel] = Settings
-    for part in place[:-1]:
-        if isinstance(part, str) and part in section.model_fields:
-            section = _section_in(section.model_fields[part].annotation) or section
-    name = str(place[-1]).lower()
-    siblings = list(section.model_fields)
-    elsewhere = [path for path in _paths(Settings, everywhere=True) if path.rpartition(".")[2] == name]
-    if name not in siblings and elsewhere and not get_close_matches(name, siblings, 1, 0.8):
+    name, paths = str(place[-1]).lower(), list(_paths(Settings))
+    beside = (path for path in paths if all(a in (b, "*") for a, b in zip(path, place[:-1], strict=False)))
+    siblings = [path[-1] for path in beside if len(path) == len(place)]
+    elsewhere = [".".join(path) for path in paths if path[-1] == name]
+    if elsewhere and not get_close_matches(name, siblings, 1, 0.8):
         return f"; did you mean {' or '.join(elsewhere)}?"
     near = get_close_matches(name, siblings, 1) or [each for each in siblings if name in each]
     return f"; did you mean {near[0]}?" if near else f"; the settings here are {', '.join(siblings)}"
 
 
-def _section_in(annotation: Any) -> type[BaseModel] | None:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return annotation
-    return next(filter(None, map(_section_in, get_args(annotation))), None)
-
-
-def _paths(section: type[BaseModel], *, everywhere: bool = False) -> Iterator[str]:
-    """Dotted names. `everywhere` includes those inside lists and named tables."""
-    for name, field in section.model_fields.items():
-        yield name
-        inner = _section_in(field.annotation)
-        if inner and (everywhere or inner is field.annotation):
-            joint = "." if inner is field.annotation else ".*."
-            yield from (f"{name}{joint}{path}" for path in _paths(inner, everywhere=everywhere))
+def _paths(kind: Any, *above: str) -> Iterator[tuple[str, ...]]:
+    """The place of every setting, with `*` for a list's index or a table's name."""
+    for name, field in getattr(kind, "model_fields", {}).items():
+        yield (*above, name)
+        yield from _paths(field.annotation, *above, name)
+    for inner in get_args(kind):
+        yield from _paths(inner, *above, "*")
 
 
 def _holds(given: Any, place: Sequence[int | str]) -> bool:

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, SecretStr
 
+from newsift.config.section import listed
+
 _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _TIME = re.compile(rf"(?:({'|'.join(_DAYS)})[a-z]{{0,6}} )?([01]?\d|2[0-3]):([0-5]\d)(?::00)?", re.IGNORECASE)
 
@@ -42,12 +44,8 @@ def _time(written: object) -> str:
     return text
 
 
-def _listed(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-Addresses = Annotated[list[Annotated[SecretStr, AfterValidator(_usable)]], BeforeValidator(_listed)]
-DigestTimes = Annotated[list[Annotated[str, BeforeValidator(_time)]], BeforeValidator(_listed)]
+Addresses = Annotated[list[Annotated[SecretStr, AfterValidator(_usable)]], BeforeValidator(listed)]
+DigestTimes = Annotated[list[Annotated[str, BeforeValidator(_time)]], BeforeValidator(listed)]
 
 
 def last_digest_time(times: Iterable[str], moment: float) -> int:

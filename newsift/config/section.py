@@ -1,8 +1,15 @@
 """What all groups of settings share."""
 
+from collections.abc import Sequence
+
 from pydantic import BaseModel, ConfigDict
 
 
 class Section(BaseModel):
     # Values stay out of error messages because some are secrets.
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+
+def listed(value: object) -> Sequence[object]:
+    """A single value may stand for a list of one."""
+    return value if isinstance(value, list | tuple) else [value]

@@ -1,17 +1,43 @@
-"""All settings, and which channels a feed's articles go to."""
+"""All settings, as docs/configuration.md describes them, and which channels a feed's articles go to."""
 
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints, field_validator
+from pydantic import AfterValidator, Field, StringConstraints, field_validator, model_validator
 
-from newsift.config.channel import ChannelSettings
 from newsift.config.feeds import CrawlSettings, FeedSettings, told_apart
 from newsift.config.kafka import KafkaSettings
+from newsift.config.notify import Addresses, DigestTimes
 from newsift.config.section import Section
 from newsift.config.web import WebSettings
 from newsift.records import DEFAULT_CHANNEL
+
+
+class ChannelSettings(Section):
+    enabled: bool = True
+    feeds: list[str] = []
+    folders: list[str] = []
+    topic: Path | None = None
+    keywords: list[str] = []
+    exclude: list[str] = []
+    min_level: int = Field(3, ge=1, le=5)
+    window_days: float = Field(7, gt=0, le=90)
+    threshold: float = Field(0.35, ge=0, le=1)
+    label_only: bool = False
+    notify: Addresses = []
+    digest_at: DigestTimes = []
+    digest_top: int = Field(10, ge=1, le=100)
+    digest_only: bool = False
+
+    @model_validator(mode="after")
+    def _digest_can_be_sent(self) -> Self:
+        if self.digest_at and not self.notify:
+            raise ValueError("`digest_at` needs `notify`, the addresses to send it to")
+        if self.digest_only and not self.digest_at:
+            raise ValueError("`digest_only` needs `digest_at`, or nothing would be sent")
+        return self
+
 
 ChannelName = Annotated[str, StringConstraints(pattern=r"^\w[\w-]{0,63}$")]
 _UNCONFIGURED = ChannelSettings()
@@ -21,12 +47,10 @@ class Settings(Section):
     state: Path | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
     model: Path | None = None
-    """A folder written by `newsift train`, in place of the shipped model."""
     encoder_dir: Path | None = None
-    """A folder with the sentence encoder's files, for machines that cannot reach the model hub."""
     early_exits: bool = True
     keep_verdicts_days: float = Field(30, gt=0, le=90)
-    feeds: Annotated[list[FeedSettings], AfterValidator(told_apart)] = Field(default_factory=list)
+    feeds: Annotated[list[FeedSettings], AfterValidator(told_apart)] = []
     channels: dict[ChannelName, ChannelSettings] = Field(default_factory=dict, validate_default=True)
     """`default` is always among them."""
     crawl: CrawlSettings = CrawlSettings()
@@ -37,6 +61,10 @@ class Settings(Section):
     @classmethod
     def _with_default(cls, channels: dict[str, ChannelSettings]) -> dict[str, ChannelSettings]:
         return channels if DEFAULT_CHANNEL in channels else {DEFAULT_CHANNEL: _UNCONFIGURED} | channels
+
+    @property
+    def state_folder(self) -> Path:
+        return self.state or Path("newsift-state")
 
     def channel(self, name: str) -> ChannelSettings:
         return self.channels.get(name, _UNCONFIGURED)
@@ -50,19 +78,15 @@ class Settings(Section):
         `folder` is for a feed that these settings do not list.
         """
         known = self.feed(feed)
-        folder = f"{known.folder if known else folder}/"
-        names = [
-            name
-            for name, channel in self.channels.items()
-            if channel.enabled
-            and (
-                not (channel.feeds or channel.folders)
-                or feed in channel.feeds
-                or (known and known.url in channel.feeds)
-                or any(folder.startswith(f"{wanted}/") for wanted in channel.folders)
-            )
+        names, path = {feed, known.url if known else feed}, f"{known.folder if known else folder}/"
+
+        def takes(channel: ChannelSettings) -> bool:
+            in_folder = any(path.startswith(f"{wanted}/") for wanted in channel.folders)
+            return in_folder or not names.isdisjoint(channel.feeds) or not (channel.feeds or channel.folders)
+
+        return [name for name, each in self.channels.items() if each.enabled and takes(each)] or [
+            DEFAULT_CHANNEL
         ]
-        return names or [DEFAULT_CHANNEL]
 
     @cached_property
     def fed_channels(self) -> list[str]:
@@ -72,9 +96,7 @@ class Settings(Section):
 
     def replace(self, **changes: object) -> "Settings":
         """A checked copy with some settings changed."""
-        return Settings.model_validate(
-            {name: getattr(self, name) for name in Settings.model_fields} | changes
-        )
+        return Settings(**{name: getattr(self, name) for name in Settings.model_fields} | changes)
 
     @cached_property
     def _feeds_by_name(self) -> dict[str, FeedSettings]:

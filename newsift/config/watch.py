@@ -21,7 +21,7 @@ class SettingsWatcher:
         self._load = load
         self._paths = list(paths)
         self._seen = self._stamps()
-        self._in_use = _present(self._seen)
+        self._in_use = set(self._seen)
         self.current = load()
         self.refusal = ""
         """Why the files as they now stand are not in use. Empty if they are."""
@@ -40,10 +40,10 @@ class SettingsWatcher:
         self._seen, self.refusal = stamps, ""
         try:
             # Read as no settings at all, it would drop every feed and channel.
-            if gone := self._in_use - _present(stamps):
+            if gone := self._in_use - set(stamps):
                 raise ConfigError(f"{min(gone)} is gone or empty")
             settings = self._load()
-            self._in_use = _present(stamps)
+            self._in_use = set(stamps)
             if settings == self.current:
                 return False
             apply(settings)
@@ -56,8 +56,5 @@ class SettingsWatcher:
         return True
 
     def _stamps(self) -> dict[Path, Stamp]:
-        return {path: stamp(path) for path in self._paths}
-
-
-def _present(stamps: dict[Path, Stamp]) -> set[Path]:
-    return {path for path, found in stamps.items() if found}
+        """Of the files that are there and not empty."""
+        return {path: found for path in self._paths if (found := stamp(path))}

@@ -24,9 +24,7 @@ class WebhookSettings(Section):
 class WebSettings(Section):
     listen: str = "127.0.0.1:8377"
     token: SecretStr | None = None
-    """Needed to listen anywhere but on loopback."""
     public_url: HttpUrl | None = None
-    """Where a reverse proxy shows the pages, for the links in output feeds."""
     feed_days: float = Field(14, gt=0, le=90)
     feed_entries: int = Field(5000, ge=1, le=50_000)
     feed_text_characters: int = Field(2000, ge=0)
@@ -34,7 +32,6 @@ class WebSettings(Section):
     """Without being asked. Each one tells its server who is reading."""
     stalled_after_seconds: float = Field(300, gt=0)
     webhooks: dict[str, WebhookSettings] = Field(default_factory=dict)
-    """By channel."""
 
     @field_validator("token")
     @classmethod

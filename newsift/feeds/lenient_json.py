@@ -18,16 +18,12 @@ def decode_json(line: bytes | str) -> Any:
     try:
         with suppress(ValueError):
             return msgspec.json.decode(line)
-        return storable(LENIENT_JSON.decode(line if isinstance(line, str) else line.decode("utf-8-sig")))
+        value = LENIENT_JSON.decode(line if isinstance(line, str) else line.decode("utf-8-sig"))
+        return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
     except json.JSONDecodeError as error:
         raise InputError(f"not JSON ({error.msg.removesuffix(' at')} at column {error.colno})") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"not readable JSON ({error})") from error
-
-
-def storable(value: Any) -> Any:
-    """What `LENIENT_JSON` decoded, without the lone surrogates that UTF-8 cannot hold."""
-    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
 def article_from_json(line: bytes | str) -> Article:

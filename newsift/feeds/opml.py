@@ -1,14 +1,13 @@
 """Lists of feeds, with their folders, as OPML."""
 
 import re
-import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from xml.etree import ElementTree
 
 from newsift.config.feeds import FeedSettings, without_credentials
-from newsift.errors import InputError
-from newsift.feeds.files.source import OnError, open_bytes
+from newsift.errors import InputError, OnError, reading
+from newsift.feeds.files.source import open_bytes
 from newsift.feeds.limits import MAX_DOCUMENT_BYTES
 from newsift.feeds.markup import decode, one_line, scan_html
 
@@ -18,13 +17,10 @@ _STEERS_TERMINAL = re.compile("[\x7f-\x9f\u200e\u200f\u202a-\u202e\u2066-\u2069]
 
 def read_opml(path: str | Path, on_error: OnError) -> list[FeedSettings]:
     """An entry with an unusable address goes to `on_error`; a file that is not OPML raises."""
-    try:
-        with open_bytes(path) as stream:
-            text = decode(stream.read(MAX_DOCUMENT_BYTES + 1))
-    except (OSError, EOFError, zlib.error, InputError) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
-    if not re.search(r"<opml[\s>]", text, re.IGNORECASE):
-        raise InputError(f"{path}: it is not an OPML file")
+    with reading(path), open_bytes(path) as stream:
+        text = decode(stream.read(MAX_DOCUMENT_BYTES + 1))
+        if not re.search(r"<opml[\s>]", text, re.IGNORECASE):
+            raise InputError("it is not an OPML file")
     # Read as HTML, which forgives the bare ampersands of many exports and knows no DTD.
     body, outlines = re.search(r"<body[\s>]", text, re.IGNORECASE), _Outlines()
     scan_html(text[body.start() if body else 0 :], outlines)

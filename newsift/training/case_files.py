@@ -1,12 +1,11 @@
 """Reads cases from JSON files, from a TAP-DLND folder, and from a state folder's feedback."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from newsift.errors import InputError
+from newsift.errors import InputError, OnError, reading, refuse
 from newsift.feeds.files import read_records
-from newsift.feeds.files.source import OnError, refuse
 from newsift.fields import article_from_fields
 from newsift.records import Article, stable_id
 from newsift.store.database import FILE_NAME
@@ -16,6 +15,7 @@ from newsift.training.cases import DELIVERY_WORDS, Case, read_label, spelling
 CASE_FORMAT = 1
 FEEDBACK = "feedback.jsonl"
 
+_FEWEST_CASES, _FEWEST_OF_EACH = 6, 2
 _LABELS = ("novel", "deliver", "label", "DLA")
 _ARTICLES = ("article", "target", "document", "text")
 _SOURCES = ("sources", "source")
@@ -23,31 +23,38 @@ _SOURCES = ("sources", "source")
 
 def read_cases(paths: Sequence[Path], on_error: OnError = refuse) -> list[Case]:
     """`on_error` gets each refusal, with its file and line, and the rest is read."""
-    readers = ((_from_folder if path.is_dir() else _from_file)(path, on_error) for path in paths)
-    return [case for reader in readers for case in reader]
+    return [case for path in paths for case in _cases_in(path, on_error)]
 
 
-def _from_folder(folder: Path, on_error: OnError) -> Iterator[Case]:
-    if (folder / FILE_NAME).exists():
-        if (folder / FEEDBACK).exists():
-            yield from _from_file(folder / FEEDBACK, on_error)
-        else:
-            on_error(InputError(f"{folder}: it holds no feedback yet; give some with `newsift feedback`"))
-    elif events := tap_dlnd.event_folders(folder):
-        for event in events:
-            yield from tap_dlnd.read_event(event, on_error)
-    elif files := sorted([*folder.glob("*.jsonl"), *folder.glob("*.jsonl.gz")]):
+def read_learnable(paths: Sequence[Path], on_error: OnError, say: Callable[[str], None]) -> list[Case]:
+    """The cases that have sources, if there are enough of them to train on."""
+    read = read_cases(paths, on_error)
+    kept, origin = [case for case in read if case.sources], ", ".join(map(str, paths))
+    novel = sum(case.novel for case in kept)
+    if len(kept) < _FEWEST_CASES:
+        raise InputError(f"{origin}: too few cases: {len(kept)} with sources; training needs {_FEWEST_CASES}")
+    if min(novel, len(kept) - novel) < _FEWEST_OF_EACH:
+        cause = "only one class" if novel in (0, len(kept)) else "too few cases of one class"
+        counts = f"{novel} novel (deliver) and {len(kept) - novel} non-novel (hold)"
+        raise InputError(f"{origin}: {cause}: {counts}; training needs {_FEWEST_OF_EACH} of each")
+    if len(kept) < len(read):
+        say(f"{len(read) - len(kept):,} of the cases have no sources, and are left out.")
+    return kept
+
+
+def _cases_in(path: Path, on_error: OnError) -> Iterator[Case]:
+    if not path.is_dir():
+        yield from read_records(path, _case, on_error)
+    elif (path / FEEDBACK).exists() and (path / FILE_NAME).exists():
+        yield from read_records(path / FEEDBACK, _case, on_error)
+    elif (path / FILE_NAME).exists():
+        on_error(InputError(f"{path}: it holds no feedback yet; give some with `newsift feedback`"))
+    elif events := tap_dlnd.event_folders(path):
+        yield from (case for event in events for case in tap_dlnd.read_event(event, on_error))
+    elif files := sorted([*path.glob("*.jsonl"), *path.glob("*.jsonl.gz")]):
         yield from read_cases(files, on_error)
     else:
-        on_error(InputError(f"{folder}: it holds no .jsonl file and no TAP-DLND event (EVENT/target/*.txt)"))
-
-
-def _from_file(path: Path, on_error: OnError) -> Iterator[Case]:
-    for record in read_records(path, on_error):
-        try:
-            yield _case(record.fields, record.place)
-        except InputError as error:
-            on_error(InputError(f"{record.place}: {error}"))
+        on_error(InputError(f"{path}: it holds no .jsonl file and no TAP-DLND event (EVENT/target/*.txt)"))
 
 
 def _case(fields: dict[str, Any], place: str) -> Case:
@@ -60,18 +67,10 @@ def _case(fields: dict[str, Any], place: str) -> Case:
     _, given = _first(fields, _SOURCES, "`sources`, the articles to judge it against")
     listed = given if isinstance(given, list) else [given]
     sources = tuple(_article(each, f"source {number}") for number, each in enumerate(listed, 1))
-    event = fields.get("event")
-    if event in (None, ""):
+    if (event := fields.get("event")) in (None, ""):
         event = stable_id(*sorted(each.digest() for each in sources or [article]))
-    return Case(
-        id=str(fields.get("id", place)),
-        event=str(event),
-        sources=sources,
-        article=article,
-        novel=novel,
-        whole=name != "deliver" and spelling(label) not in DELIVERY_WORDS,
-        kind=str(fields.get("kind") or ""),
-    )
+    whole, kind = name != "deliver" and spelling(label) not in DELIVERY_WORDS, str(fields.get("kind") or "")
+    return Case(str(fields.get("id", place)), str(event), sources, article, novel, whole, kind)
 
 
 def _first(fields: dict[str, Any], names: Sequence[str], what: str) -> tuple[str, Any]:
@@ -84,7 +83,5 @@ def _first(fields: dict[str, Any], names: Sequence[str], what: str) -> tuple[str
 def _article(value: object, role: str) -> Article:
     if not isinstance(value, str | dict):
         raise InputError(f"{role} must be text or an object with a `text`, not {type(value).__name__}")
-    try:
+    with reading(role):
         return article_from_fields({"text": value} if isinstance(value, str) else value)
-    except InputError as error:
-        raise InputError(f"{role}: {error}") from error

@@ -34,8 +34,6 @@ def read_label(name: str, label: object) -> bool:
     if label is None:
         raise InputError(f"the label `{name}` is missing")
     if spelling(label) not in _WORDS:
-        raise InputError(
-            f"unknown label {str(label)[:40]!r} in `{name}`; use true or false, novel or non-novel,"
-            " deliver or hold"
-        )
+        advice = "use true or false, novel or non-novel, deliver or hold"
+        raise InputError(f"unknown label {str(label)[:40]!r} in `{name}`; {advice}")
     return _WORDS[spelling(label)]

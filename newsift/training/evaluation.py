@@ -1,8 +1,8 @@
 """Runs cases through the real filter, and measures how well answers match labels."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,76 +12,10 @@ from newsift.filter import NoveltyFilter
 from newsift.records import DEFAULT_CHANNEL, Verdict
 from newsift.training.cases import Case
 
+Answer = tuple[Case, float, bool, bool]
+"""A case, its score, whether the score says novel, and whether it was delivered."""
+
 _RESAMPLES = 1000
-
-
-class Trial(NamedTuple):
-    event: str
-    novel: bool
-    """The label."""
-    score: float
-    says_novel: bool
-    delivered: bool
-
-
-Table = NDArray[np.float64]
-"""One row for each answer: its label, score, whether it says novel, and whether it was delivered."""
-
-
-def _macro_f1(table: Table) -> float | None:
-    label, said = table[:, 0], table[:, 2]
-    counts = [
-        ((label == c) & (said == c)).sum() * 2 / n
-        for c in (0, 1)
-        if (n := (label == c).sum() + (said == c).sum())
-    ]
-    return float(np.mean(counts))
-
-
-def _auc(table: Table) -> float | None:
-    novel, repeats = table[table[:, 0] == 1, 1], np.sort(table[table[:, 0] == 0, 1])
-    if not (len(novel) and len(repeats)):
-        return None
-    below = repeats.searchsorted(novel, "left") + repeats.searchsorted(novel, "right")
-    return float(below.mean() / 2 / len(repeats))
-
-
-def _share_right(table: Table, label: int) -> float | None:
-    delivered = table[table[:, 0] == label, 3]
-    return float((delivered == label).mean()) if len(delivered) else None
-
-
-MEASURES: dict[str, Callable[[Table], float | None]] = {
-    "macro_f1": _macro_f1,
-    "auc": _auc,
-    "novel_delivered": lambda table: _share_right(table, 1),
-    "repeats_held_back": lambda table: _share_right(table, 0),
-}
-
-
-def measure(answers: Sequence[Trial]) -> dict[str, float | None]:
-    """None where a measure needs a class that is absent."""
-    table = np.array([answer[1:] for answer in answers], float)
-    return {
-        name: None if (value := compute(table)) is None else round(value, 4)
-        for name, compute in MEASURES.items()
-    }
-
-
-def intervals(answers: Sequence[Trial]) -> dict[str, list[float]]:
-    """95% intervals from resampling whole events, since the cases of one event are not independent."""
-    rows = defaultdict(list)
-    for answer in answers:
-        rows[answer.event].append(answer[1:])
-    events = [np.array(each, float) for each in rows.values()]
-    draws = np.random.default_rng(0).integers(len(events), size=(_RESAMPLES, len(events)))
-    found = defaultdict(list)
-    for draw in draws if len(events) > 1 else ():
-        table = np.concatenate([events[at] for at in draw])
-        for name, compute in MEASURES.items():
-            if (value := compute(table)) is not None:
-                found[name].append(value)
-    return {name: np.quantile(values, [0.025, 0.975]).round(3).tolist() for name, values in found.items()}
 
 
 def judge_cases(cases: Sequence[Case], settings: Settings) -> list[Verdict]:
@@ -99,29 +33,49 @@ def judge_cases(cases: Sequence[Case], settings: Settings) -> list[Verdict]:
     return [verdicts[at] for at in range(len(cases))]
 
 
-def answers_of(cases: Sequence[Case], verdicts: Sequence[Verdict]) -> list[Trial]:
+def report(cases: Sequence[Case], settings: Settings) -> dict[str, Any]:
     """A `novel` label is met by a novelty of 0.5 or more, a `deliver` label by delivery."""
-    return [
-        Trial(
-            case.event,
-            case.novel,
-            verdict.novelty if case.whole else verdict.deliver + verdict.novelty,
-            verdict.novelty >= 0.5 if case.whole else verdict.deliver,
-            verdict.deliver,
-        )
-        for case, verdict in zip(cases, verdicts, strict=True)
-    ]
+    answers, by_kind = [], defaultdict(list)
+    for case, verdict in zip(cases, judge_cases(cases, settings), strict=True):
+        score = verdict.novelty if case.whole else verdict.deliver + verdict.novelty
+        answers.append((case, score, score >= 0.5 if case.whole else verdict.deliver, verdict.deliver))
+        by_kind[case.kind].append(verdict.deliver == case.novel)
+    kinds = {kind: {"cases": len(ok), "right": sum(ok)} for kind, ok in sorted(by_kind.items()) if kind}
+    return {"cases": len(cases), "events": len({c.event for c in cases}), **measure(answers), "kinds": kinds}
 
 
-def report(cases: Sequence[Case], answers: Sequence[Trial]) -> dict[str, Any]:
-    kinds = defaultdict(list)
-    for case, answer in zip(cases, answers, strict=True):
-        if case.kind:
-            kinds[case.kind].append(answer.delivered == answer.novel)
-    return {
-        "cases": len(cases),
-        "events": len({case.event for case in cases}),
-        **measure(answers),
-        "intervals": intervals(answers),
-        "kinds": {kind: {"cases": len(right), "right": sum(right)} for kind, right in sorted(kinds.items())},
-    }
+def measure(answers: Sequence[Answer]) -> dict[str, Any]:
+    """With 95% `intervals` from resampling whole events, since the cases of one event are not independent.
+
+    A measure is None where it needs a class that is absent.
+    """
+    rows, drawn = defaultdict(list), defaultdict(list)
+    for case, *answer in answers:
+        rows[case.event].append([case.novel, *answer])
+    events = [np.array(each, float) for each in rows.values()]
+    draws = np.random.default_rng(0).integers(len(events), size=(_RESAMPLES * (len(events) > 1), len(events)))
+    for draw in draws:
+        for name, value in _measures(np.concatenate([events[at] for at in draw])):
+            drawn[name].append(value)
+    found = {name: round(float(value), 4) for name, value in _measures(np.concatenate(events))}
+    intervals = {name: np.quantile(each, [0.025, 0.975]).round(3).tolist() for name, each in drawn.items()}
+    absent = dict.fromkeys(("macro_f1", "auc", "novel_delivered", "repeats_held_back"))
+    return absent | found | {"intervals": intervals}
+
+
+def with_interval(value: float, interval: list[float] | None) -> str:
+    return f"{value:.3f}" + (" ({:.2f} to {:.2f})".format(*interval) if interval else "")
+
+
+def _measures(table: NDArray[np.float64]) -> Iterator[tuple[str, float]]:
+    """Not scikit-learn's, which `evaluate` must do without."""
+    label, score, said, delivered = table.T
+    classes = ((label == each, said == each) for each in np.union1d(label, said))
+    yield "macro_f1", np.mean([2 * (true & told).sum() / (true.sum() + told.sum()) for true, told in classes])
+    novel, repeats = score[label == 1], np.sort(score[label == 0])
+    if len(novel) and len(repeats):
+        below = repeats.searchsorted(novel, "left") + repeats.searchsorted(novel, "right")
+        yield "auc", below.mean() / 2 / len(repeats)
+    for name, each in (("novel_delivered", 1), ("repeats_held_back", 0)):
+        if each in label:
+            yield name, (delivered[label == each] == each).mean()

@@ -9,11 +9,10 @@ import msgspec
 
 from newsift.disk import editing, replace_file, stamp
 from newsift.errors import InputError, StateError
-from newsift.records import Verdict
+from newsift.records import Article, Verdict
 from newsift.store.database import Database
 from newsift.store.verdicts import VerdictLog
 from newsift.training.case_files import CASE_FORMAT, FEEDBACK
-from newsift.training.stored import delivered_article
 
 
 class _Heading(msgspec.Struct):
@@ -22,15 +21,14 @@ class _Heading(msgspec.Struct):
     deliver: Any = None
 
 
-def find_verdict(database: Database, wanted: str, channel: str | None) -> Verdict:
-    """An article's id stands for its latest revision."""
-    found = [each for each in VerdictLog(database).find(wanted) if channel in (None, each.channel)]
-    if not found:
-        where = f" in the channel {channel}" if channel else ""
-        raise InputError(f"{database.folder} holds no verdict and no article with the id {wanted!r}{where}")
-    if len(channels := sorted({each.channel for each in found})) > 1:
-        raise InputError(f"{wanted!r} was judged in {', '.join(channels)}; name one with --channel")
-    return found[-1]
+def delivered(database: Database, verdict_id: str) -> tuple[Article, float] | None:
+    """With its arrival time. What was only remembered has no verdict, and what left the window only that."""
+    query = (
+        "SELECT article, arrived FROM delivered WHERE verdict_id = :id UNION ALL"
+        " SELECT json_extract(CAST(verdict AS TEXT), '$.article'), arrived FROM verdicts WHERE id = :id"
+    )
+    row = database.sql.execute(query, {"id": verdict_id}).fetchone()
+    return (msgspec.json.decode(row[0], type=Article), row[1]) if row else None
 
 
 def case_of(database: Database, verdict: Verdict, *, deliver: bool) -> dict[str, Any]:
@@ -38,24 +36,15 @@ def case_of(database: Database, verdict: Verdict, *, deliver: bool) -> dict[str,
         raise InputError(f"{verdict.id} was held back for its topic, not as a repeat; see `newsift topic`")
     sources = []
     for source in verdict.sources:
-        if (found := delivered_article(database, source.verdict)) is None:
-            raise InputError(
-                f"{database.folder} no longer holds {source.id!r}, which {verdict.id} was compared with"
-            )
+        if not (found := delivered(database, source.verdict)):
+            raise InputError(f"{database.folder} no longer holds {source.id!r}, a source of {verdict.id}")
         sources.append(found[0])
     # An article wrongly taken for a new story still belongs with the event of its closest source.
     log = VerdictLog(database)
     closest = log.find(verdict.sources[0].verdict) if sources else []
-    return {
-        "v": CASE_FORMAT,
-        "id": verdict.id,
-        "event": log.present_story((closest or [verdict])[0].story),
-        "deliver": deliver,
-        "kind": verdict.kind,
-        "channel": verdict.channel,
-        "article": verdict.article,
-        "sources": sources,
-    }
+    event = log.present_story((closest or [verdict])[0].story)
+    heading = {"v": CASE_FORMAT, "id": verdict.id, "event": event, "deliver": deliver, "kind": verdict.kind}
+    return heading | {"channel": verdict.channel, "article": verdict.article, "sources": sources}
 
 
 def store(case: dict[str, Any], state: Path) -> int:
@@ -74,27 +63,18 @@ def answers(state: Path) -> dict[str, bool]:
 
 @lru_cache(1)
 def _answers(path: Path, version: object) -> dict[str, bool]:
-    return {
-        case.id: case.deliver
-        for case, _ in _cases(path)
-        if case.v == CASE_FORMAT and isinstance(case.id, str) and isinstance(case.deliver, bool)
-    }
+    cases = (case for case, _ in _cases(path) if case.v == CASE_FORMAT and isinstance(case.id, str))
+    return {case.id: case.deliver for case in cases if isinstance(case.deliver, bool)}
 
 
 def _replace(verdict_id: str, new_lines: list[bytes], state: Path) -> int:
-    path = state / FEEDBACK
-    with editing(path, StateError):
-        lines = [*_others(path, verdict_id), *new_lines]
+    with editing(path := state / FEEDBACK, StateError):
+        cases = list(_cases(path))
+        if later := [case.v for case, _ in cases if case.v != CASE_FORMAT]:
+            raise StateError(f"{path} has case format {later[0]}; this newsift reads {CASE_FORMAT}")
+        lines = [line for case, line in cases if case.id != verdict_id] + new_lines
         replace_file(path, b"".join(line + b"\n" for line in lines))
     return len(lines)
-
-
-def _others(path: Path, verdict_id: str) -> Iterator[bytes]:
-    for heading, line in _cases(path):
-        if heading.v != CASE_FORMAT:
-            raise StateError(f"{path} has case format {heading.v}; this newsift reads {CASE_FORMAT}")
-        if heading.id != verdict_id:
-            yield line
 
 
 def _cases(path: Path) -> Iterator[tuple[_Heading, bytes]]:

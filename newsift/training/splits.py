@@ -8,30 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import GroupShuffleSplit, StratifiedGroupKFold, StratifiedKFold
 
-from newsift.errors import InputError
 from newsift.training.cases import Case
 
-MIN_CASES = 6
-MIN_OF_EACH = 2
 _DRAWS = 50
 
 Fold = tuple[list[int], list[int]]
 """The places of the cases to train on, and of those to test."""
-
-
-def usable(cases: Sequence[Case], origin: str) -> list[Case]:
-    """The cases that a model can learn from. `origin` names their files, for messages."""
-    kept = [case for case in cases if case.sources]
-    novel = sum(case.novel for case in kept)
-    if len(kept) < MIN_CASES:
-        raise InputError(f"{origin}: too few cases: {len(kept)} with sources, and training needs {MIN_CASES}")
-    if min(novel, len(kept) - novel) < MIN_OF_EACH:
-        cause = "only one class" if novel in (0, len(kept)) else "too few cases of one class"
-        raise InputError(
-            f"{origin}: {cause}: {novel} novel (deliver) and {len(kept) - novel} non-novel (hold);"
-            f" training needs {MIN_OF_EACH} of each"
-        )
-    return kept
 
 
 def keep_aside(cases: Sequence[Case], share: float, seed: int) -> tuple[list[Case], list[Case]]:

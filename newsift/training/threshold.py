@@ -28,12 +28,8 @@ def fit_threshold(corrections: Sequence[tuple[Verdict, bool]], present: float) -
     """Each verdict comes with whether it was wanted. Of equally good thresholds, the nearest wins."""
     answers = [(verdict.novelty, wanted) for verdict, wanted in corrections if turns_on_threshold(verdict)]
 
-    def mistakes(threshold: float) -> list[int]:
-        return [
-            _COST_OF_HIDING if wanted else 1
-            for novelty, wanted in answers
-            if (novelty >= threshold) != wanted
-        ]
+    def mistakes(cut: float) -> list[int]:
+        return [_COST_OF_HIDING if wanted else 1 for score, wanted in answers if (score >= cut) != wanted]
 
     candidates = [present, *(step / _STEPS for step in range(1, _STEPS))]
     best = min(candidates, key=lambda each: (sum(mistakes(each)), abs(each - present)))
@@ -43,8 +39,6 @@ def fit_threshold(corrections: Sequence[tuple[Verdict, bool]], present: float) -
 
 def would_change(verdict: Verdict, present: float, threshold: float) -> bool:
     """An article delivered under the present threshold got through on a guard, and still would."""
-    if not turns_on_threshold(verdict):
-        return False
     if verdict.kind == "redundant":
-        return verdict.novelty >= threshold and threshold < present
-    return present <= verdict.novelty < threshold
+        return turns_on_threshold(verdict) and verdict.novelty >= threshold and threshold < present
+    return turns_on_threshold(verdict) and present <= verdict.novelty < threshold

@@ -18,7 +18,7 @@ from newsift.encoder.reader import shared_reader
 from newsift.encoder.registry import Identity, identify, keep_copy, open_identified, recorded
 from newsift.errors import ModelError
 from newsift.training.cases import Case
-from newsift.training.evaluation import answers_of, judge_cases, report
+from newsift.training.evaluation import report
 from newsift.training.fit import Schedule, fit
 from newsift.training.novelty_model import examples_of, paper_examples, save_model
 from newsift.training.splits import keep_aside
@@ -38,10 +38,6 @@ class Recipe(NamedTuple):
     start: Path | None = None
     """The model to train further."""
 
-    def describe(self) -> str:
-        name = _variant_of(self.manifest) or "rdv-se with word evidence and the cross-encoder"
-        return f"{name} on {self.encoder.name}, {'further' if self.start else 'from scratch'}"
-
 
 def afresh(variant: str | None, encoder: str) -> Recipe:
     """A named variant, or with no `variant`, the shipped kind."""
@@ -57,10 +53,8 @@ def further(start: Path, variant: str | None, encoder: str | None) -> Recipe:
     manifest = Manifest.read(start)
     identity = recorded(manifest.encoder, manifest.encoder_revision, start)
     if encoder and identify(encoder)[:2] != identity[:2]:
-        raise ModelError(
-            f"the starting model was trained with the encoder {identity.name}, and {encoder} is another;"
-            " leave out --from to train a new model"
-        )
+        advice = "leave out --from to train a new model"
+        raise ModelError(f"the starting model was trained with the encoder {identity.name}; {advice}")
     if variant and variant != _variant_of(manifest):
         raise ModelError(f"the starting model is not the variant {variant}; leave out --variant or --from")
     return Recipe(replace(manifest, format=MODEL_FORMAT), identity, _FURTHER, start)
@@ -68,33 +62,6 @@ def further(start: Path, variant: str | None, encoder: str | None) -> Recipe:
 
 def _variant_of(manifest: Manifest) -> str | None:
     return None if manifest.reads else COVERAGE if manifest.evidence else manifest.variant
-
-
-def _train_into(
-    folder: Path,
-    recipe: Recipe,
-    cases: Sequence[Case],
-    settings: Settings,
-    seed: int,
-    say: Callable[[str], None],
-) -> None:
-    device, manifest, epochs = resolve_device(settings.device), recipe.manifest, recipe.schedule.epochs
-    torch_device = device if device == "cuda" else None
-    encoder = open_identified(recipe.encoder, settings.encoder_dir, torch_device, math.inf)
-    rows = RowBuilder(manifest, encoder)
-    say(f"Encoding {len(cases):,} cases")
-    reader = shared_reader(torch_device) if manifest.reads else None
-    examples = examples_of(cases, rows, reader) if manifest.evidence else paper_examples(cases, rows)
-    say(f"Training {recipe.describe()}, on {device}")
-
-    def progress(epoch: int, loss: float) -> None:
-        if epoch == epochs or epoch % math.ceil(epochs / _PROGRESS_LINES) == 0:
-            say(f"epoch {epoch} of {epochs}: loss {loss:.4f}")
-
-    start = _calibrated(recipe.start, manifest.calibration) if recipe.start else None
-    network = fit(examples, recipe.schedule, seed, start=start, device=device, on_epoch=progress)
-    keep_copy(recipe.encoder, folder)
-    save_model(network, replace(manifest, calibration=Line()), folder)
 
 
 def _calibrated(model: Path, line: Line) -> Cnn:
@@ -117,7 +84,6 @@ def train_and_measure(
     recipe: Recipe,
     out: Path,
     settings: Settings,
-    *,
     share_aside: float,
     seed: int,
     say: Callable[[str], None],
@@ -127,22 +93,26 @@ def train_and_measure(
     by_event = {case.event for case in learnt}.isdisjoint(case.event for case in aside)
     if not by_event:
         say("No whole event can be spared, so single cases are kept aside. That flatters the new model.")
-    old = settings.replace(model=recipe.start)
+    device, manifest, epochs = resolve_device(settings.device), recipe.manifest, recipe.schedule.epochs
+    gpu = device if device == "cuda" else None
+
+    def progress(epoch: int, loss: float) -> None:
+        if epoch == epochs or epoch % math.ceil(epochs / _PROGRESS_LINES) == 0:
+            say(f"epoch {epoch} of {epochs}: loss {loss:.4f}")
+
     with staged(out, novelty_model=True) as folder:
-        new = settings.replace(model=folder)
-        _train_into(folder, recipe, learnt, settings, seed, say)
-        return {
-            "model": str(out),
-            "variant": recipe.manifest.variant,
-            "encoder": recipe.encoder.name,
-            "epochs": recipe.schedule.epochs,
-            "trained_on": len(learnt),
-            "kept_aside": len(aside),
-            "kept_aside_by_event": by_event,
-            "before": _measure(aside, old) if aside else None,
-            "after": _measure(aside, new) if aside else None,
-        }
-
-
-def _measure(cases: Sequence[Case], settings: Settings) -> dict[str, Any]:
-    return report(cases, answers_of(cases, judge_cases(cases, settings)))
+        rows = RowBuilder(manifest, open_identified(recipe.encoder, settings.encoder_dir, gpu, math.inf))
+        say(f"Encoding {len(learnt):,} cases")
+        reader = shared_reader(gpu) if manifest.reads else None
+        examples = examples_of(learnt, rows, reader) if manifest.evidence else paper_examples(learnt, rows)
+        name = _variant_of(manifest) or "rdv-se with word evidence and the cross-encoder"
+        say(f"Training {name} on {recipe.encoder.name}, {'further' if recipe.start else 'anew'}, on {device}")
+        start = _calibrated(recipe.start, manifest.calibration) if recipe.start else None
+        network = fit(examples, recipe.schedule, seed, start=start, device=device, on_epoch=progress)
+        keep_copy(recipe.encoder, folder)
+        save_model(network, replace(manifest, calibration=Line()), folder)
+        old, new = settings.replace(model=recipe.start), settings.replace(model=folder)
+        reports = {"before": report(aside, old), "after": report(aside, new)} if aside else {}
+    made = {"model": str(out), "variant": manifest.variant, "encoder": recipe.encoder.name, "epochs": epochs}
+    sizes = {"trained_on": len(learnt), "kept_aside": len(aside), "kept_aside_by_event": by_event}
+    return made | sizes | {"before": None, "after": None} | reports

@@ -9,7 +9,7 @@ from kafka.errors import KafkaError, SaslAuthenticationFailedError
 from kafka.net.transport import KafkaSSLTransport
 from pydantic import ValidationError
 
-from newsift.config.kafka import KafkaSettings, with_brokers
+from newsift.config.kafka import KafkaSettings
 from newsift.stream.kafka import clients, topics
 from newsift.stream.kafka.cluster import Cluster
 from tests.kafka.broker import PASSWORD, USERNAME
@@ -58,7 +58,7 @@ def test_once_connected_no_client_waits_on_a_broker_that_hangs(deploy, broker):
     kafka = deploy().init()
     with socket.create_server(("127.0.0.1", 0)) as silent:
         both = f"127.0.0.1:{silent.getsockname()[1]},{broker.address}"
-        cluster = Cluster(with_brokers(kafka.settings.kafka, both), kafka.admin, topics.ALL)
+        cluster = Cluster(kafka.settings.kafka.model_copy(update={"brokers": both}), kafka.admin, topics.ALL)
         for _ in range(8):
             with clients.consumer(cluster.settings) as consumer:
                 assert consumer.partitions_for_topic(cluster.name(topics.ARTICLES)) == {0, 1}

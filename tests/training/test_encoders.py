@@ -11,8 +11,7 @@ from newsift.encoder import hub
 from newsift.encoder.bilstm import BiLstm
 from newsift.encoder.hub import download
 from newsift.encoder.registry import Identity, identify, keep_copy, open_identified
-from newsift.errors import InputError, ModelError
-from newsift.training.case_files import refuse
+from newsift.errors import InputError, ModelError, refuse
 from newsift.training.paper.bilstm import pair_features, word_vectors
 from newsift.training.paper.nli_pairs import read_splits
 from tests.training.samples import call, pairs, printed, write_lines

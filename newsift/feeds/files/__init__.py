@@ -1,6 +1,130 @@
-"""Reads the files that people have: JSON Lines, JSON, CSV and saved feeds, gzipped or not."""
+"""Reads the files that people have, as streams: JSON Lines, JSON, CSV and saved feeds, gzipped or not."""
 
-from newsift.feeds.files.reader import read_articles, read_records
-from newsift.feeds.files.source import OnError, Record
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeVar
 
-__all__ = ["OnError", "Record", "read_articles", "read_records"]
+import msgspec
+
+from newsift.dates import DateOrder
+from newsift.errors import InputError, OnError, reading, refuse
+from newsift.feeds.files.csv_records import csv_rows, heading_in
+from newsift.feeds.files.json_records import json_lines, json_values
+from newsift.feeds.files.source import Found, check_readable, open_bytes, pieces
+from newsift.feeds.limits import MAX_DOCUMENT_BYTES
+from newsift.fields import article_from_fields, field_named
+from newsift.records import Article
+
+T = TypeVar("T")
+
+_LINES_BEFORE_HEADING = 30
+_WRAPPERS = ("articles", "items", "results", "data", "entries")
+_NOT_TEXT = {
+    b"PK\x03\x04": "a ZIP archive or a workbook; unpack it, or save it as CSV",
+    b"\xd0\xcf\x11\xe0": "an Office file; save it as CSV",
+    b"PAR1": "a Parquet file; export it as JSON Lines",
+    b"%PDF": "a PDF file",
+}
+
+
+def read_articles(
+    path: str | Path,
+    on_error: OnError = refuse,
+    *,
+    encoding: str | None = None,
+    date_order: DateOrder | None = None,
+    on_warning: Callable[[str], None] = lambda message: None,
+) -> Iterator[Article]:
+    """`-` is standard input. `on_error` gets each refusal, with its file and line, and the rest is read."""
+
+    def article(fields: dict[str, Any], place: str) -> Article:
+        return article_from_fields(fields, date_order, lambda warning: on_warning(f"{place}: {warning}"))
+
+    return read_records(path, article, on_error, encoding)
+
+
+def read_records(
+    path: str | Path, make: Callable[[dict[str, Any], str], T], on_error: OnError, encoding: str | None = None
+) -> Iterator[T]:
+    """What `make` makes of each JSON object, CSV row or feed item, and its place. It may refuse one."""
+    name = "stdin" if str(path) == "-" else str(path)
+    for line, found in _records(path, name, encoding):
+        with reading(place := f"{name}:{line}" if line else name, on_error):
+            if isinstance(found, InputError):
+                raise found
+            if not isinstance(found, dict):
+                raise InputError('expected a JSON object, such as {"title": ..., "text": ...}')
+            yield make(found, place)
+
+
+def _records(path: str | Path, name: str, encoding: str | None) -> Iterator[Found]:
+    """The content tells the format. The file's name only settles a doubt."""
+    faults: list[InputError] = []
+    with reading(None, faults.append), open_bytes(path) as stream:
+        start = stream.peek(4096)[:4096]
+        if kind := _NOT_TEXT.get(start[:4]):
+            raise InputError(f"this is {kind}")
+        if start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
+            yield from _saved_feed(stream.read(MAX_DOCUMENT_BYTES + 1), name)
+            return
+        suffix = Path(name.lower().removesuffix(".gz")).suffix
+        for line, found in _reader(pieces(stream, encoding), suffix):
+            yield from _unwrapped(line, found, name) if isinstance(found, dict) else [(line, found)]
+    yield from (("", fault) for fault in faults)
+
+
+def _reader(lines: Iterator[str], suffix: str) -> Iterator[Found]:
+    head: list[str] = []
+    filled, by_line = [], suffix in (".jsonl", ".ndjson")
+    for line in lines:
+        head.append(line)
+        bare = line.strip()
+        if bare.startswith(("{", "[")) and suffix not in (".csv", ".tsv"):
+            # `json_values` takes any layout, but is slower and recovers less well from a bad line.
+            whole = bare.startswith("{") and bare != "{" and (by_line or bare.endswith("}"))
+            return (json_lines if whole else json_values)(chain(head, lines))
+        if heading := heading_in(line):
+            return csv_rows(*heading, len(head), lines)
+        filled += [bare[:60]] if bare else []
+        if len(filled) > _LINES_BEFORE_HEADING or len(line) > MAX_DOCUMENT_BYTES or len(head) > 100_000:
+            break
+    if by_line or suffix == ".json" or not filled:
+        return json_lines(chain(head, lines))
+    check_readable(filled[0])
+    raise InputError(
+        f"not JSON, a feed, or a table with a column named title or text; it starts {filled[0]!r}"
+    )
+
+
+def _unwrapped(line: object, fields: dict[str, Any], name: str) -> Iterator[Found]:
+    """A JSON Feed, or a news API's `{"articles": [...]}`, stands for the records in it."""
+    inner = next((fields[key] for key in _WRAPPERS if isinstance(fields.get(key), list)), None)
+    if inner is None:
+        yield line, fields
+    elif _is_json_feed(fields):
+        yield from _saved_feed(msgspec.json.encode(fields), name)
+    elif {"title", "text"}.isdisjoint(map(field_named, fields)) and all(isinstance(x, dict) for x in inner):
+        yield from ((f"{line}, item {at}", each) for at, each in enumerate(inner, 1))
+    else:
+        yield line, fields
+
+
+def _is_json_feed(fields: dict[str, Any]) -> bool:
+    """Publishers write all sorts in `version`, so the format's other names count too."""
+    items = fields.get("items")
+    if not isinstance(items, list) or "text" in map(field_named, fields.keys() - {"description"}):
+        return False
+    names = {name for item in items if isinstance(item, dict) for name in item}
+    marks = {"version", "home_page_url", "feed_url", "content_text", "date_published"}
+    certain = "jsonfeed" in str(fields.get("version")).lower() or "content_html" in names
+    return certain or ("title" in fields and not marks.isdisjoint(names | fields.keys()))
+
+
+def _saved_feed(document: bytes, name: str) -> Iterator[Found]:
+    from newsift.feeds.news import every_article  # the parsers load slowly, and most files need none
+    from newsift.feeds.parse import parse_feed
+
+    feed = parse_feed(document)
+    yield from (("", InputError(each)) for each in feed.problems + ["the feed is cut short"] * feed.cut_short)
+    yield from (("", msgspec.structs.asdict(article)) for article in every_article(feed, name))

@@ -1,13 +1,14 @@
 """Which addresses may be connected to."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 
 from yarl import URL
 
 _NAT64 = IPv6Network("64:ff9b::/96")
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
-_LOCAL_DOMAINS = (".localhost", ".local", ".lan", ".internal", ".home.arpa")
+_LOCAL = (".localhost", ".local", ".lan", ".internal", ".home.arpa")
 
 
 def parse_address(host: str) -> IPv4Address | IPv6Address | None:
@@ -33,11 +34,14 @@ def is_public(host: str) -> bool:
     return address.is_global and not address.is_multicast and not address.packed.startswith(b"\xc0\0\0")
 
 
-def looks_private(host: str) -> bool:
-    """For a warning, with no look-up. What may be connected to is settled by `is_public` alone."""
-    if parse_address(host):
-        return not is_public(host)
-    return "." not in host or host.endswith(_LOCAL_DOMAINS)
+def refused_host(address: str, allowed: Collection[str]) -> str | None:
+    """The host of an imported address, if it looks private. For a warning: nothing is looked up."""
+    with suppress(ValueError):  # its first poll will report it
+        host = (url := URL(address)).host or ""
+        local = not is_public(host) if parse_address(host) else "." not in host or host.endswith(_LOCAL)
+        if local and not may_be_private(url, None, allowed):
+            return host
+    return None
 
 
 def is_loopback(host: str | None) -> bool:
@@ -48,11 +52,7 @@ def is_loopback(host: str | None) -> bool:
 
 def same_service(origin: URL, url: URL) -> bool:
     """The same host and port, or the usual step from HTTP up to HTTPS."""
-    if (
-        (origin.scheme, url.scheme) == ("http", "https")
-        and origin.is_default_port()
-        and url.is_default_port()
-    ):
+    if (origin.scheme, origin.port, url.scheme, url.port) == ("http", 80, "https", 443):
         return origin.host == url.host
     return (origin.scheme, origin.host, origin.port) == (url.scheme, url.host, url.port)
 

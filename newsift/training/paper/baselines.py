@@ -1,7 +1,7 @@
 """The paper's four baselines: measures on counts of stemmed words, each for a logistic regression."""
 
 from collections.abc import Callable, Sequence
-from typing import SupportsFloat
+from typing import Any, SupportsFloat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from newsift.text.analysis import Analysis
+from newsift.text.analysis import Analyser
+from newsift.training.cases import Case
+from newsift.training.fit import Example
 
 Counts = NDArray[np.float64]
 """A column for each word of one case: a vector for the target, a row for each source."""
@@ -33,9 +35,8 @@ def language_model(target: Counts, sources: Counts) -> list[float]:
     everything = target + sources.sum(0)
     prior = _PRIOR_WORDS * everything / max(everything.sum(), 1)
 
-    def smoothed(counts: Counts) -> Counts:
-        model: Counts = (counts + prior) / (counts.sum() + _PRIOR_WORDS)
-        return model
+    def smoothed(counts: Counts) -> Any:
+        return (counts + prior) / (counts.sum() + _PRIOR_WORDS)
 
     return _nearest_and_joined(sources, lambda s: smoothed(target) @ np.log(smoothed(target) / smoothed(s)))
 
@@ -54,17 +55,20 @@ BASELINES = {
 }
 
 
-def word_counts(target: Analysis, sources: Sequence[Analysis]) -> tuple[Counts, Counts]:
-    texts = [each.layout.terms for each in (target, *sources)]
-    words = np.unique(np.concatenate(texts))
-    counts = np.array([np.bincount(words.searchsorted(text), minlength=len(words)) for text in texts], float)
-    return counts[0], counts[1:]
+def baseline_examples(cases: Sequence[Case], name: str) -> list[Example]:
+    analyse, examples = Analyser(), []
+    for case in cases:
+        texts = [analyse(each).layout.terms for each in (case.article, *case.sources)]
+        words = np.unique(np.concatenate(texts))
+        counts = np.array([np.bincount(words.searchsorted(t), minlength=len(words)) for t in texts], float)
+        examples.append(Example(np.array(BASELINES[name](counts[0], counts[1:])), case.novel, case.event))
+    return examples
 
 
-def regression_logits(features: Counts, labels: Sequence[bool], unseen: Counts) -> list[float]:
-    model = make_pipeline(StandardScaler(), LogisticRegression()).fit(features, labels)
-    logits: list[float] = model.decision_function(unseen).tolist()
-    return logits
+def regression_logits(seen: list[Example], unseen: list[Example]) -> Any:
+    model = make_pipeline(StandardScaler(), LogisticRegression())
+    model.fit([each.rows for each in seen], [each.label for each in seen])
+    return model.decision_function([each.rows for each in unseen])
 
 
 def _nearest_and_joined(sources: Counts, distance: Callable[[Counts], SupportsFloat]) -> list[float]:

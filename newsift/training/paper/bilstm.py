@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from copy import deepcopy
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,23 +18,16 @@ from newsift.filter.novelty_filter import in_batches
 from newsift.text.terms import Floats, terms_of
 from newsift.training.paper.nli_pairs import LABELS, NliPair, Splits
 
+Say = Callable[[str], None]
+
 _BATCH_SIZE = 64
 _LEARNING_RATE = 2e-3
 _HIDDEN = 512
 _REPORT_EVERY = 200
-
 _COMMON_WORDS = 30_000
 """News has many words that the training pairs lack, so this many common ones are kept as well."""
 _LENGTH = 5.0
 """About that of a GloVe vector."""
-
-
-class Plan(NamedTuple):
-    width: int = 2048
-    epochs: int = 10
-    word_vectors: Path | None = None
-    seed: int = 0
-    device: str = "cpu"
 
 
 def pair_features(p: Tensor, h: Tensor) -> Tensor:
@@ -63,44 +56,45 @@ class _Classifier(nn.Module):
         return {"pairs": len(pairs), "accuracy": round(right / len(pairs), 4)}
 
 
-def train_bilstm(splits: Splits, plan: Plan, say: Callable[[str], None]) -> tuple[BiLstm, dict[str, Any]]:
-    """The encoder of the epoch that did best on the development pairs, and its figures."""
-    torch.manual_seed(plan.seed)
-    random = Random(plan.seed)
-    needed = {word for pair in splits.train for sentence in pair[:2] for word in words_of(sentence)}
-    vocabulary, vectors = word_vectors(needed, plan.word_vectors, plan.seed)
-    model = _Classifier(BiLstm(vocabulary, vectors, plan.width)).to(plan.device)
+def train_bilstm(
+    splits: Splits, out: Path, width: int, epochs: int, table: Path | None, seed: int, device: str, say: Say
+) -> dict[str, Any]:
+    """Saves the encoder of the epoch that did best on the development pairs. `table` holds word vectors."""
+    torch.manual_seed(seed)
+    random, pairs = Random(seed), splits.train
+    needed = {word for pair in pairs for sentence in pair[:2] for word in words_of(sentence)}
+    vocabulary, vectors = word_vectors(needed, table, seed)
+    model = _Classifier(BiLstm(vocabulary, vectors, width)).to(device)
     weights = [each for each in model.parameters() if each.requires_grad]
     optimiser = torch.optim.Adam(weights, _LEARNING_RATE, fused=True)
-    steps = -(-len(splits.train) // _BATCH_SIZE)
-    annealing = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps * plan.epochs)
-    say(f"Training a {plan.width}-wide BiLSTM on {len(splits.train):,} pairs, on {plan.device}")
+    steps = -(-len(pairs) // _BATCH_SIZE)
+    annealing = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps * epochs)
+    say(f"Training a {width}-wide BiLSTM on {len(pairs):,} pairs, on {device}")
     best_epoch, best_dev, best_state = 0, {"accuracy": -1.0}, {}
-    for epoch in range(1, plan.epochs + 1):
+    for epoch in range(1, epochs + 1):
         model.train()
-        for step, batch in enumerate(
-            in_batches(random.sample(splits.train, len(splits.train)), _BATCH_SIZE), 1
-        ):
+        for step, batch in enumerate(in_batches(random.sample(pairs, len(pairs)), _BATCH_SIZE), 1):
             optimiser.zero_grad()
             torch.autograd.backward(nn.functional.cross_entropy(*model(batch)))
             nn.utils.clip_grad_norm_(weights, 5)
             optimiser.step()
             annealing.step()
             if step % _REPORT_EVERY == 0:
-                say(f"epoch {epoch} of {plan.epochs}: batch {step:,} of {steps:,}")
+                say(f"epoch {epoch} of {epochs}: batch {step:,} of {steps:,}")
         dev = model.score(splits.dev)
-        say(f"epoch {epoch} of {plan.epochs}: accuracy {dev['accuracy']:.3f} on the development pairs")
+        say(f"epoch {epoch} of {epochs}: accuracy {dev['accuracy']:.3f} on the development pairs")
         if dev["accuracy"] > best_dev["accuracy"]:
             best_epoch, best_dev, best_state = epoch, dev, deepcopy(model.state_dict())
     model.load_state_dict(best_state)
-    return model.encoder, {
-        "width": plan.width,
+    model.encoder.save(out)
+    return {
+        "width": width,
         "parameters": sum(each.numel() for each in model.encoder.lstm.parameters()),
         "words": len(vocabulary),
-        "pairs": len(splits.train),
+        "pairs": len(pairs),
         "best_epoch": best_epoch,
         "dev": best_dev,
-        "test": {name: model.score(pairs) for name, pairs in splits.test.items()},
+        "test": {name: model.score(each) for name, each in splits.test.items()},
     }
 
 

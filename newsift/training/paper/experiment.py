@@ -1,72 +1,54 @@
-"""Cross-validates the models of Jo et al. (2020)."""
+"""Cross-validates the models of Jo et al. (2020). Every model meets the same folds."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
-
-import numpy as np
 
 from newsift.classifier.model import Manifest
 from newsift.classifier.rows import RowBuilder
-from newsift.encoder.protocol import Encoder
-from newsift.text.analysis import Analyser
+from newsift.config import Settings
+from newsift.encoder.device import resolve_device
+from newsift.encoder.registry import identify, open_identified
 from newsift.training.cases import Case
-from newsift.training.evaluation import Trial, intervals, measure
-from newsift.training.fit import Schedule, fit
+from newsift.training.evaluation import measure
+from newsift.training.fit import Example, Schedule, fit
 from newsift.training.novelty_model import paper_examples
-from newsift.training.paper.baselines import BASELINES, regression_logits, word_counts
-from newsift.training.splits import Fold, folds_of
-
-Learner = Callable[[Fold], list[float]]
-"""Trains on a fold's first part, and gives logits for its second."""
+from newsift.training.paper.baselines import BASELINES, baseline_examples, regression_logits
+from newsift.training.paper.tables import PUBLISHED
+from newsift.training.splits import folds_of
 
 
-class Experiment:
-    """Every model meets the same folds."""
+def cross_validate(
+    cases: Sequence[Case], models: Sequence[str], settings: Settings, say: Callable[[str], None], **plan: Any
+) -> dict[str, Any]:
+    """`plan` holds `encoder`, `epochs`, `folds` and `seed`. Each figure pools the answers of all folds."""
+    device, identity, seed = resolve_device(settings.device), identify(plan["encoder"]), plan["seed"]
+    encoder = open_identified(identity, settings.encoder_dir, device if device == "cuda" else None, math.inf)
+    schemes = {
+        "random": folds_of(cases, plan["folds"], seed, by_event=False),
+        "by_event": folds_of(cases, plan["folds"], seed, by_event=True),
+    }
 
-    def __init__(
-        self, cases: Sequence[Case], encoder: Encoder | None, epochs: int, folds: int, seed: int, device: str
-    ) -> None:
-        self._cases = cases
-        self._encoder = encoder
-        self._schedule = Schedule(epochs=epochs)
-        self._seed = seed
-        self._device = device
-        self.folds = {
-            "random": folds_of(cases, folds, seed, by_event=False),
-            "by_event": folds_of(cases, folds, seed, by_event=True),
-        }
+    def network_logits(seen: list[Example], unseen: list[Example]) -> Any:
+        return fit(seen, Schedule(plan["epochs"]), seed, device=device).logits([each.rows for each in unseen])
 
-    def run(self, model: str, say: Callable[[str], None]) -> Iterator[tuple[str, dict[str, Any]]]:
-        """For each way of folding, the figures from all its folds' answers together."""
-        learn = self._baseline(model) if model in BASELINES else self._network(model)
-        for scheme, folds in self.folds.items():
-            answers = []
-            for number, fold in enumerate(folds, 1):
-                if model not in BASELINES:
-                    say(f"{model}, {scheme.replace('_', ' ')}: fold {number} of {len(folds)}")
-                for at, logit in zip(fold[1], learn(fold), strict=True):
-                    case = self._cases[at]
-                    answers.append(Trial(case.event, case.novel, logit, logit >= 0, logit >= 0))
-            if answers:
-                scores = measure(answers)
-                interval = intervals(answers).get("macro_f1")
-                yield scheme, {"macro_f1": scores["macro_f1"], "interval": interval, "auc": scores["auc"]}
-
-    def _baseline(self, name: str) -> Learner:
-        analyse = Analyser()
-        counts = (word_counts(analyse(c.article), list(map(analyse, c.sources))) for c in self._cases)
-        features = np.array([BASELINES[name](*each) for each in counts])
-        return lambda fold: regression_logits(
-            features[fold[0]], [self._cases[at].novel for at in fold[0]], features[fold[1]]
-        )
-
-    def _network(self, variant: str) -> Learner:
-        rows = RowBuilder(Manifest(variant=variant, evidence=False), self._encoder)
-        examples = paper_examples(self._cases, rows)
-
-        def learn(fold: Fold) -> list[float]:
-            network = fit([examples[at] for at in fold[0]], self._schedule, self._seed, device=self._device)
-            logits: list[float] = network.logits([examples[at].rows for at in fold[1]]).tolist()
-            return logits
-
-        return learn
+    results: dict[str, dict[str, Any]] = {model: {"paper": PUBLISHED[model][1]} for model in models}
+    for model, result in results.items():
+        if model in BASELINES:
+            examples, learn = baseline_examples(cases, model), regression_logits
+        else:
+            rows = RowBuilder(Manifest(variant=model, evidence=False), encoder)
+            examples, learn = paper_examples(cases, rows), network_logits
+        for scheme, folds in schemes.items():
+            logits: dict[int, float] = {}
+            for number, (seen, unseen) in enumerate(folds, 1):
+                say(f"{model}, {scheme.replace('_', ' ')}: fold {number} of {len(folds)}")
+                found = learn([examples[at] for at in seen], [examples[at] for at in unseen])
+                logits.update(zip(unseen, found, strict=True))
+            if logits:
+                scores = measure([(cases[at], each, each >= 0, each >= 0) for at, each in logits.items()])
+                interval = scores["intervals"].get("macro_f1")
+                result[scheme] = {"macro_f1": scores["macro_f1"], "interval": interval, "auc": scores["auc"]}
+    sizes = {"cases": len(cases), "events": len({case.event for case in cases})}
+    counts = {scheme: len(folds) for scheme, folds in schemes.items()}
+    return sizes | plan | {"encoder": identity.name, "folds": counts, "models": results}

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from newsift.training.evaluation import with_interval
+
 PUBLISHED = {
     "lr-sd": ("LR, set difference", 0.7321),
     "lr-gd": ("LR, geometric distance", 0.6984),
@@ -34,19 +36,12 @@ def render(figures: dict[str, Any]) -> str:
     return "\n\n".join([*sections, _caption(figures)])
 
 
-def with_interval(value: float, interval: list[float] | None) -> str:
-    return f"{value:.3f}" + (" ({:.2f} to {:.2f})".format(*interval) if interval else "")
-
-
 def _row(model: str, ours: dict[str, Any]) -> list[str]:
     name, published = PUBLISHED[model]
     gain = 100 * (published - PUBLISHED["rdv-cnn"][1])
-    cells = (_cell(ours.get(scheme)) for scheme in ("random", "by_event"))
+    scores = (ours.get(scheme) for scheme in ("random", "by_event"))
+    cells = (with_interval(s["macro_f1"], s["interval"]) if s else "too few events" for s in scores)
     return [name, f"{published:.4f}", f"{gain:+.2f}" if gain > 0 else "", *cells]
-
-
-def _cell(scores: dict[str, Any] | None) -> str:
-    return with_interval(scores["macro_f1"], scores["interval"]) if scores else "too few events"
 
 
 def _grid(rows: list[list[str]]) -> str:
