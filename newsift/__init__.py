@@ -17,19 +17,10 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 __all__ = ["Article", "NewsiftError", "NoveltyFilter", "Relevance", "Settings", "Topic", "Verdict"]
 
-_HOMES = {
-    "Article": "records",
-    "NewsiftError": "errors",
-    "NoveltyFilter": "filter",
-    "Relevance": "records",
-    "Settings": "config",
-    "Topic": "relevance",
-    "Verdict": "records",
-}
-
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use, so that `newsift --help` loads no numerical library.
-    if name not in _HOMES:
-        raise AttributeError(f"module 'newsift' has no attribute {name!r}")
-    return getattr(import_module(f"newsift.{_HOMES[name]}"), name)
+    # Imported on first use, lightest module first, so that `newsift --help` loads no numerical library.
+    for home in ("errors", "records", "config", "relevance", "filter") if name in __all__ else ():
+        if found := getattr(import_module(f"newsift.{home}"), name, None):
+            return found
+    raise AttributeError(f"module 'newsift' has no attribute {name!r}")

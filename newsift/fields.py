@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext, suppress
 from functools import lru_cache
 from typing import Any
 
-from newsift.dates import AmbiguousDate, DateOrder, parse_date
+from newsift.dates import DateOrder, parse_date
 from newsift.errors import InputError
 from newsift.records import Article, is_web_address
 
 MAX_TEXT_BYTES = 1_000_000
 MAX_NESTING = 64
-
 
 # In order of preference, without case, spaces or punctuation. The first is the article's own name.
 _SPELLINGS = {
@@ -41,11 +39,7 @@ def field_named(name: str) -> str | None:
 
 
 def article_from_fields(
-    fields: Mapping[str, Any],
-    date_order: DateOrder | None = None,
-    warn: Callable[[str], None] | None = None,
-    *,
-    refuse_ambiguous: bool = True,
+    fields: Mapping[str, Any], date_order: DateOrder = "ask", warn: Callable[[str], None] | None = None
 ) -> Article:
     """Fields that an article does not have travel on, untouched, in `extra`.
 
@@ -61,10 +55,7 @@ def article_from_fields(
             if name == field:
                 del extra[name]
         elif field == "published":
-            moment = None
-            with nullcontext() if refuse_ambiguous else suppress(AmbiguousDate):
-                moment = parse_date(value, date_order)
-            if moment:
+            if moment := parse_date(value, date_order):
                 known[field] = moment
                 del extra[name]
             elif warn:
@@ -126,8 +117,6 @@ def as_article(item: object) -> Article:
     if isinstance(item, Article):
         _check_size(item.title, item.text, item.extra)
         return item
-    if isinstance(item, str):
-        return article_from_fields({"text": item})
-    if isinstance(item, Mapping):
-        return article_from_fields(item)
+    if isinstance(item, str | Mapping):
+        return article_from_fields({"text": item} if isinstance(item, str) else item)
     raise InputError(f"expected an article, not {type(item).__name__}")

@@ -15,7 +15,8 @@ def outlet_of(article: Article) -> str:
     """The same for two articles of one publisher, whichever feeds brought them. Empty if nothing tells."""
     name, url = named_source(article)
     link = "" if is_redirect(article.url) else site_of(article.url)
-    return site_of(url) or name.casefold() or link or _feed_owner(article.feed or "")
+    feed = article.feed or ""  # never its whole address, which may hold a key
+    return site_of(url) or name.casefold() or link or (site_of(feed) if "/" in feed else feed[:_LONGEST_NAME])
 
 
 def is_redirect(url: str | None) -> bool:
@@ -26,10 +27,7 @@ def is_redirect(url: str | None) -> bool:
 def named_source(article: Article) -> tuple[str, str]:
     """The name and the address in `extra["source"]`, which is either of them or an object with both."""
     given = article.extra.get("source")
-    if isinstance(given, dict):
-        parts = [given.get(key) for key in ("title", "name", "url", "href")]
-    else:
-        parts = [given]
+    parts = map(given.get, ("title", "name", "url", "href")) if isinstance(given, dict) else [given]
     texts = [part.strip() for part in parts if isinstance(part, str) and part.strip()]
     name = next((text for text in texts if "://" not in text), "")
     url = next((text for text in texts if "://" in text), "")
@@ -43,11 +41,6 @@ def site_of(url: str | None) -> str:
         return site_of_host(parts.hostname or "", parts.port)
     except ValueError:
         return ""
-
-
-def _feed_owner(feed: str) -> str:
-    """Never a feed's whole address, which may hold a key."""
-    return site_of(feed) if "/" in feed else feed[:_LONGEST_NAME]
 
 
 @lru_cache(10_000)

@@ -109,7 +109,7 @@ def list_(everything: bool, **given: Any) -> None:
     if not (feeds := feed_health(settings.feeds, settings.state_folder, unconfigured=unconfigured)):
         say("There are no feeds; add one with `newsift feeds add URL`.")
     for feed in feeds:
-        click.echo(_health(feed) if sys.stdout.isatty() else msgspec.json.encode(feed))
+        click.echo(_health(feed) if sys.stdout.isatty() else msgspec.json.encode(vars(feed)))
 
 
 def _checked(feed: FeedSettings, crawl: CrawlSettings) -> FeedSettings | None:

@@ -116,3 +116,8 @@ class CrawlSettings(Section):
         if any(re.search(r"[/@*\s]", host) or not host for host in hosts):
             raise ValueError('must list hosts, such as "bridge.lan" or "127.0.0.1:3000"')
         return [host.lower() for host in hosts]
+
+    def bounded(self, seconds: float) -> float:
+        """An interval between polls, within the limits. They give way to a start that lies outside them."""
+        shortest = min(self.min_interval_minutes, self.interval_minutes, self.max_interval_minutes)
+        return min(max(seconds, shortest * 60), max(self.max_interval_minutes, self.interval_minutes) * 60)

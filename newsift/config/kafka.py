@@ -32,10 +32,9 @@ class KafkaSettings(Section):
     @classmethod
     def _addresses(cls, written: object) -> str:
         addresses = re.split(r"\s*,\s*", ",".join(map(str, listed(written))).strip())
-        if not all(
-            found and 0 < int(found[1] or 9092) < 65536 for found in map(_ADDRESS.fullmatch, addresses)
-        ):
-            raise ValueError("must be HOST:PORT, or several joined by commas")
+        for found in map(_ADDRESS.fullmatch, addresses):
+            if not (found and 0 < int(found[1] or 9092) < 65536):
+                raise ValueError("must be HOST:PORT, or several joined by commas")
         return ",".join(addresses)
 
     @model_validator(mode="after")

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Mapping
+from contextlib import aclosing
 from typing import NamedTuple
 
 from yarl import URL
@@ -10,11 +11,11 @@ from yarl import URL
 from newsift.config.feeds import CrawlSettings, FeedSettings
 from newsift.errors import InputError
 from newsift.feeds.http.addresses import same_service
-from newsift.feeds.http.client import Client, Fetched, StatusError, parse_url
-from newsift.feeds.http.transport import Transport
+from newsift.feeds.http.client import Client, StatusError, parse_url
+from newsift.feeds.http.transport import Response, Transport
 from newsift.feeds.item import Feed
 from newsift.feeds.links import web_link
-from newsift.feeds.page_links import feed_links
+from newsift.feeds.markup import decode, html_events
 from newsift.feeds.parse import NotAFeed, parse_feed
 from newsift.feeds.worker import Compute, Worker
 
@@ -24,10 +25,13 @@ _ACCEPT = (
 )
 _USUAL_NAMES = ("feed", "rss.xml", "feed.xml", "atom.xml", "index.xml")
 _NAMES_A_FEED = re.compile(r"(?<![a-z])(rss|atom|feeds?|xml|rdf|json)(?![a-z])", re.IGNORECASE)
+_FEED_TYPE = re.compile(r"(rss|atom|rdf)\+xml|feed\+json|application/json|text/xml", re.IGNORECASE)
+_FEED_PATH = re.compile(r"((^|/)(feed|rss|atom)(/|\.xml|\.json)?|\.(rss|atom))$", re.IGNORECASE)
+_MOST_LINKS = 3
 
 
 class FetchedFeed(NamedTuple):
-    fetched: Fetched
+    response: Response
     document: Feed | None
     """None if it has not changed."""
     discovered: bool = False
@@ -41,24 +45,18 @@ def may_be_page(address: str) -> bool:
 
 
 async def fetch_feed(
-    client: Client,
-    compute: Compute,
-    feed: FeedSettings,
-    address: str,
-    conditions: Mapping[str, str],
-    *,
-    search: bool,
+    client: Client, compute: Compute, feed: FeedSettings, address: str, known: Mapping[str, str], search: bool
 ) -> FetchedFeed:
-    """With `search`, an address that turns out to be a page leads on to that page's feed."""
-    fetched = await client.get(address, feed, {"Accept": _ACCEPT, **conditions})
-    if fetched.response.status == 304:
-        if not conditions:
+    """`known` makes the request conditional. With `search`, a page leads on to that page's feed."""
+    response = await client.get(address, feed, {"Accept": _ACCEPT, **known})
+    if response.status == 304:
+        if not known:
             raise StatusError(304)
-        return FetchedFeed(fetched, None)
-    body, content_type = fetched.response.body, fetched.response.headers.get("content-type", "")
-    base = str(fetched.url.with_query(None))  # a relative link must not inherit a token
+        return FetchedFeed(response, None)
+    body, content_type = response.body, response.headers.get("content-type", "")
+    base = str(response.url.with_query(None))  # a relative link must not inherit a token
     try:
-        return FetchedFeed(fetched, await compute(parse_feed, body, base, content_type))
+        return FetchedFeed(response, await compute(parse_feed, body, base, content_type))
     except NotAFeed:
         if not (search and re.search(rb"<(html|head|body|link|a)[\s>]", body[:100_000], re.IGNORECASE)):
             raise
@@ -77,18 +75,29 @@ async def fetch_feed(
     raise NotAFeed(failure if linked else "it is a web page that names no feed")
 
 
+def feed_links(body: bytes, base: str, content_type: str) -> list[str]:
+    """The feeds that a page declares, with those of comments last; or else its links that look like feeds."""
+    declared, likely = [], []
+    for step, tag, attributes in html_events(decode(body, content_type)):
+        link, roles = attributes.get("href", ""), attributes.get("rel", "").lower().split()
+        if (step, tag) == (1, "base"):
+            base = web_link(link, base) or base
+        elif tag == "a" and _FEED_PATH.search(link):
+            likely.append(link)
+        elif tag == "link" and {"alternate", "feed"} & set(roles) and "/wp-json/" not in link:
+            declared += [link] if _FEED_TYPE.search(attributes.get("type", "")) else []
+    links = (web_link(link, base) for link in declared or likely)
+    return sorted(dict.fromkeys(filter(None, links)), key=lambda link: "comment" in link)[:_MOST_LINKS]
+
+
 async def checked(feed: FeedSettings, crawl: CrawlSettings) -> FeedSettings:
     """A feed about to be added: with its title, and its own address if the one given is its site's page."""
-    transport, worker = Transport(), Worker()
-    try:
+    async with aclosing(Transport()) as transport, aclosing(Worker()) as worker:
         client = Client(transport.send, crawl, time.time)
         found = await fetch_feed(client, worker.compute, feed, feed.url, {}, search=may_be_page(feed.url))
-    finally:
-        await transport.close()
-        await worker.close()
     changes: dict[str, object] = {"title": feed.title or (found.document.title if found.document else "")}
     if found.discovered:
-        typed, url = URL(feed.url), found.fetched.url
+        typed, url = URL(feed.url), found.response.url
         if same_service(typed, url):
             changes["url"] = str(url.with_user(typed.user).with_password(typed.password))
         else:

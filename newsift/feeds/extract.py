@@ -35,15 +35,10 @@ _LEAST_OVERLAP = 0.3
 
 
 def full_text_of(body: bytes, content_type: str, title: str, teaser: str) -> str:
-    return article_text(page_text(body, content_type), title, teaser)
-
-
-def page_text(body: bytes, content_type: str = "") -> str:
-    """Paragraphs separated by blank lines."""
     import trafilatura  # slow to import, and seldom wanted
 
-    text = trafilatura.extract(decode(body, content_type), include_comments=False) or ""
-    return "\n\n".join(filter(None, map(one_line, text.split("\n"))))
+    lines = (trafilatura.extract(decode(body, content_type), include_comments=False) or "").split("\n")
+    return article_text("\n\n".join(filter(None, map(one_line, lines))), title, teaser)
 
 
 def article_text(page: str, title: str, teaser: str) -> str:

@@ -21,65 +21,53 @@ from newsift.records import DAY, Article
 
 LONGEST_TEASER = 1500
 SECONDS_PER_POLL = 300
+_ACCEPT = {"Accept": "text/html, application/xhtml+xml"}
 _ROBOT = "newsift"
 _ROBOTS_BYTES = 512_000
 _LONGEST_CRAWL_DELAY = 30
 _RETRY_ROBOTS_SECONDS = 600
 
 
+def _expiry(origin: URL, rules: Protego | str, now: float) -> float:
+    return now + (_RETRY_ROBOTS_SECONDS if isinstance(rules, str) else DAY)
+
+
 class FullText:
     def __init__(self, client: Client, compute: Compute) -> None:
-        self._client = client
-        self._compute = compute
-        self._robots: TLRUCache[URL, Protego | str] = TLRUCache(
-            1000,
-            lambda _, rules, now: now + (_RETRY_ROBOTS_SECONDS if isinstance(rules, str) else DAY),
-            client.now,
-        )
+        self._client, self._compute = client, compute
+        self._robots: TLRUCache[URL, Protego | str] = TLRUCache(1000, _expiry, client.now)
         """By origin: its rules, or why they could not be had."""
 
     async def complete(self, articles: Sequence[Article], feed: FeedSettings) -> list[Article]:
         teasers = [each for each in reversed(articles) if each.url and len(each.text) <= LONGEST_TEASER]
-        texts: dict[str, str] = {}
-        failures = dict.fromkeys((each.id for each in teasers), "no time was left for its page")
+        texts, failures = {}, {}
         deadline = self._client.now() + SECONDS_PER_POLL
         for article in teasers:
-            if self._client.now() > deadline:
-                break
             try:
+                if self._client.now() > deadline:
+                    raise InputError("no time was left for its page")
                 texts[article.id] = await self._text(article, feed)
             except (InputError, Deferred) as error:
                 failures[article.id] = str(error)
         headlines = Counter(text for text, _ in {(texts.get(each.id), each.title) for each in teasers})
-        for article_id, text in list(texts.items()):
-            if headlines[text] > 1:
-                del texts[article_id]
-                failures[article_id] = "other headlines lead to the same text"
+        shared = (name for name, text in texts.items() if headlines[text] > 1)
+        failures |= dict.fromkeys(shared, "other headlines lead to the same text")
         return [
-            replace(each, text=texts[each.id])
-            if each.id in texts
-            else replace(each, extra=each.extra | {"full_text_error": failures[each.id]})
+            replace(each, extra=each.extra | {"full_text_error": failures[each.id]})
             if each.id in failures
-            else each
+            else replace(each, text=texts.get(each.id, each.text))
             for each in articles
         ]
 
     async def _text(self, article: Article, feed: FeedSettings) -> str:
-        accept = {"Accept": "text/html, application/xhtml+xml"}
-        response = (
-            await self._client.get(article.url or "", feed, accept, partial(self._permit, feed))
-        ).response
-        content_type = response.headers.get("content-type", "text/html")
-        if "html" not in content_type.lower():
+        response = await self._client.get(article.url or "", feed, _ACCEPT, partial(self._permit, feed))
+        kind = response.headers.get("content-type", "text/html")
+        if "html" not in kind.lower():
             raise InputError("the link is not to a web page")
-        text: str = await self._compute(
-            full_text_of, response.body, content_type, article.title, article.text
-        )
-        return text
+        return str(await self._compute(full_text_of, response.body, kind, article.title, article.text))
 
     async def _permit(self, feed: FeedSettings, url: URL) -> float:
-        rules = self._robots.get(url.origin())
-        if rules is None:
+        if (rules := self._robots.get(url.origin())) is None:
             rules = self._robots[url.origin()] = await self._read_robots(url, feed)
         if isinstance(rules, str):
             raise FetchError(f"cannot read robots.txt: {rules}")
@@ -93,7 +81,7 @@ class FullText:
     async def _read_robots(self, url: URL, feed: FeedSettings) -> Protego | str:
         """As RFC 9309 has it: a missing file allows everything, and an unreachable one nothing."""
         try:
-            body = (await self._client.get(str(url.origin() / "robots.txt"), feed, {})).response.body
+            body = (await self._client.get(str(url.origin() / "robots.txt"), feed, {})).body
         except FetchError as error:
             if not (isinstance(error, StatusError) and 400 <= error.status < 500 and not error.wait):
                 return str(error)

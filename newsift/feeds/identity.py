@@ -1,20 +1,23 @@
 """Which items of a feed have been met before. Neither the GUID nor the link is trusted alone."""
 
 import hashlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from itertools import product
+from itertools import combinations, product
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from newsift.feeds.item import Item
 from newsift.feeds.links import link_key, web_link
+from newsift.feeds.markup import paragraphs, read_html
 from newsift.feeds.record import KnownItem
 from newsift.media import media_key
 from newsift.records import stable_id
 
 _ANY_MEDIA = "*"
+_every_mark = attrgetter("guid", "link", "content", "dated", "media")
 
 
 class ItemSeen(NamedTuple):
@@ -25,10 +28,7 @@ class ItemSeen(NamedTuple):
 
 
 # Two of these marks agreeing make an edit, provided that they single out one item.
-_EDIT_MARKS = (
-    ("guid", "link"), ("guid", "title"), ("guid", "dated"), ("link", "title"), ("link", "dated"),
-    ("title", "dated"),
-)  # fmt: skip
+_EDIT_MARKS = list(combinations(("guid", "link", "title", "dated"), 2))
 
 
 def identify(
@@ -70,9 +70,8 @@ def identify(
     taken = {each.id for each in known}
     sightings = []
     for at, (item, marks) in enumerate(marked):
-        earlier = before.get(at)
-        article_id = earlier.id if earlier else _new_id(feed, marks, taken)
-        sightings.append(ItemSeen(item, replace(marks, id=article_id), earlier))
+        article_id = before[at].id if at in before else _new_id(feed, marks, taken)
+        sightings.append(ItemSeen(item, replace(marks, id=article_id), before.get(at)))
     return sightings
 
 
@@ -84,9 +83,8 @@ class _Copies:
         self._by_mark: dict[Hashable, KnownItem] = {}
 
     def add(self, marks: KnownItem) -> None:
-        self._by_mark.update(
-            dict.fromkeys(product(self._keys(marks), (marks.media or "", _ANY_MEDIA)), marks)
-        )
+        for key in product(self._keys(marks), (marks.media or "", _ANY_MEDIA)):
+            self._by_mark[key] = marks
 
     def find(self, marks: KnownItem, same_document: bool = False) -> KnownItem | None:
         for key in product(self._keys(marks), (marks.media, "") if marks.media else (_ANY_MEDIA,)):
@@ -102,8 +100,7 @@ class _Copies:
 
     @staticmethod
     def _keys(marks: KnownItem) -> list[Hashable]:
-        keys: list[Hashable] = [(marks.content, mark) for mark in (marks.guid, marks.link) if mark]
-        return keys or [marks.content]
+        return [(marks.content, mark) for mark in (marks.guid, marks.link) if mark] or [marks.content]
 
 
 def _by_marks(
@@ -114,16 +111,14 @@ def _by_marks(
         # An item with only a GUID, or only a link, has nothing else to be known by.
         return tuple(values) if (any if names == ("guid", "link") else all)(values) else None
 
-    uses = Counter(map(key, left))
-    candidates = defaultdict(list)
-    for each in known:
-        candidates[key(each)].append(each)
+    uses, owners = Counter(map(key, left)), Counter(map(key, known))
+    by_key = {key(each): each for each in known}
 
     def find(marks: KnownItem) -> KnownItem | None:
         wanted = key(marks)
-        if not (wanted and uses[wanted] == len(candidates[wanted]) == 1):
+        if not (wanted and uses[wanted] == owners[wanted] == 1):
             return None
-        found = candidates[wanted][0]
+        found = by_key[wanted]
         renamed = (found.guid or found.link) != (marks.guid or marks.link)
         another = found.dated != marks.dated or (renamed and (repeats_matter or other_media(found, marks)))
         return None if found.content == marks.content and another else found
@@ -137,19 +132,16 @@ def other_media(one: KnownItem, other: KnownItem) -> bool:
 
 def _reread(known: Sequence[KnownItem], marked: Sequence[tuple[Item, KnownItem]]) -> Sequence[KnownItem]:
     """Format 1 took an item's longest body for its text. That it is now read otherwise is no edit."""
-    if all(each.media is not None for each in known):
-        return known
+    old = {each.guid or each.link for each in known if each.media is None}
     texts = {
-        (marks.guid or marks.link, _content(item.title, text)): marks.content
+        (name, _content(item.title, text)): marks.content
         for item, marks in marked
-        for text in item.other_texts
+        if (name := marks.guid or marks.link) in old
+        for body in item.bodies
+        for text in (read_html(body).text, paragraphs(body))
     }
-    return [
-        each
-        if each.media is not None
-        else replace(each, content=texts.get((each.guid or each.link, each.content), each.content))
-        for each in known
-    ]
+    now_read = (each.media is None and texts.get((each.guid or each.link, each.content)) for each in known)
+    return [replace(each, content=text) if text else each for each, text in zip(known, now_read, strict=True)]
 
 
 def _marks(item: Item) -> KnownItem:
@@ -172,10 +164,6 @@ def _marks(item: Item) -> KnownItem:
 
 def _content(title: str, text: str) -> str:
     return _hash("content", " ".join([title, "\x1f", *text.split()]))
-
-
-def _every_mark(marks: KnownItem) -> Hashable:
-    return marks.guid, marks.link, marks.content, marks.dated, marks.media
 
 
 def _hash(kind: str, text: str) -> str:

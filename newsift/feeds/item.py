@@ -10,7 +10,6 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from newsift.dates import AmbiguousDate, parse_date
 from newsift.errors import InputError
 from newsift.feeds.limits import MAX_PARSED_ITEMS
 from newsift.feeds.links import web_link
@@ -36,8 +35,8 @@ class Item(msgspec.Struct, frozen=True):
     """Best first."""
     source: dict[str, str] = msgspec.field(default_factory=dict)
     """The `title` and `url` of the publisher that an aggregator names."""
-    other_texts: Sequence[str] = ()
-    """Readings that were passed over, such as a caption. A record in format 1 may know the item by one."""
+    bodies: Sequence[str] = ()
+    """All of them as written, since a record in format 1 may know the item by another than its text."""
     image: str = ""
     enclosure: str = ""
     """This and `image` are chosen by the `Feed`, which knows what its items have in common."""
@@ -72,26 +71,18 @@ class Feed:
 
 def _with_own_media(items: Sequence[Item], logos: Iterable[str]) -> Iterable[Item]:
     """The feed's logo, or a file that most of its items share, says nothing about any one of them."""
-    keys = [
-        {url: media_key(url) for url in (*item.pictures, *(each["url"] for each in item.enclosures)) if url}
-        for item in items
-    ]
-    distinct = {
-        (item.title, item.text, frozenset(own.values())) for item, own in zip(items, keys, strict=True)
-    }
+    offered = ((*item.pictures, *(each["url"] for each in item.enclosures)) for item in items)
+    keys = [{url: media_key(url) for url in urls if url} for urls in offered]
+    distinct = {(i.title, i.text, frozenset(own.values())) for i, own in zip(items, keys, strict=True)}
     uses = Counter(key for *_, own in distinct for key in own)
     shared = {key for key, count in uses.items() if count > max(1, len(distinct) / 2)}
     shared.update(map(media_key, logos))
     for item, own in zip(items, keys, strict=True):
         files = [each["url"] for each in item.enclosures if not _is_picture(each)]
-        pictures = [
-            *(each["url"] for each in item.enclosures if _is_picture(each)),
-            *filter(None, item.pictures),
-        ]
+        pictures = [each["url"] for each in item.enclosures if _is_picture(each)] + list(item.pictures)
         pictures = [url for url in pictures if not (item.text and _LOGO_FILE.search(url.partition("?")[0]))]
-        image, file = (
-            next((url for url in urls if own[url] not in shared), "") for urls in (pictures, files)
-        )
+        telling = {url for url, key in own.items() if key not in shared}
+        image, file = (next((url for url in urls if url in telling), "") for urls in (pictures, files))
         yield replace(item, image=image, enclosure=file, pictures=())
 
 
@@ -108,14 +99,6 @@ def enclosure(url: object, kind: object, length: object, base: str) -> dict[str,
     link, size = web_link(url, base), str(length).strip()
     known = size.isascii() and size.isdigit() and len(size) < 16
     return {"url": link, "type": one_line(kind, 100), "length": int(size) if known else 0} if link else None
-
-
-def feed_date(text: str) -> datetime | None:
-    """A publisher cannot be asked what it meant, so an ambiguous date is no date."""
-    try:
-        return parse_date(text) if text else None
-    except AmbiguousDate:
-        return None
 
 
 def objects_in(value: object) -> list[dict[str, Any]]:

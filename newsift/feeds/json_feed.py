@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from newsift.dates import parse_date
 from newsift.errors import InputError
-from newsift.feeds.item import Feed, Item, check_item_count, enclosure, feed_date, objects_in
+from newsift.feeds.item import Feed, Item, check_item_count, enclosure, objects_in
 from newsift.feeds.links import web_link
 from newsift.feeds.markup import headline, one_line, paragraphs, read_html
 
@@ -35,8 +36,8 @@ def _item(entry: dict[str, Any], base: str, language: object) -> Item:
         text=body.text or paragraphs(text("content_text") or text("summary")),
         guid="" if entry.get("id") is None else one_line(str(entry["id"])),
         link=web_link(text("url") or text("external_url"), base),
-        published=feed_date(text("date_published")),
-        updated=feed_date(text("date_modified")),
+        published=parse_date(text("date_published")),
+        updated=parse_date(text("date_modified")),
         language=one_line(text("language") or language, 35) or None,
         author=one_line(authors[0].get("name"), 300) if authors else "",
         enclosures=[each for each in attached if each],

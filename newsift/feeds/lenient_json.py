@@ -31,4 +31,4 @@ def article_from_json(line: bytes | str) -> Article:
     fields = decode_json(line)
     if not isinstance(fields, dict):
         raise InputError("an article must be a JSON object")
-    return article_from_fields(fields, refuse_ambiguous=False)
+    return article_from_fields(fields, date_order=None)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from types import SimpleNamespace
 from typing import NamedTuple
 
 from lxml import etree
@@ -11,10 +12,10 @@ from w3lib.encoding import html_to_unicode
 from newsift.errors import InputError
 from newsift.feeds.limits import MAX_DOCUMENT_BYTES, MAX_TAGS, TOO_LARGE
 
-_UNSEEN = re.compile(r"script|style|template|noscript|iframe|svg|object|video|audio|select|title")
-_BLOCKS = re.compile(
-    r"p|div|br|hr|li|d[td]|tr|h[1-6]|blockquote|pre|section|article|header|footer|aside|figure|figcaption"
-    r"|table|[uo]l|address"
+_UNSEEN = set("script style template noscript iframe svg object video audio select title".split())
+_BLOCKS = set(
+    "p div br hr li dt dd tr h1 h2 h3 h4 h5 h6 blockquote pre section article header footer aside figure"
+    " figcaption table ul ol address".split()
 )
 _DECLARATION = re.compile(rb"encoding|charset", re.IGNORECASE)
 _BREAK = "\u2029"
@@ -72,50 +73,36 @@ def read_body(written: str) -> Body:
 def read_html(html: str) -> Body:
     if "<" not in html and "&" not in html:
         return Body(paragraphs(html))
-    reader = _Text()
-    scan_html(_ESCAPED_TWICE.sub("&", html), reader)
-    text = "".join(reader.parts)
+    parts, pictures = [], []
+    hidden = in_caption = captions = 0
+    for step, name, attributes in html_events(_ESCAPED_TWICE.sub("&", html)):
+        if not step:
+            parts.append("" if hidden else name)
+            captions += len(parts[-1]) if in_caption else 0
+        elif name == "img" and step > 0 and _is_picture(attributes):
+            pictures.append(attributes.get("data-src") or attributes.get("src", ""))
+        else:
+            parts.append(_BREAK if name in _BLOCKS else " " if name in ("td", "th") else "")
+            hidden += step * (name in _UNSEEN)
+            in_caption += step * (name == "figcaption")
+    text = "".join(parts)
     # With no block in it, this is plain text that happens to hold an entity, and its blank lines count.
     text = paragraphs(text.replace("\n", " ") if _BREAK in text else text)
-    return Body(text, reader.pictures[:_MOST_PICTURES], reader.captions)
+    return Body(text, pictures[:_MOST_PICTURES], captions)
 
 
-def scan_html(html: str, target: object) -> None:
-    """Tells an lxml parser target of each tag. Building a tree could take quadratic time and memory."""
+def html_events(html: str) -> list[tuple[int, str, Mapping[str, str]]]:
+    """1 and a tag as it opens, -1 as it closes, and 0 and text. Building a tree could take quadratic time."""
+    events: list[tuple[int, str, Mapping[str, str]]] = []
+    target = SimpleNamespace(
+        start=lambda tag, attributes: events.append((1, tag, attributes)),
+        end=lambda tag: events.append((-1, tag, {})),
+        data=lambda text: events.append((0, text, {})),
+        close=lambda: None,
+    )
     parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
     etree.fromstring(b"<body>" + _CONTROLS.sub(" ", html).encode(), parser)
-
-
-class _Text:
-    def __init__(self) -> None:
-        self.parts: list[str] = []
-        self.pictures: list[str] = []
-        self.captions = self._in_caption = self._hidden = 0
-
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._edge(tag, 1)
-        if tag == "img" and _is_picture(attributes):
-            self.pictures.append(attributes.get("data-src") or attributes.get("src", ""))
-
-    def end(self, tag: str) -> None:
-        self._edge(tag, -1)
-
-    def data(self, text: str) -> None:
-        if not self._hidden:
-            self.parts.append(text)
-            self.captions += len(text) if self._in_caption else 0
-
-    def close(self) -> None:
-        pass
-
-    def _edge(self, tag: str, step: int) -> None:
-        if _BLOCKS.fullmatch(tag):
-            self.parts.append(_BREAK)
-            self._in_caption += step * (tag == "figcaption")
-        elif _UNSEEN.fullmatch(tag):
-            self._hidden += step
-        elif tag in ("td", "th"):
-            self.parts.append(" ")
+    return events
 
 
 def _is_picture(image: Mapping[str, str]) -> bool:
@@ -126,10 +113,9 @@ def _is_picture(image: Mapping[str, str]) -> bool:
 
 def headline(written: object) -> str:
     """Publishers put HTML in titles whatever the format says, but `a <b` in a title is no tag."""
-    title = one_line(written)
-    return (
-        one_line(read_html(_LONE_ANGLE.sub("&lt;", title)).text) if _MARKUP_IN_TITLE.search(title) else title
-    )
+    if _MARKUP_IN_TITLE.search(title := one_line(written)):
+        return one_line(read_html(_LONE_ANGLE.sub("&lt;", title)).text)
+    return title
 
 
 def one_line(text: object, limit: int | None = None) -> str:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from functools import partial
 
+import msgspec
 from msgspec.structs import replace
 
 from newsift.config.feeds import CrawlSettings, FeedSettings, secret_parameters, without_credentials
@@ -16,23 +17,15 @@ from newsift.records import DAY, Article
 
 FIRST_POLL_DAYS = 3
 FIRST_POLL_ITEMS = 10
-_FEW = 3
-"""More old items than this, all unseen, are an archive that has been opened up."""
+_FEW = 3  # more old items than this, all unseen, are an archive that has been opened up
 _YEAR = 365 * DAY
-_CLOCK_SLACK = DAY
-"""A date further ahead than this is wrong. Less is usually a mistaken time zone."""
+_CLOCK_SLACK = DAY  # a date further ahead than this is wrong; less is usually a mistaken time zone
 
 
-class News(NamedTuple):
-    articles: list[Article]
-    """Oldest first."""
-    skipped: int
-    known: list[KnownItem]
-    listed: int
-    """How many of `known` are in the document."""
-
-
-def news_in(document: Feed, feed: FeedSettings, crawl: CrawlSettings, record: FeedRecord, now: float) -> News:
+def news_in(
+    document: Feed, feed: FeedSettings, crawl: CrawlSettings, record: FeedRecord, now: float
+) -> tuple[list[Article], int, FeedRecord]:
+    """The articles to judge, oldest first; how many items were skipped; and a record that knows them."""
     known = record.known()
     sightings = identify(feed.name, document.items, known, repeats_matter=feed.always_deliver)
     sightings = _oldest_first(sightings, now)
@@ -67,7 +60,8 @@ def news_in(document: Feed, feed: FeedSettings, crawl: CrawlSettings, record: Fe
             skipped += 1
     present = {each.id for each in remembered}
     departed = [each for each in known if each.id not in present]
-    return News(articles, skipped, (remembered[::-1] + departed)[:MAX_ITEMS], len(remembered))
+    items = msgspec.Raw(msgspec.json.encode((remembered[::-1] + departed)[:MAX_ITEMS]))
+    return articles, skipped, replace(record, items=items, listed=len(remembered))
 
 
 def every_article(document: Feed, file_name: str) -> list[Article]:
@@ -98,18 +92,14 @@ def _recurring(sightings: Sequence[ItemSeen], departed: Sequence[KnownItem]) -> 
 
 def _late_news(sightings: Sequence[ItemSeen], stale_before: float, now: float) -> set[str]:
     """The ids of unseen items that are new for all their old dates, as when January gets last year's."""
-    old = [
-        (item, marks.id, dated)
-        for item, marks, before in sightings
-        if before is None and (dated := _credible(marks.dated, now)) and dated < stale_before
-    ]
+    unseen = ((item, marks.id, _credible(marks.dated, now)) for item, marks, met in sightings if not met)
+    old = [(item, name, dated) for item, name, dated in unseen if dated and dated < stale_before]
     slipped = {name for _, name, dated in old if stale_before <= dated + _YEAR <= now + _CLOCK_SLACK}
     if len(old) > _FEW:
         return slipped if len(slipped) == len(old) else set()
     # An old post that says it has just been updated is being announced again.
-    return slipped | {
-        name for item, name, _ in old if not (item.updated and item.updated.timestamp() >= stale_before)
-    }
+    renewed = {name for item, name, _ in old if item.updated and item.updated.timestamp() >= stale_before}
+    return slipped | ({name for _, name, _ in old} - renewed)
 
 
 def _is_news(sighting: ItemSeen, stale: bool, last_success: float, max_age: float) -> bool:
@@ -117,12 +107,10 @@ def _is_news(sighting: ItemSeen, stale: bool, last_success: float, max_age: floa
     item, marks, before = sighting
     if before is None:
         return not stale
+    retitled, touched = marks.title != before.title, item.updated or item.published
     if before.judged is None:
-        touched = item.updated or item.published
-        return not stale and (
-            marks.title != before.title or bool(touched and touched.timestamp() > last_success)
-        )
-    return not stale or marks.title != before.title or before.judged > last_success - max_age
+        return not stale and (retitled or bool(touched and touched.timestamp() > last_success))
+    return not stale or retitled or before.judged > last_success - max_age
 
 
 def _credible(dated: float | None, now: float) -> float | None:
@@ -143,20 +131,17 @@ def _article(sighting: ItemSeen, feed: str, now: float | None, secrets: list[str
     item, marks, before = sighting
     dates = [date for date in (item.published, item.updated) if date]
     dates = [date for date in dates if now is None or _credible(date.timestamp(), now)]
-    extra: dict[str, Any] = {"author": item.author} if item.author else {}
-    url, image, file = (
-        without_secrets(each, secrets) or None for each in (item.link, item.image, item.enclosure)
-    )
+    clean = partial(without_secrets, secrets=secrets)
+    url, image, file = (clean(each) or None for each in (item.link, item.image, item.enclosure))
     if not (item.title or item.text or url or image or file):
         return None
-    attached = (each | {"url": without_secrets(each["url"], secrets)} for each in item.enclosures)
-    if enclosures := [each for each in attached if each["url"]]:
-        extra["enclosures"] = enclosures
-    source = item.source | {"url": without_secrets(item.source.get("url", ""), secrets)}
-    if any(source.values()):
-        extra["source"] = {name: value for name, value in source.items() if value}
-    if now is not None and not dates:
-        extra["first_seen"] = datetime.fromtimestamp(int(now), UTC).isoformat()
+    source = item.source | {"url": clean(item.source.get("url", ""))}
+    extra = {
+        "author": item.author,
+        "enclosures": [each | {"url": link} for each in item.enclosures if (link := clean(each["url"]))],
+        "source": {name: value for name, value in source.items() if value},
+        "first_seen": now and not dates and datetime.fromtimestamp(int(now), UTC).isoformat(),
+    }
     return Article(
         id=marks.id,
         title=item.title,
@@ -167,5 +152,5 @@ def _article(sighting: ItemSeen, feed: str, now: float | None, secrets: list[str
         language=item.language,
         image=image,
         enclosure=file,
-        extra=extra,
+        extra={name: value for name, value in extra.items() if value},
     )

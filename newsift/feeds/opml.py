@@ -1,15 +1,15 @@
 """Lists of feeds, with their folders, as OPML."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from newsift.config.feeds import FeedSettings, without_credentials
 from newsift.errors import InputError, OnError, reading
 from newsift.feeds.files.source import open_bytes
 from newsift.feeds.limits import MAX_DOCUMENT_BYTES
-from newsift.feeds.markup import decode, one_line, scan_html
+from newsift.feeds.markup import decode, html_events, one_line
 
 _DEEPEST_FOLDER = 10
 _STEERS_TERMINAL = re.compile("[\x7f-\x9f\u200e\u200f\u202a-\u202e\u2066-\u2069]")
@@ -21,66 +21,50 @@ def read_opml(path: str | Path, on_error: OnError) -> list[FeedSettings]:
         text = decode(stream.read(MAX_DOCUMENT_BYTES + 1))
         if not re.search(r"<opml[\s>]", text, re.IGNORECASE):
             raise InputError("it is not an OPML file")
-    # Read as HTML, which forgives the bare ampersands of many exports and knows no DTD.
-    body, outlines = re.search(r"<body[\s>]", text, re.IGNORECASE), _Outlines()
-    scan_html(text[body.start() if body else 0 :], outlines)
     feeds: dict[str, FeedSettings] = {}
-    for number, (url, title, folder) in enumerate(outlines.found, 1):
+    number = 0
+    for number, (url, title, folder) in enumerate(_outlines(text), 1):
         try:
             feed = FeedSettings(url=url, title="" if title == url else title, folder=folder, imported=True)
             feeds.setdefault(feed.url, feed)
         except ValueError:
             on_error(InputError(f"{path}: feed {number} has no http:// or https:// address"))
-    if not re.search(r"</(body|opml)\s*>", text, re.IGNORECASE) and outlines.found:
+    if not re.search(r"</(body|opml)\s*>", text, re.IGNORECASE) and number:
         on_error(InputError(f"{path}: the list is cut short"))
     return list(feeds.values())
 
 
-class _Outlines:
-    def __init__(self) -> None:
-        self.found: list[tuple[str, str, str]] = []
-        """Each feed's address, title and folder."""
-        self._open: list[str] = []
-
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if tag != "outline":
-            return
-        title = one_line(attributes.get("text") or attributes.get("title"), 300)
-        url = attributes.get("xmlurl", "").strip()
-        if url:
-            # A flat list may name the folder in `category`, as "/World/Ports,/Other".
-            names = self._open[:_DEEPEST_FOLDER] or attributes.get("category", "").split(",")[0].split("/")
-            self.found.append((url, title, "/".join(filter(None, map(one_line, names)))))
-        self._open.append("" if url else title)
-
-    def end(self, tag: str) -> None:
-        if tag == "outline":
-            self._open.pop()
-
-    def close(self) -> None:
-        pass
+def _outlines(text: str) -> Iterator[tuple[str, str, str]]:
+    """Each feed's address, title and folder. Read as HTML, which forgives a bare & and knows no DTD."""
+    body, folders = re.search(r"<body[\s>]", text, re.IGNORECASE), list[str]()
+    for step, tag, attributes in html_events(text[body.start() if body else 0 :]):
+        if (step, tag) == (-1, "outline"):
+            folders.pop()
+        elif (step, tag) == (1, "outline"):
+            title = one_line(attributes.get("text") or attributes.get("title"), 300)
+            if url := attributes.get("xmlurl", "").strip():
+                # A flat list may name the folder in `category`, as "/World/Ports,/Other".
+                names = folders[:_DEEPEST_FOLDER] or attributes.get("category", "").split(",")[0].split("/")
+                yield url, title, "/".join(filter(None, map(one_line, names)))
+            folders.append("" if url else title)
 
 
 def write_opml(feeds: Iterable[FeedSettings], *, with_credentials: bool = False) -> str:
     """Without credentials, a feed with an alias is left out: its whole address may be the secret."""
-    root = ElementTree.Element("opml", version="2.0")
-    ElementTree.SubElement(ElementTree.SubElement(root, "head"), "title").text = "newsift feeds"
-    folders: dict[tuple[str, ...], ElementTree.Element] = {(): ElementTree.SubElement(root, "body")}
+    root = Element("opml", version="2.0")
+    SubElement(SubElement(root, "head"), "title").text = "newsift feeds"
+    folders: dict[tuple[str, ...], Element] = {(): SubElement(root, "body")}
     for feed in feeds:
         if feed.alias and not with_credentials:
             continue
         path = tuple(filter(None, one_line(feed.folder).split("/")))
         for depth, name in enumerate(path, 1):
             if path[:depth] not in folders:
-                folders[path[:depth]] = ElementTree.SubElement(
-                    folders[path[: depth - 1]], "outline", text=name
-                )
+                folders[path[:depth]] = SubElement(folders[path[: depth - 1]], "outline", text=name)
         url = feed.url if with_credentials else without_credentials(feed.url)
         title = one_line(feed.title) or url
-        ElementTree.SubElement(folders[path], "outline", type="rss", text=title, title=title, xmlUrl=url)
-    ElementTree.indent(root)
+        SubElement(folders[path], "outline", type="rss", text=title, title=title, xmlUrl=url)
+    indent(root)
     # As references, they mean the same to a reader of XML and nothing to a terminal.
-    text = _STEERS_TERMINAL.sub(
-        lambda found: f"&#{ord(found[0])};", ElementTree.tostring(root, encoding="unicode")
-    )
+    text = _STEERS_TERMINAL.sub(lambda found: f"&#{ord(found[0])};", tostring(root, encoding="unicode"))
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'

@@ -3,16 +3,18 @@
 import re
 from datetime import UTC, datetime
 from io import BytesIO
+from itertools import chain
 from typing import Any
 
 import feedparser
 
+from newsift.dates import parse_date
 from newsift.errors import InputError
-from newsift.feeds.item import Feed, Item, check_item_count, enclosure, feed_date, objects_in
+from newsift.feeds.item import Feed, Item, check_item_count, enclosure, objects_in
 from newsift.feeds.json_feed import json_feed
 from newsift.feeds.lenient_json import decode_json
 from newsift.feeds.links import web_link
-from newsift.feeds.markup import Body, decode, headline, one_line, paragraphs, read_body, read_html
+from newsift.feeds.markup import Body, decode, headline, one_line, paragraphs, read_body
 from newsift.feeds.retag import ASIDE, retagged
 
 _ROOT = re.compile(
@@ -34,9 +36,7 @@ def parse_feed(body: bytes, base: str = "", content_type: str = "") -> Feed:
     root = next((found for found in _ROOT.finditer(text) if found[1]), None)
     kind = root[1].lower() if root else ""
     if kind == "opml":
-        raise InputError(
-            "it is an OPML list of feeds; give it to `newsift run --opml` or `newsift feeds import`"
-        )
+        raise InputError("it is an OPML list; give it to `newsift run --opml` or `newsift feeds import`")
     if root is None or kind not in ("rss", "feed", "rdf"):
         raise NotAFeed("it is not an RSS, Atom or JSON feed" if text else "it is empty")
     check_item_count(len(re.findall(r"<(?:\w{1,20}:)?(?:item|entry)[\s/>]", text, re.IGNORECASE)))
@@ -72,14 +72,14 @@ def _parsed(document: str, base: str) -> Any:
 
 
 def _item(entry: dict[str, Any], base: str, language: str) -> Item:
-    contents = [each for each in objects_in(entry.get("content")) if each.get("language") != ASIDE]
-    asides = [each for each in objects_in(entry.get("content")) if each.get("language") == ASIDE]
+    bodies = objects_in(entry.get("content"))
+    contents = [each for each in bodies if each.get("language") != ASIDE]
+    asides = [each for each in bodies if each.get("language") == ASIDE]
     summaries = objects_in(entry.get("summary_detail"))
     # What is in force at its body or its title: `xml:base` and `xml:lang` are inherited.
     scope = next(iter(contents + summaries + objects_in(entry.get("title_detail"))), {})
     base = web_link(scope.get("base"), base) or base
-    read = [[_body(each) for each in bodies] for bodies in (contents, summaries, asides)]
-    text = _own_text(*read)
+    read = [list(map(_body, each)) for each in (contents, summaries, asides)]
     media = objects_in(entry.get("media_content"))[:100]
     links = [each for each in objects_in(entry.get("links"))[:100] if each.get("rel") == "enclosure"]
     playable = [each for each in media if each.get("type", "").startswith(("audio/", "video/"))]
@@ -87,41 +87,31 @@ def _item(entry: dict[str, Any], base: str, language: str) -> Item:
         enclosure(each.get("href") or each.get("url"), each.get("type"), each.get("length"), base)
         for each in links or playable[:1]
     )
-    pictures = [
-        each.get("url")
-        for each in media
-        if (each.get("medium") or each.get("type") or "image").startswith("image")
-    ]
-    pictures += [*_logos(entry), *(url for bodies in read for body in bodies for url in body.pictures)]
+    stills = [m for m in media if (m.get("medium") or m.get("type") or "image").startswith("image")]
+    shown = [url for body in chain(*read) for url in body.pictures]
     source = next(iter(objects_in(entry.get("source"))), {})
-    named = {
-        "title": headline(source.get("title"))[:300],
-        "url": web_link(source.get("href") or source.get("link"), base),
-    }
+    source_url = web_link(source.get("href") or source.get("link"), base)
+    link = web_link(entry.get("feedburner_origlink") or entry.get("link"), base)
     return Item(
         title=headline(entry.get("title")),
-        text=text,
+        text=_own_text(*read),
         guid=one_line(entry.get("permalink") or entry.get("opaque_id") or entry.get("id")),
-        link=web_link(entry.get("feedburner_origlink") or entry.get("link"), base)
-        or web_link(entry.get("permalink")),
+        link=link or web_link(entry.get("permalink")),
         published=_date(entry, "published") or _date(entry, "created"),
         updated=_date(entry, "updated"),
         language=one_line(entry.get("language") or scope.get("language"), 35) or language or None,
         author=one_line(entry.get("byline_name") or entry.get("byline"), 300),
         enclosures=[each for each in attached if each],
-        pictures=[web_link(url, base) for url in pictures],
-        source={name: value for name, value in named.items() if value},
-        other_texts=list(_readings(contents + summaries + asides, read) - {text}),
+        pictures=[web_link(url, base) for url in (*(m.get("url") for m in stills), *_logos(entry), *shown)],
+        source={"title": headline(source.get("title"))[:300], "url": source_url},
+        bodies=[str(each.get("value")) for each in bodies + summaries],
     )
 
 
 def _logos(element: dict[str, Any]) -> list[object]:
     images = objects_in(element.get("media_thumbnail")) + objects_in(element.get("image"))
-    return [
-        *(each.get("url") or each.get("href") for each in images[:10]),
-        element.get("logo"),
-        element.get("icon"),
-    ]
+    addresses = (each.get("url") or each.get("href") for each in images[:10])
+    return [*addresses, element.get("logo"), element.get("icon")]
 
 
 def _body(detail: dict[str, Any]) -> Body:
@@ -131,30 +121,18 @@ def _body(detail: dict[str, Any]) -> Body:
     return read_body(value) if "html" in kind or _MISLABELLED_HTML.search(value) else Body(paragraphs(value))
 
 
-def _own_text(contents: list[Body], summaries: list[Body], asides: list[Body]) -> str:
+def _own_text(*read: list[Body]) -> str:
     """The content, else the summary, and a caption or blurb only where there is nothing else."""
 
     def length(body: Body) -> int:
         return len(body.text) - body.captions
 
-    content, summary, aside = (
-        max(each, key=length, default=Body("")) for each in (contents, summaries, asides)
-    )
+    content, summary, aside = (max(each, key=length, default=Body("")) for each in read)
     if length(content) >= length(summary) or not summary.text:
         return content.text or summary.text or aside.text
     if length(content) <= 0 or content.text.rstrip(".… ") in summary.text:
         return summary.text
     return f"{content.text}\n\n{summary.text}"  # either may be the one that holds the news
-
-
-def _readings(details: list[dict[str, Any]], read: list[list[Body]]) -> set[str]:
-    """Each body as it was read here, and as plain text or HTML where that could differ."""
-    bodies = [body for each in read for body in each]
-    texts = {body.text for body in bodies}
-    for detail, body in zip(details, bodies, strict=True):
-        if "<" in body.text or detail.get("language") == ASIDE:
-            texts |= {read_html(str(detail.get("value"))).text, paragraphs(str(detail.get("value")))}
-    return texts
 
 
 def _date(entry: dict[str, Any], name: str) -> datetime | None:
@@ -165,7 +143,7 @@ def _date(entry: dict[str, Any], name: str) -> datetime | None:
     standard = re.fullmatch(r"\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d:\d\d (GMT|[+-]\d{4})", written)
     if fields and standard and 1000 < fields[0] < 9999:
         return datetime(*fields[:5], min(fields[5], 59), tzinfo=UTC)  # type: ignore[misc]
-    return feed_date(written)
+    return parse_date(written)
 
 
 def _ttl(channel: dict[str, Any]) -> float:

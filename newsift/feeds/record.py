@@ -1,14 +1,20 @@
-"""What is kept about one feed between polls: its position, its items' identities and its health."""
+"""What is kept about one feed between polls: its items' identities, its health, and when it is due."""
+
+from random import Random
 
 import msgspec
 from msgspec.structs import replace
 
+from newsift.back_off import back_off
+from newsift.config.feeds import CrawlSettings, FeedSettings
 from newsift.errors import StateError
 from newsift.feeds.limits import MAX_ITEMS
+from newsift.records import DAY
 
 RECORD_FORMAT = 2
 POSITION_PREFIX = "feed/"
 _CLOCK_SLACK_SECONDS = 600
+_JITTER = 0.1
 
 
 class KnownItem(msgspec.Struct, frozen=True, array_like=True):
@@ -64,26 +70,25 @@ class FeedRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def status(self) -> str:
-        """`new`, `ok`, `failing` or `gone`."""
-        if self.gone:
-            return "gone"
-        return "failing" if self.failures else "ok" if self.last_success else "new"
+        return "gone" if self.gone else "failing" if self.failures else "ok" if self.last_success else "new"
+
+    def due(self, feed: FeedSettings, crawl: CrawlSettings) -> float:
+        if self.last_poll is None:
+            return self.not_before
+        adaptive = max(crawl.bounded(self.interval), self.hint, min(self.ttl, DAY))
+        wait = feed.interval_minutes * 60 if feed.interval_minutes else adaptive
+        if self.failures:
+            wait = back_off(self.failures, min(wait, crawl.min_interval_minutes * 60), DAY)
+        jitter = 1 + _JITTER * Random(f"{feed.name} {self.last_poll}").random()
+        return max(self.last_poll + (DAY if self.gone else wait) * jitter, self.not_before)
 
     def as_of(self, now: float) -> "FeedRecord":
         """Due at once if it was written by a clock that ran ahead, whose waits would never end."""
         if self.last_poll is None or self.last_poll <= now + _CLOCK_SLACK_SECONDS:
             return self
-        return replace(
-            self,
-            last_poll=None,
-            last_success=self.last_success and min(self.last_success, now),
-            last_new_item=self.last_new_item and min(self.last_new_item, now),
-            last_error_at=self.last_error_at and min(self.last_error_at, now),
-            discovered_at=min(self.discovered_at, now),
-            next_poll=0,
-            not_before=0,
-            site_paused_until=0,
-        )
+        moments = ("last_success", "last_new_item", "last_error_at", "discovered_at")
+        ahead = {name: now for name in moments if (getattr(self, name) or 0) > now}
+        return replace(self, **ahead, last_poll=None, next_poll=0, not_before=0, site_paused_until=0)
 
     def known(self) -> list[KnownItem]:
         return msgspec.json.decode(self.items, type=list[KnownItem])
@@ -94,15 +99,10 @@ class FeedRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     @classmethod
     def from_bytes(cls, stored: bytes | None) -> "FeedRecord":
         """None gives the record of a feed never polled."""
-        if stored is None:
-            return cls(v=RECORD_FORMAT)
         try:
-            found = msgspec.json.decode(stored, type=_Versioned).v
-            if found > RECORD_FORMAT:
-                raise StateError(
-                    f"a feed's record has format {found}, from a later newsift than this ({RECORD_FORMAT})"
-                )
-            record = msgspec.json.decode(stored, type=cls)
+            if stored and (found := msgspec.json.decode(stored, type=_Versioned).v) > RECORD_FORMAT:
+                raise StateError(f"a feed's record has format {found}, from a later newsift than this")
+            record = msgspec.json.decode(stored, type=cls) if stored else cls(v=RECORD_FORMAT)
         except msgspec.DecodeError as error:
             raise StateError(f"a feed's record is damaged: {error}") from error
         # Format 1 put a feed that was gone off for a month.

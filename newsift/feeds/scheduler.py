@@ -1,8 +1,8 @@
-"""Keeps every feed polled when it is due, each in a task of its own."""
+"""Keeps every feed polled when it is due, each in a task of its own, and gathers the results."""
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from newsift.config.feeds import CrawlSettings, FeedSettings
@@ -11,110 +11,124 @@ from newsift.feeds.http.pacing import Deferred, paced_site
 from newsift.feeds.http.transport import FetchError
 from newsift.feeds.poll import Poll, Poller
 from newsift.feeds.record import FeedRecord
-from newsift.feeds.schedule import next_poll
 from newsift.feeds.worker import Compute
 
 _POLLS_PER_SITE = 8  # a slow request gives up its turn, so several can be open
 _LONGEST_SLEEP_SECONDS = 300  # timers stand still while a laptop sleeps; the clock does not
+_LINGER_SECONDS = 5  # for polls under way, so that the first to publish a story is judged first
+_FULL_ARTICLES, _FULL_CHARACTERS = 2000, 20_000_000
 
 
 class Subscription:
+    task: asyncio.Task[None]
+
     def __init__(self, feed: FeedSettings, record: FeedRecord) -> None:
-        self.feed = feed
-        self.record = record
-        self.changed = asyncio.Event()
-        self.asked_for = False
-        """A reader wants it polled now. Only its server's own demand for a pause comes first."""
-
-
-Deliver = Callable[[Subscription, Poll], Awaitable[None]]
-"""May wait, to slow the crawl down."""
+        self.feed, self.record = feed, record
+        self.changed, self.asked_for = asyncio.Event(), False
 
 
 class Scheduler:
     """With `once`, each feed is polled one time, at once, unless its server has asked for a pause."""
 
-    def __init__(self, client: Client, compute: Compute, deliver: Deliver, *, once: bool = False) -> None:
-        self._client = client
-        self._poller = Poller(client, compute)
-        self._deliver = deliver
-        self._once = once
-        self._tasks: dict[Subscription, asyncio.Task[None]] = {}
+    def __init__(self, client: Client, compute: Compute, *, once: bool = False) -> None:
+        self._client, self._poller, self._once = client, Poller(client, compute), once
         self._per_site: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_POLLS_PER_SITE))
-        self.polling = 0
-        """How many polls are under way, or waiting for their turn."""
+        self._under_way = self._characters = self.backlog = 0
+        self.subscriptions: dict[str, Subscription] = {}
+        self.ready: list[Poll] = []
 
-    def follow(self, wanted: Mapping[Subscription, FeedSettings], crawl: CrawlSettings) -> None:
-        self._client.configure(crawl)
-        for subscription in self._tasks.keys() - wanted.keys():
-            self._tasks.pop(subscription).cancel()
-        for subscription, feed in wanted.items():
-            subscription.feed, subscription.record = feed, subscription.record.as_of(self._client.now())
+    @property
+    def full(self) -> bool:
+        return self.backlog >= _FULL_ARTICLES or self._characters >= _FULL_CHARACTERS
+
+    def follow(
+        self, feeds: Sequence[FeedSettings], records: Mapping[str, FeedRecord], crawl: CrawlSettings | None
+    ) -> None:
+        """`records` are those of the feeds not yet followed."""
+        self._client.crawl = crawl or self._client.crawl
+        earlier, self.subscriptions = self.subscriptions, {}
+        for feed in (feed for feed in feeds if feed.name not in self.subscriptions):
+            subscription = earlier.pop(feed.name, None) or self._subscribe(feed, records[feed.name])
+            subscription.feed, self.subscriptions[feed.name] = feed, subscription
             subscription.changed.set()
-            if subscription not in self._tasks:
-                with suppress(FetchError):
-                    address = parse_url(subscription.record.moved_to or feed.url)
-                    self._client.pacer.pause(address, subscription.record.site_paused_until)
-                self._tasks[subscription] = asyncio.create_task(self._keep_polling(subscription))
+        for dropped in earlier.values():
+            dropped.task.cancel()
+        self.ready = [poll for poll in self.ready if poll.feed not in earlier]
 
-    def raise_failure(self) -> None:
-        for task in list(self._tasks.values()):
-            if task.done():
-                task.result()
+    def poll_now(self, name: str) -> None:
+        """Only its server's own demand for a pause comes first."""
+        if subscription := self.subscriptions.get(name):
+            subscription.asked_for = True
+            subscription.changed.set()
 
-    async def stop(self) -> None:
-        tasks, self._tasks = list(self._tasks.values()), {}
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+    async def collect(self, timeout: float) -> tuple[list[Poll], bool]:
+        """The finished polls, and whether they are the last."""
+        tasks = [each.task for each in self.subscriptions.values()]
+        await _until(lambda: self.ready or (self._once and all(task.done() for task in tasks)), timeout)
+        await _until(lambda: not self.ready or self.full or not self._under_way, _LINGER_SECONDS)
+        ended = [task.result() for task in tasks if task.done()]  # raises a task's failure
+        ready, self.ready, self.backlog, self._characters = self.ready, [], 0, 0
+        return ready, self._once and len(ended) == len(tasks)
+
+    async def aclose(self) -> None:
+        cancelled = [each.task for each in self.subscriptions.values() if each.task.cancel()]
+        await asyncio.gather(*cancelled, return_exceptions=True)
+
+    def _subscribe(self, feed: FeedSettings, record: FeedRecord) -> Subscription:
+        subscription = Subscription(feed, record := record.as_of(self._client.now()))
+        with suppress(FetchError):
+            self._client.pacer.pause(parse_url(record.moved_to or feed.url), record.site_paused_until)
+        follow = self._poll if self._once else self._keep_polling
+        subscription.task = asyncio.create_task(follow(subscription))
+        return subscription
 
     async def _keep_polling(self, subscription: Subscription) -> None:
-        if self._once:
-            await self._poll(subscription)
-            return
-        polled_with: tuple[FeedSettings, CrawlSettings] | None = None
+        polled_with = None
         while True:
             subscription.changed.clear()
-            subscription.record = subscription.record.as_of(self._client.now())
-            feed, record = subscription.feed, subscription.record
-            crawl = self._client.crawl
+            record = subscription.record = subscription.record.as_of(self._client.now())
+            settings = subscription.feed, self._client.crawl
             # Whoever changes a setting or restarts wants to see at once whether that mended a failing feed.
-            mended = record.failures and (feed, crawl) != polled_with
-            due = record.not_before if mended or subscription.asked_for else next_poll(record, feed, crawl)
+            at_once = subscription.asked_for or (record.failures and settings != polled_with)
+            due = record.not_before if at_once else record.due(*settings)
             if (wait := due - self._client.now()) > 1e-3:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(min(wait, _LONGEST_SLEEP_SECONDS)):
                         await subscription.changed.wait()
             else:
-                polled_with, subscription.asked_for = (feed, crawl), False
+                polled_with, subscription.asked_for = settings, False
                 await self._poll(subscription)
 
     async def _poll(self, subscription: Subscription) -> None:
-        feed, record = subscription.feed, subscription.record
+        feed, record, site = subscription.feed, subscription.record, ""
         if record.not_before > self._client.now() + 1e-3:
-            await self._deliver(subscription, Poll(feed.name, record, error=record.last_error, waiting=True))
-            return
-        site = ""
+            return self.ready.append(Poll(feed.name, record, error=record.last_error, waiting=True))
         with suppress(FetchError):
             site = paced_site(parse_url(record.moved_to or feed.url))
         async with self._per_site[site]:
-            while True:
-                try:
-                    await self._try(subscription)
-                    return
-                except Deferred as deferred:
-                    if self._once:
-                        await self._deliver(
-                            subscription, Poll(feed.name, record, error=str(deferred), waiting=True)
-                        )
-                        return
-                    await asyncio.sleep(min(deferred.until - self._client.now(), _LONGEST_SLEEP_SECONDS))
+            while deferred := await self._try(subscription):
+                if self._once:
+                    return self.ready.append(Poll(feed.name, record, error=str(deferred), waiting=True))
+                await asyncio.sleep(min(deferred.until - self._client.now(), _LONGEST_SLEEP_SECONDS))
 
-    async def _try(self, subscription: Subscription) -> None:
-        self.polling += 1
+    async def _try(self, subscription: Subscription) -> Deferred | None:
+        self._under_way += 1
         try:
             poll = await self._poller.poll(subscription.feed, subscription.record)
-            subscription.record = poll.record
-            await self._deliver(subscription, poll)
+            await _until(lambda: not self.full, None)
+        except Deferred as deferred:
+            return deferred
         finally:
-            self.polling -= 1
+            self._under_way -= 1
+        subscription.record = poll.record
+        self.ready.append(poll)
+        self.backlog += len(poll.articles)
+        self._characters += sum(len(article.text) for article in poll.articles)
+        return None
+
+
+async def _until(condition: Callable[[], object], seconds: float | None) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            while not condition():
+                await asyncio.sleep(0.02)

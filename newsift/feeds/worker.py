@@ -26,8 +26,7 @@ class Worker:
         self._seconds = seconds
         self._idle: list[Child] = []
         self._waiting = ThreadPoolExecutor(_MOST_CHILDREN)
-        self._turn = asyncio.Lock()
-        self._room = asyncio.Semaphore(_MOST_CHILDREN)
+        self._turn, self._room = asyncio.Lock(), asyncio.Semaphore(_MOST_CHILDREN)
         self.backlog = 0
         """Bytes waiting to be parsed."""
 
@@ -45,7 +44,7 @@ class Worker:
             raise result
         return result
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         while self._idle:
             self._idle.pop().close()
 

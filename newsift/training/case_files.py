@@ -6,7 +6,7 @@ from typing import Any
 
 from newsift.errors import InputError, OnError, reading, refuse
 from newsift.feeds.files import read_records
-from newsift.fields import article_from_fields
+from newsift.fields import as_article
 from newsift.records import Article, stable_id
 from newsift.store.database import FILE_NAME
 from newsift.training import tap_dlnd
@@ -84,4 +84,4 @@ def _article(value: object, role: str) -> Article:
     if not isinstance(value, str | dict):
         raise InputError(f"{role} must be text or an object with a `text`, not {type(value).__name__}")
     with reading(role):
-        return article_from_fields({"text": value} if isinstance(value, str) else value)
+        return as_article(value)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from aiohttp import web
 
 from newsift.errors import StateError
-from newsift.feeds.health import FeedHealth, health_of
+from newsift.feeds.health import FeedHealth
 from newsift.feeds.record import position_name
 from newsift.store.mutes import read_mutes
 from newsift.store.positions import Positions
@@ -116,7 +116,7 @@ def _feed_rows(visit: Visit) -> list[tuple[str, FeedHealth]]:
     """Each feed's title and health, worst first."""
     stored = Positions(visit.database).get
     feeds = (
-        health_of(each.name, each, stored(position_name(each.name)), None) for each in visit.settings.feeds
+        FeedHealth(each.name, each, stored(position_name(each.name)), None) for each in visit.settings.feeds
     )
     rows = [(health.title or display.host(health.feed) or health.feed, health) for health in feeds]
     return sorted(rows, key=lambda row: (_WORST_FIRST.index(row[1].status), row[0].casefold()))

@@ -16,7 +16,7 @@ from newsift.feeds.http.client import Client
 from newsift.feeds.http.transport import Response, Transport
 from newsift.feeds.poll import Poller
 from newsift.feeds.record import FeedRecord
-from newsift.feeds.scheduler import Scheduler, Subscription
+from newsift.feeds.scheduler import Scheduler
 
 HOUR, DAY = 3600, 86_400
 NOW = float(int(time.time()))
@@ -110,7 +110,7 @@ def poll(url, record=None, crawl=None, **feed):
             stored = FeedRecord.from_bytes(record and record.to_bytes())
             return await Poller(client, inline).poll(FeedSettings(url=url, **feed), stored)
         finally:
-            await transport.close()
+            await transport.aclose()
 
     return asyncio.run(run())
 
@@ -145,18 +145,15 @@ def simulate(urls, answer, seconds, records=None, crawl=None, start=NOW, **feed)
         sent.append((now() - start, request))
         return await answer(request, now())
 
-    async def deliver(subscription, result):
-        polls.append(result)
-
     async def run():
-        settings = CrawlSettings(**crawl or {})
-        scheduler = Scheduler(Client(send, settings, now), inline, deliver)
+        scheduler = Scheduler(Client(send, CrawlSettings(**crawl or {}), now), inline)
         feeds = [FeedSettings(url=url, **feed) for url in urls]
         stored = {each.name: FeedRecord.from_bytes((records or {}).get(each.name)) for each in feeds}
-        scheduler.follow({Subscription(each, stored[each.name]): each for each in feeds}, settings)
+        scheduler.follow(feeds, stored, None)
         await asyncio.sleep(seconds)
-        scheduler.raise_failure()
-        await scheduler.stop()
+        polls.extend(scheduler.ready)
+        assert not any(each.task.done() for each in scheduler.subscriptions.values())
+        await scheduler.aclose()
 
     try:
         loop.run_until_complete(run())

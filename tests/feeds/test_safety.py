@@ -94,7 +94,7 @@ def test_a_slow_document_does_not_hold_up_the_next():
         assert (await worker.compute(len, b"abc"), slow.done()) == (3, False)
         slow.cancel()
         await asyncio.gather(slow, return_exceptions=True)
-        await worker.close()
+        await worker.aclose()
 
     asyncio.run(run())
 
@@ -141,7 +141,7 @@ def test_a_parser_that_spins_swells_or_dies_costs_only_its_document():
         with pytest.raises(InputError, match="MemoryError"):
             await worker.compute(bytes, 3 << 30)
         assert await worker.compute(len, b"abc") == 3
-        await worker.close()
+        await worker.aclose()
         with pytest.raises(InputError, match="to parse"):
             await Worker(seconds=0.2).compute(time.sleep, 60)
 

@@ -33,13 +33,13 @@ def read_articles(
     on_error: OnError = refuse,
     *,
     encoding: str | None = None,
-    date_order: DateOrder | None = None,
+    date_order: DateOrder = None,
     on_warning: Callable[[str], None] = lambda message: None,
 ) -> Iterator[Article]:
     """`-` is standard input. `on_error` gets each refusal, with its file and line, and the rest is read."""
 
     def article(fields: dict[str, Any], place: str) -> Article:
-        return article_from_fields(fields, date_order, lambda warning: on_warning(f"{place}: {warning}"))
+        return article_from_fields(fields, date_order or "ask", lambda text: on_warning(f"{place}: {text}"))
 
     return read_records(path, article, on_error, encoding)
 
@@ -91,10 +91,8 @@ def _reader(lines: Iterator[str], suffix: str) -> Iterator[Found]:
             break
     if by_line or suffix == ".json" or not filled:
         return json_lines(chain(head, lines))
-    check_readable(filled[0])
-    raise InputError(
-        f"not JSON, a feed, or a table with a column named title or text; it starts {filled[0]!r}"
-    )
+    start = check_readable(filled[0])
+    raise InputError(f"not JSON, a feed, or a table with a column named title or text; it starts {start!r}")
 
 
 def _unwrapped(line: object, fields: dict[str, Any], name: str) -> Iterator[Found]:

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from queue import Empty, Queue
+from queue import Queue
 
 from newsift.records import Article
 
@@ -24,20 +24,12 @@ def prompt_batches(articles: Iterable[Article], size: int) -> Iterator[list[Arti
 
     threading.Thread(target=read, daemon=True).start()
     while True:
-        batch: list[Article] = []
-        latest = arrived.get()
-        deadline = time.monotonic() + _LINGER_SECONDS
-        while isinstance(latest, Article):
-            batch.append(latest)
-            if len(batch) == size:
-                break
-            try:
-                latest = arrived.get(timeout=max(0, deadline - time.monotonic()))
-            except Empty:
-                break
-        if batch:
+        taken = [arrived.get()]
+        time.sleep(_LINGER_SECONDS if arrived.qsize() < size else 0)
+        taken += [arrived.get() for _ in range(min(arrived.qsize(), size - 1))]
+        if batch := [each for each in taken if isinstance(each, Article)]:
             yield batch
-        if isinstance(latest, Exception):
-            raise latest
-        if latest is None:
+        if isinstance(taken[-1], Exception):
+            raise taken[-1]
+        if taken[-1] is None:
             return

@@ -2,9 +2,9 @@
 
 from base64 import b64encode
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from http.client import responses
 from importlib.metadata import version
-from typing import NamedTuple
 from urllib.parse import quote, urljoin, urlsplit
 
 from aiohttp import CookieJar
@@ -19,8 +19,7 @@ from newsift.feeds.http.transport import FetchError, Request, Response
 USER_AGENT = f"newsift/{version('newsift')} (feed reader)"
 MAX_REDIRECTS = 8
 _LEFT_AS_WRITTEN = "%/?:@!$&'()*+,;=[]"
-_REDIRECTS = {301: True, 308: True, 302: False, 303: False, 307: False}
-"""Whether each is permanent."""
+_PERMANENT = {301: True, 308: True, 302: False, 303: False, 307: False}
 
 Send = Callable[[Request], Awaitable[Response]]
 Permit = Callable[[URL], Awaitable[float]]
@@ -34,34 +33,20 @@ class StatusError(FetchError):
         self.status, self.wait, self.site_paused = status, wait, site_paused
 
 
-class Fetched(NamedTuple):
-    response: Response
-    url: URL
-    moved_to: URL | None
-    """Where the permanent redirects at the start of the chain led."""
-
-
 class Client:
     def __init__(self, send: Send, crawl: CrawlSettings, now: Callable[[], float]) -> None:
-        self._send = send
-        self.now = now
-        self.crawl = crawl
-        self.pacer = Pacer(crawl.concurrency, crawl.host_delay_seconds, now)
-
-    def configure(self, crawl: CrawlSettings) -> None:
-        self.crawl = crawl
-        self.pacer.configure(crawl.concurrency, crawl.host_delay_seconds)
+        self._send, self.crawl, self.now, self.pacer = send, crawl, now, Pacer(now)
 
     async def get(
         self, address: str, feed: FeedSettings, headers: Mapping[str, str], permit: Permit | None = None
-    ) -> Fetched:
+    ) -> Response:
         """A 2xx or 304 answer; raises `FetchError` or `Deferred` for all else."""
         url, moved_to, permanent = parse_url(address), None, True
         seconds = self.crawl.timeout_seconds  # time spent waiting for a turn does not count
         # Some sites redirect to set a cookie, and back. It is kept no longer, so it can track no one.
         jar = CookieJar(unsafe=True, quote_cookie=False)
         for _ in range(MAX_REDIRECTS + 1):
-            async with self.pacer.turn(url, await permit(url) if permit else 0):
+            async with self.pacer.turn(url, self.crawl, await permit(url) if permit else 0):
                 started = self.now()
                 response = await self._send(self._request(url, feed, headers, jar, seconds))
                 seconds -= self.now() - started
@@ -69,44 +54,36 @@ class Client:
                     raise StatusError(response.status, wait, self.pacer.refused(url, wait))
                 self.pacer.served(url)
             if 200 <= response.status < 300 or response.status == 304:
-                return Fetched(response, url, moved_to)
-            if response.status not in _REDIRECTS or "location" not in response.headers:
+                return response._replace(url=url, moved_to=moved_to)
+            if response.status not in _PERMANENT or "location" not in response.headers:
                 raise StatusError(response.status)
             jar.update_cookies(response.cookies or {}, url)
             url = parse_url(response.headers["location"], url)
-            permanent = permanent and _REDIRECTS[response.status]
+            permanent = permanent and _PERMANENT[response.status]
             moved_to = url if permanent else moved_to
         raise FetchError(f"more than {MAX_REDIRECTS} redirects")
 
     def _request(
-        self, url: URL, feed: FeedSettings, extra: Mapping[str, str], jar: CookieJar, seconds: float
+        self, url: URL, feed: FeedSettings, extra: Mapping[str, str], jar: CookieJar, left: float
     ) -> Request:
         crawl, own = self.crawl, URL(feed.url)
         headers = {"User-Agent": crawl.user_agent or USER_AGENT, **extra}
         at_home = same_service(own, url)
         if at_home and (own.user or own.password):
-            headers["Authorization"] = (
-                "Basic " + b64encode(f"{own.user or ''}:{own.password or ''}".encode()).decode()
-            )
+            login = f"{own.user or ''}:{own.password or ''}"
+            headers["Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
         for name, value in feed.headers.items():
             if at_home or name.title() == "User-Agent":
                 headers[name.title()] = value.get_secret_value()
         if cookies := [f"{name}={each.coded_value}" for name, each in jar.filter_cookies(url).items()]:
             headers["Cookie"] = "; ".join(filter(None, [headers.get("Cookie"), *cookies]))
-        proxy = feed.proxy or crawl.proxy
-        return Request(
-            url,
-            headers,
-            may_be_private(url, None if feed.imported else own, crawl.allow_private),
-            proxy.get_secret_value() if proxy else None,
-            crawl.connect_timeout_seconds,
-            seconds,
-        )
+        private = may_be_private(url, None if feed.imported else own, crawl.allow_private)
+        return Request(url, headers, private, feed.proxy or crawl.proxy, crawl.connect_timeout_seconds, left)
 
 
 def parse_url(address: str, base: URL | None = None) -> URL:
     """Without its password: credentials are added for each request, and only for their own host."""
-    try:
+    with suppress(ValueError):
         address = urljoin(str(base), address) if base else address
         url, parts = URL(address), urlsplit(address)
         if url.scheme in ("http", "https") and url.host and url.port:
@@ -114,6 +91,4 @@ def parse_url(address: str, base: URL | None = None) -> URL:
             path, query = (quote(part, _LEFT_AS_WRITTEN, errors="surrogateescape") for part in parts[2:4])
             path = url.raw_path if "/." in path else path
             return URL(f"{url.origin()}{path or '/'}{'?' * bool(query)}{query}", encoded=True)
-    except ValueError:
-        pass
     raise FetchError("refused an address that is not a valid http:// or https:// one")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from newsift.feeds.item import feed_date
+from newsift.dates import parse_date
 from newsift.records import DAY
 
 _UNSTATED_RETRY_SECONDS = 900
@@ -30,6 +30,6 @@ def fresh_for(headers: Mapping[str, str], now: float) -> float:
 
 def _until(date: str, headers: Mapping[str, str], now: float) -> float | None:
     """By the server's clock where it gives one, since ours may differ."""
-    moment = feed_date(date)
-    sent = moment and feed_date(headers.get("date", ""))
+    moment = parse_date(date)
+    sent = moment and parse_date(headers.get("date", ""))
     return moment.timestamp() - (sent.timestamp() if sent else now) if moment else None

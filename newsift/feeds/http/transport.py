@@ -6,12 +6,14 @@ import os
 import socket
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from http.cookies import SimpleCookie
 from typing import Any, NamedTuple
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
+from pydantic import SecretStr
 from yarl import URL
 
 from newsift.errors import InputError
@@ -29,7 +31,7 @@ class Request(NamedTuple):
     url: URL
     headers: Mapping[str, str]
     may_be_private: bool
-    proxy: str | None
+    proxy: SecretStr | None
     connect_seconds: float
     seconds: float
 
@@ -37,19 +39,20 @@ class Request(NamedTuple):
 class Response(NamedTuple):
     status: int
     headers: Mapping[str, str]
-    """Names in lower case."""
     body: bytes = b""
     cookies: SimpleCookie | None = None
+    url: URL = URL()
+    moved_to: URL | None = None
+    """Where the permanent redirects at the start of a chain led. The `Client` sets this, and `url`."""
 
 
 class Transport:
     def __init__(self, resolver: AbstractResolver | None = None) -> None:
         self._resolver = resolver or aiohttp.ThreadedResolver()
         # Two pools, so that a connection opened for a trusted address is never reused for another.
-        self._trusting = self._session(None)
-        self._guarded = self._session(_public_socket)
+        self._trusting, self._guarded = self._session(None), self._session(_public_socket)
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._trusting.close()
         await self._guarded.close()
 
@@ -77,28 +80,14 @@ class Transport:
             raise FetchError(f"no usable answer from {host} ({type(error).__name__})") from error
 
     async def _send(self, request: Request) -> Response:
-        proxy = request.proxy or _proxy_from_environment(request.url)
+        proxy = request.proxy.get_secret_value() if request.proxy else _proxy_from_environment(request.url)
         if proxy and not request.may_be_private:
             await self._check_by_name(request.url)
         session = self._trusting if proxy or request.may_be_private else self._guarded
-        async with session.get(
-            request.url,
-            headers=request.headers,
-            proxy=proxy,
-            allow_redirects=False,
-            timeout=aiohttp.ClientTimeout(sock_connect=request.connect_seconds),
-        ) as response:
-            body = bytearray()
-            if 200 <= response.status < 300:
-                size = response.content_length or 0
-                while max(size, len(body)) <= MAX_DOCUMENT_BYTES:
-                    if not (chunk := await response.content.read(1 << 16)):
-                        break
-                    body += chunk
-                else:
-                    raise FetchError(f"the answer is {TOO_LARGE}")
-            headers = {name.lower(): value for name, value in response.headers.items()}
-            return Response(response.status, headers, bytes(body), response.cookies)
+        get = partial(session.get, request.url, headers=request.headers, proxy=proxy, allow_redirects=False)
+        async with get(timeout=aiohttp.ClientTimeout(sock_connect=request.connect_seconds)) as answer:
+            body = await _bounded_body(answer) if 200 <= answer.status < 300 else b""
+            return Response(answer.status, answer.headers, body, answer.cookies)
 
     async def _check_by_name(self, url: URL) -> None:
         """The proxy makes the connection, so all that can be checked is what the name means here."""
@@ -115,9 +104,17 @@ class Transport:
         connector = aiohttp.TCPConnector(
             limit=0, resolver=self._resolver, socket_factory=socket_factory, keepalive_timeout=2
         )
-        return aiohttp.ClientSession(
-            connector=connector, cookie_jar=aiohttp.DummyCookieJar(), max_field_size=65_536
-        )
+        no_cookies = aiohttp.DummyCookieJar()
+        return aiohttp.ClientSession(connector=connector, cookie_jar=no_cookies, max_field_size=65_536)
+
+
+async def _bounded_body(answer: aiohttp.ClientResponse) -> bytes:
+    body = bytearray()
+    while max(answer.content_length or 0, len(body)) <= MAX_DOCUMENT_BYTES:
+        if not (chunk := await answer.content.read(1 << 16)):
+            return bytes(body)
+        body += chunk
+    raise FetchError(f"the answer is {TOO_LARGE}")
 
 
 def _public_socket(found: Any) -> socket.socket:
@@ -129,19 +126,15 @@ def _public_socket(found: Any) -> socket.socket:
 
 
 def _refusal(url: URL) -> FetchError:
-    return FetchError(
-        f"refused to connect to {url.host}, a private address that came from outside;"
-        f' to allow it, add "{url.host}" to the setting crawl.allow_private'
-    )
+    advice = f'to allow it, add "{url.host}" to the setting crawl.allow_private'
+    return FetchError(f"refused to connect to {url.host}, a private address that came from outside; {advice}")
 
 
 def _cause(error: OSError) -> str:
-    if isinstance(error, socket.gaierror) or not error.errno:
-        return "its name was not found" if isinstance(error, socket.gaierror) else "it cannot be reached"
-    return os.strerror(error.errno).lower()
+    if isinstance(error, socket.gaierror):
+        return "its name was not found"
+    return os.strerror(error.errno).lower() if error.errno else "it cannot be reached"
 
 
 def _proxy_from_environment(url: URL) -> str | None:
-    if is_loopback(url.host) or proxy_bypass(url.host or ""):
-        return None
-    return getproxies().get(url.scheme)
+    return None if is_loopback(url.host) or proxy_bypass(url.host or "") else getproxies().get(url.scheme)
