@@ -86,13 +86,14 @@ def _reader(lines: Iterator[str], suffix: str) -> Iterator[Found]:
             return (json_lines if whole else json_values)(chain(head, lines))
         if heading := heading_in(line):
             return csv_rows(*heading, len(head), lines)
-        filled += [bare[:60]] if bare else []
+        filled += [len(head)] if bare else []
         if len(filled) > _LINES_BEFORE_HEADING or len(line) > MAX_DOCUMENT_BYTES or len(head) > 100_000:
             break
     if by_line or suffix == ".json" or not filled:
         return json_lines(chain(head, lines))
-    start = check_readable(filled[0])
-    raise InputError(f"not JSON, a feed, or a table with a column named title or text; it starts {start!r}")
+    start = check_readable(head[filled[0] - 1].strip()[:60])
+    cause = f"not JSON, a feed, or a table with a column named title or text; it starts {start!r}"
+    return iter([(filled[0], InputError(cause))])
 
 
 def _unwrapped(line: object, fields: dict[str, Any], name: str) -> Iterator[Found]:
