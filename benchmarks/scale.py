@@ -111,7 +111,7 @@ def _standing(moment: float, article: Article) -> float:
 def _stale_share(novelty_filter: NoveltyFilter) -> float:
     """A folder kept from before a change to the text analysis would flatter the speed."""
     rows = novelty_filter.database.sql.execute("SELECT seq, outline FROM outlines LIMIT 200").fetchall()
-    articles = (novelty_filter.memory.by_seq(seq).delivered.article for seq, _ in rows)
+    articles = (novelty_filter.memory.by_seq(seq).article for seq, _ in rows)
     fresh = (outline_of(novelty_filter.analyse(article)) for article in articles)
     return np.mean([outline != again for (_, outline), again in zip(rows, fresh, strict=True)])
 

@@ -50,7 +50,7 @@ def measure_recall(novelty_filter: NoveltyFilter, stream: Stream, articles: Sequ
         return events.get(article_id.removesuffix("/headline")) or stream.story(number_of(article_id))
 
     def story_at(seq: int) -> object:
-        return story(novelty_filter.memory.by_seq(seq).delivered.article.id)
+        return story(novelty_filter.memory.by_seq(seq).article.id)
 
     with suppress(_Undo), novelty_filter.memory.transaction():
         novelty_filter.apply(Delivered(DEFAULT_CHANNEL, each.id, each, each.id, now) for each in earlier)
@@ -66,8 +66,8 @@ def measure_recall(novelty_filter: NoveltyFilter, stream: Stream, articles: Sequ
             for verdict in novelty_filter.judge(group):
                 wanted = next(exact)
                 if verdict.kind != "duplicate":
-                    by_verdict = novelty_filter.memory.by_verdict
-                    found = [(each.similarity, by_verdict(each.verdict).seq) for each in verdict.sources]
+                    seq_of = novelty_filter.memory.seq_of
+                    found = [(each.similarity, seq_of(each.verdict)) for each in verdict.sources]
                     tally.add(wanted, found, story(verdict.article.id))
             lines.append(f"{name}: {tally}")
         raise _Undo

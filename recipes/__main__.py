@@ -13,7 +13,7 @@ import click
 from newsift.classifier.model import MANIFEST, MODELS, WEIGHTS
 from newsift.encoder import reader
 from newsift.encoder.pairs import token_ids
-from recipes import furniture, gist_vectors, gloss, judge, reader_pairs, static_vectors, stories
+from recipes import furniture, gist_vectors, glance, gloss, judge, reader_pairs, static_vectors, stories
 from recipes.reader_export import export
 from recipes.reader_fit import fine_tune
 from recipes.reader_start import starting_point
@@ -53,6 +53,7 @@ _STEPS = {
     "gloss": gloss.build,
     "reader": _reader,
     "judge": _judge,
+    "glance": lambda data, work: glance.build(data),
     "stories": lambda data, work: stories.build(data),
 }
 

@@ -58,3 +58,4 @@ class Judgement(NamedTuple):
     """The source that comes nearest to having told it."""
     new_sentences: Sequence[str] = ()
     changes: Sequence[FactChange] = ()
+    at_a_glance: bool = False

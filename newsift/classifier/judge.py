@@ -10,12 +10,13 @@ from newsift.classifier.alignment import Alignment
 from newsift.classifier.comparison import Comparison, Judgement, Report
 from newsift.classifier.explanation import MOST_SHOWN, changes_in, may_replace_a_fact, new_sentences_in
 from newsift.classifier.failures import FailureLog
+from newsift.classifier.glance import plain_novelty
 from newsift.classifier.model import MODELS
 from newsift.classifier.reading import Reading, can_read, read
 from newsift.classifier.scorer import Scorer
 from newsift.config import Settings
 from newsift.encoder.device import gpu_failures_named
-from newsift.encoder.pending import Pending, Steps, results
+from newsift.encoder.pending import Pending, Steps
 from newsift.encoder.reader import shared_reader
 from newsift.errors import DeviceError
 from newsift.records import Article, FactChange
@@ -23,6 +24,7 @@ from newsift.text.analysis import Analyser
 from newsift.text.language import has_word_data
 
 _NO_EVIDENCE = "the articles like it are its publisher's other items, other occasions or in another language"
+_REPORTS_KEPT = 2048
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +35,9 @@ class Judge:
         torch_device = device if on_torch or device == "cuda" else None
         self._reader = shared_reader(torch_device)
         self._analyse = analyse
+        self.reports: dict[int, Report] = {}
         self._early_exits = settings.early_exits
+        self._glances = settings.early_exits and not settings.model
         self._chosen = self._reading = Scorer(
             settings.model or MODELS, settings.encoder_dir, torch_device, self._reader
         )
@@ -48,19 +52,25 @@ class Judge:
         self._failures = FailureLog(log, "A model failed, so doubtful articles are delivered")
 
     def report(self, article: Article) -> Report:
-        return Report.of(article, self._analyse)
+        """Every stage asks for those of the same few articles, so they are kept by identity for a while."""
+        if (found := self.reports.get(id(article))) is None:
+            if len(self.reports) >= _REPORTS_KEPT:
+                self.reports.clear()
+            found = self.reports[id(article)] = Report.of(article, self._analyse)
+        return found
 
     def prepare(self, comparisons: Sequence[Comparison]) -> list[Pending[Judgement]]:
         """Begins to judge, and returns without waiting for the cross-encoder. Only a failed GPU raises."""
-        return [Pending(self._failing_safely(each)) for each in comparisons]
+        return [Pending(self._failing_safely(self._judge(each))) for each in comparisons]
 
-    def judge(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
-        return results(self.prepare(comparisons))
+    def explained(self, judgement: Judgement, comparison: Comparison) -> Judgement:
+        """For an article that was delivered at a glance, which does not tell what is new in it."""
+        return Pending(self._failing_safely(self._explained(judgement, comparison, None, Reading()))).result()
 
-    def _failing_safely(self, comparison: Comparison) -> Steps[Judgement]:
+    def _failing_safely(self, steps: Steps[Judgement]) -> Steps[Judgement]:
         try:
             with gpu_failures_named(self._device):
-                return (yield from self._judge(comparison))
+                return (yield from steps)
         except DeviceError:
             raise
         except Exception as error:  # whatever went wrong, the article must not be lost
@@ -73,6 +83,9 @@ class Judge:
             return (
                 yield from self._explained(Judgement(1.0, True, _NO_EVIDENCE), comparison, None, Reading())
             )
+        may_skip = self._glances and not policy.same_item_elsewhere(target, sources)
+        if may_skip and (plain := plain_novelty(target, evidence, threshold)):
+            return Judgement(plain, True, at_a_glance=True)
         alignment = Alignment(target, evidence)
         sure_from = max(self._reading.manifest.sure_from, threshold) if self._early_exits else math.inf
         novelty, reading = yield from self._reading.score(alignment, sure_from)

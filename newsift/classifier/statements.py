@@ -5,11 +5,10 @@ from functools import cached_property
 from operator import attrgetter
 
 from newsift.classifier.furniture import furniture_odds
-from newsift.text.analysis import Analysis
+from newsift.text.analysis import Analysis, once_per_text
 from newsift.text.figures import Figure, figures_in
-from newsift.text.negations import negations_in
 from newsift.text.terms import term_of, total_weight
-from newsift.text.words import split_words
+from newsift.text.words import negations_in, split_words
 
 _as_written = attrgetter("value", "identifier", "kind", "hedge")
 
@@ -71,23 +70,19 @@ class Statement:
         return frozenset(filter(None, [term_of(word, self.language) for word in words]))
 
 
+@once_per_text
 def statements_of(analysis: Analysis) -> list[Statement]:
-    if (found := analysis.derived.get("statements")) is None:
-        terms, bounds = analysis.layout.terms.tolist(), analysis.layout.bounds.tolist()
-        found = analysis.derived["statements"] = [
-            Statement(text, terms[bounds[at] : bounds[at + 1]], analysis.language)
-            for at, text in enumerate(analysis.sentences)
-        ]
-    statements: list[Statement] = found
-    return statements
+    terms, bounds = analysis.layout.terms.tolist(), analysis.layout.bounds.tolist()
+    return [
+        Statement(text, terms[bounds[at] : bounds[at + 1]], analysis.language)
+        for at, text in enumerate(analysis.sentences)
+    ]
 
 
+@once_per_text
 def terms_in(analysis: Analysis) -> frozenset[int]:
     """Of all its sentences."""
-    if (found := analysis.derived.get("terms")) is None:
-        found = analysis.derived["terms"] = frozenset(analysis.layout.terms.tolist())
-    terms: frozenset[int] = found
-    return terms
+    return frozenset(analysis.layout.terms.tolist())
 
 
 def unmatched(figures: Iterable[Figure], known: Iterable[Figure]) -> list[Figure]:

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 import regex
 from numpy.typing import NDArray
-from wordfreq.transliterate import transliterate
 
 from newsift.encoder.gist import LENGTH, gist_of
 from newsift.index.recent import Recent
@@ -80,6 +79,8 @@ def _skeleton(word: str) -> str:
     """The same for Trump and Трамп, or Macedonia and Makedonija."""
     if word.isdigit():
         return word
+    from wordfreq.transliterate import transliterate  # slow to import
+
     latin = transliterate("sr-Latn", word.lower())  # type: ignore[arg-type]
     consonants = _NO_CONSONANT.sub("", unicodedata.normalize("NFD", latin).translate(_ALIKE))
     return consonants[:3] if len(consonants) > 1 else ""

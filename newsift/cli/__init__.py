@@ -1,5 +1,6 @@
 """The `newsift` command. The modules here only wire things up, and each is loaded when it is called."""
 
+import atexit
 import errno
 import gc
 import os
@@ -43,6 +44,8 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name == "filter":
+            import_module("newsift.text.language").load_detector_meanwhile()  # beside the other imports
         if cmd_name in _COMMANDS:
             import_module(f"newsift.cli.{_COMMANDS[cmd_name][0]}")
         return super().get_command(ctx, cmd_name)
@@ -79,4 +82,6 @@ def _failure(message: str, status: int = 1) -> click.ClickException:
 def main() -> None:
     """Pass on only the news that tells you something new."""
     # The caches hold millions of small objects and no cycles; collecting as often as usual costs a tenth.
-    gc.set_threshold(50_000, 20, 20)
+    gc.set_threshold(400_000, 20, 20)
+    atexit.register(gc.freeze)  # spares the last collections
+    sys.setswitchinterval(0.0005)  # a thread that has read a pair would otherwise wait 5 ms for its next

@@ -46,15 +46,6 @@ class Pending(Generic[Result]):
         return self._results[0]
 
 
-def results(pending: Sequence[Pending[Result]]) -> list[Result]:
-    """All go on in step, which makes the batches large."""
-    waiting = pending
-    while waiting := [each for each in waiting if not each.done()]:
-        for each in waiting:
-            each.wait()
-    return [each.result() for each in pending]
-
-
 class Batcher(Generic[Question, Result]):
     """Collects questions until one answer is waited for. An `eager` one answers each at once."""
 

@@ -44,6 +44,4 @@ class StaticVectors:
         return found
 
 
-@cache
-def static_vectors() -> StaticVectors:
-    return StaticVectors()
+static_vectors = cache(StaticVectors)

@@ -6,12 +6,11 @@ fills a cache: the procedure asks with the real sources, so a wrong forecast cos
 
 import os
 from collections import defaultdict, deque
-from collections.abc import Callable, Container, Sequence
-from hashlib import blake2b
+from collections.abc import Callable, Container, Hashable, Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-import msgspec
+from msgspec.structs import astuple
 
 from newsift.classifier.comparison import Comparison, Judgement, Source
 from newsift.classifier.judge import Judge
@@ -37,14 +36,19 @@ class Question(NamedTuple):
         ]
         return Comparison(judge.report(self.article), sources, self.threshold)
 
-    def key(self) -> bytes:
+    def key(self) -> Hashable:
         """Equal for equal comparisons."""
-        sources = [(match.delivered.article, match.similarity) for match in self.matches]
-        return blake2b(msgspec.json.encode((self.article, sources, self._ranks(), self.threshold))).digest()
+        sources = [(_identity(match.delivered.article), match.similarity) for match in self.matches]
+        return _identity(self.article), *sources, *self._ranks(), self.threshold
 
     def _ranks(self) -> list[int]:
         seqs = sorted(match.seq for match in self.matches)
         return [seqs.index(match.seq) for match in self.matches]
+
+
+def _identity(article: Article) -> Hashable:
+    """Its last field is `extra`, of which the judge reads only the source."""
+    return astuple(article)[:-1], str(article.extra.get("source"))
 
 
 class Pace(NamedTuple):
@@ -68,7 +72,7 @@ class Lookahead:
     def __init__(self, judge: Judge, pace: Pace) -> None:
         self._judge = judge
         self._pace = pace
-        self._started: dict[bytes, Pending[Judgement]] = {}
+        self._started: dict[Hashable, Pending[Judgement]] = {}
         self._unforeseen: dict[int, Ask] = {}
         self._assumed: set[int] = set()
         self._ready: list[int] = []

@@ -162,6 +162,7 @@ class NoveltyFilter:
         """Channel by channel, while the models look ahead into the next."""
         order = sorted(range(len(arrivals)), key=lambda at: arrivals[at].channel)
         batch = [arrivals[at] for at in order]
+        self._judge.reports.clear()
         lookahead = Lookahead(self._judge, pace_on(self.device))
         parts = self.settings, self.memory, self._judge, self._storyteller, lookahead, batch
         channels = groupby(range(len(batch)), key=lambda at: batch[at].channel)

@@ -65,7 +65,7 @@ def judged(
     analysis: Analysis, matches: Sequence[Match], judgement: Judgement, placement: Placement
 ) -> Outcome:
     """The judgement's teller is numbered among the matches, in their order of delivery."""
-    novelty, deliver, why, teller, new_sentences, changes = judgement
+    novelty, deliver, why, teller, new_sentences, changes, _ = judgement
     found = Outcome(
         "new", novelty, "", None, list(map(_source, matches)), matches=matches, placement=placement
     )
@@ -93,6 +93,5 @@ def judged(
 
 def _source(match: Match) -> Source:
     article = match.delivered.article
-    return Source(
-        article.id, article.title, article.url, min(match.similarity, 1.0), match.delivered.verdict_id
-    )
+    similarity = min(round(match.similarity, 3), 1.0)
+    return Source(article.id, article.title, article.url, similarity, match.delivered.verdict_id)

@@ -113,7 +113,10 @@ class Procedure:
         )
         if not matches or self._mode is Mode.REMEMBER:
             return outcome.unrelated(analysis, placement)
-        return outcome.judged(analysis, matches, self._lookahead.judgement(at, question), placement)
+        judgement = self._lookahead.judgement(at, question)
+        if judgement.at_a_glance and placement.story:  # only an update shows what is new in it
+            judgement = self._judge.explained(judgement, question.comparison(self._judge))
+        return outcome.judged(analysis, matches, judgement, placement)
 
     def _verdict(self, arrival: Arrival, verdict_id: str, found: Outcome) -> Verdict:
         """News is delivered, and so is whatever a feed's or the channel's settings ask for."""

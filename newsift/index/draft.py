@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
+from functools import cache, partial
 from itertools import islice
 
 import numpy as np
 
 from newsift.index.memory import Memory
 from newsift.index.outline import Outline, outline_of
-from newsift.index.sources import OWN_REVISIONS, Candidate, Match, plausible, sources_among, worth_comparing
+from newsift.index.sources import OWN_REVISIONS, Candidate, Match, plausible, sources_among
 from newsift.index.story_draft import StoryDraft
 from newsift.records import Arrival
 from newsift.store.changes import IDENTITY_LIFETIME, Change, Delivered, Fingerprint, Forgotten, Revision
@@ -38,7 +39,7 @@ class Draft:
         self._outlines: dict[int, Outline] = {}
         self._candidates: dict[int, list[Candidate]] = defaultdict(list)
         self._with_id: dict[str, list[int]] = defaultdict(list)
-        self._similarities: dict[tuple[int, ...], list[float]] = {}
+        self._stored_revisions = cache(partial(memory.revisions_delivered, channel, OWN_REVISIONS))
 
     def revision(self, article_id: str, now: float) -> Revision | None:
         if staged := self._revisions.get(article_id):
@@ -52,8 +53,8 @@ class Draft:
 
     def delivery(self, verdict_id: str) -> Delivered | None:
         """Even if it has left the window."""
-        stored = self._memory.by_verdict(verdict_id)
-        return stored.delivered if stored else self._by_verdict.get(verdict_id)
+        seq = self._memory.seq_of(verdict_id)
+        return self._memory.by_seq(seq) if seq else self._by_verdict.get(verdict_id)
 
     def counts(self, delivered: Delivered, now: float) -> bool:
         return delivered.arrived >= now - self._window and delivered.verdict_id not in self._forgotten
@@ -77,30 +78,22 @@ class Draft:
 
     def sources(self, at: int, assumed: Container[int] = ()) -> list[Match]:
         """The closest delivered articles in the window, in order. `assumed` places count as delivered."""
-        article, now = self._arrivals[at].article, self._arrivals[at].arrived
         self._search(at)
-        found: dict[int, Delivered] = {}
 
-        def counts(seq: int) -> bool:
-            delivered = self._delivery_at(seq, assumed)
-            if delivered is None or not self.counts(delivered, now):
-                return False
-            found[seq] = delivered
-            return True
+        def delivery(seq: int) -> Delivered | None:
+            found = self._delivery_at(seq, assumed)
+            return found if found and self.counts(found, self._arrivals[at].arrived) else None
 
-        own = list(filter(counts, self._own_revisions(at, assumed)))
-        seqs = list(dict.fromkeys(own + worth_comparing(self._candidates[at], counts)))
-        if (key := (at, *seqs)) not in self._similarities:
-            bags = [self._memory.analyse(found[seq].article).bag for seq in seqs]
-            self._similarities[key] = self._memory.analyse(article).bag.cosines(bags)
-        matches = [
-            Match(each, seq, found[seq]) for each, seq in zip(self._similarities[key], seqs, strict=True)
-        ]
-        return sources_among(matches[: len(own)], matches[len(own) :])
+        own: list[Candidate] = []
+        for seq in self._own_revisions(at, assumed):
+            if revision := delivery(seq):
+                earlier = outline_of(self._memory.analyse(revision.article))
+                own.append((float(self._memory.compare(self._outlines[at], [earlier])[0]), seq))
+        return sources_among(own, self._candidates[at], delivery)
 
     def _delivery_at(self, seq: int, assumed: Container[int]) -> Delivered | None:
         if (at := seq - FIRST_IN_BATCH) < 0:
-            return self._memory.by_seq(seq).delivered
+            return self._memory.by_seq(seq)
         if at in assumed:
             return Delivered(self._channel, "", self._arrivals[at].article, "", self._arrivals[at].arrived)
         return self._delivered.get(at)
@@ -110,8 +103,7 @@ class Draft:
         article_id = self._arrivals[at].article.id
         earlier = [each for each in self._with_id[article_id] if each < at]
         seqs = [FIRST_IN_BATCH + each for each in earlier if each in self._delivered or each in assumed]
-        seqs += self._memory.revisions_delivered(self._channel, article_id, OWN_REVISIONS)
-        return sorted(seqs, reverse=True)[:OWN_REVISIONS]
+        return sorted(seqs + self._stored_revisions(article_id), reverse=True)[:OWN_REVISIONS]
 
     def _search(self, at: int) -> None:
         if at in self._searched:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-import faiss
 import numpy as np
 
 from newsift.index.outline import KEY_BITS, KEY_MASK, Ids, Outline, unpack
+from newsift.index.threads import one_thread
 from newsift.text.terms import Floats
 
 WIDTH = 384
@@ -39,6 +39,8 @@ class Device(NamedTuple):
 
 
 def _bytes_index() -> Any:
+    import faiss  # slow to import, and a small channel does without
+
     return faiss.IndexScalarQuantizer(
         WIDTH, faiss.ScalarQuantizer.QT_8bit_direct_signed, faiss.METRIC_INNER_PRODUCT
     )
@@ -49,6 +51,8 @@ ON_CPU = Device(_bytes_index, 2048, 65_536)
 
 @cache
 def on_gpu() -> Device:
+    import faiss
+
     if not faiss.get_num_gpus():
         log.warning("This faiss has no GPU support, so the memory is searched on the CPU; `make gpu` adds it")
         return ON_CPU
@@ -70,12 +74,13 @@ class Flat:
         self._outlines = outlines
 
     def find(self, queries: Sequence[Outline], gone: int) -> Iterable[tuple[Ids, Floats]]:
-        for first in range(self._index.ntotal, len(self._outlines), _SKETCHED_AT_ONCE):
-            self._index.add(sketch(self._outlines[first : first + _SKETCHED_AT_ONCE]))
-        sketches, most = sketch(queries), min(len(self._outlines), _MOST_FOUND)
-        scores, places = self._index.search(sketches, count := min(self.shortlist + gone, most))
-        if count < most and scores[:, -1].max() >= _CROWDED_FROM:
-            scores, places = self._index.search(sketches, most)  # near copies may hide the latest of them
+        with one_thread():
+            for first in range(self._index.ntotal, len(self._outlines), _SKETCHED_AT_ONCE):
+                self._index.add(sketch(self._outlines[first : first + _SKETCHED_AT_ONCE]))
+            sketches, most = sketch(queries), min(len(self._outlines), _MOST_FOUND)
+            scores, places = self._index.search(sketches, count := min(self.shortlist + gone, most))
+            if count < most and scores[:, -1].max() >= _CROWDED_FROM:
+                scores, places = self._index.search(sketches, most)  # near copies may hide the latest
         return zip(places, scores / np.float32(SCALE**2), strict=True)
 
 

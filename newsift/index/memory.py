@@ -28,7 +28,7 @@ class Memory(StoredMemory):
         if channel not in self._indexes:
             index = ChannelIndex(self.compare, self._device)
             for rows in self.outlines(channel, RECIPE):
-                made = self._outlined({seq: self.by_seq(seq).delivered for seq, _, kept in rows if not kept})
+                made = self._outlined({seq: self.by_seq(seq) for seq, _, kept in rows if not kept})
                 index.add([(seq, arrived, kept or made[seq]) for seq, arrived, kept in rows])
             self._indexes[channel] = index
         return self._indexes[channel]

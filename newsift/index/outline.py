@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from newsift.text.analysis import Analysis, Bag
+from newsift.text.analysis import Analysis, Bag, once_per_text
 from newsift.text.terms import Floats
 
 RECIPE = 3
@@ -35,12 +35,9 @@ def outline(bag: Bag) -> Outline:
     return entries[::-1].astype(_ENTRY).tobytes() or NO_TERMS
 
 
+@once_per_text
 def outline_of(analysis: Analysis) -> Outline:
-    """Each text is outlined once, whether for a search or for storing."""
-    found: Outline | None = analysis.derived.get("outline")
-    if found is None:
-        found = analysis.derived["outline"] = outline(analysis.bag)
-    return found
+    return outline(analysis.bag)
 
 
 def unpack(outlines: Sequence[Outline], most: int | None = None) -> tuple[Entries, NDArray[np.intp]]:
@@ -67,4 +64,5 @@ class Comparer:
         products = self._weights.take(entries & KEY_MASK, mode="wrap") * (entries >> KEY_BITS)
         self._weights[keys] = 0
         totals = np.add.reduceat(products, lengths.cumsum() - lengths, dtype=np.uint32)
-        return totals.astype(np.float32) / np.float32(UNIT**2)
+        cosines: Floats = (totals * UNIT**-2).astype(np.float32)
+        return cosines

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from newsift.encoder.gist import LENGTH, WIDTH, gist_of
 from newsift.records import Article
 from newsift.store.changes import Delivered
-from newsift.text.analysis import Analysis
+from newsift.text.analysis import Analysis, once_per_text
 from newsift.text.terms import Floats, Terms, terms_of
 
 RECENT = 2000
@@ -23,7 +23,7 @@ _ENDING = 1200
 _ALWAYS_A_HABIT = 4
 _UNRELATED = 0.25
 _HEADLINE_BREAK = re.compile(r"\s[-–—|·•»]\s|[|｜丨】]|(?<=\])\s|:\s")
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?…\]])\s+|(?<=[。！？])|\n")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?…\]。！？])(?:(?<=[。！？])|\s+)|\n")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -49,23 +49,20 @@ class _Parts(NamedTuple):
     """Those that a feed might add to every item: as written, and with their figures blanked."""
 
 
+@once_per_text
 def _parts(analysis: Analysis) -> _Parts:
-    found: _Parts | None = analysis.derived.get("parts")
-    if found is None:
-        text, language = analysis.text, analysis.language
-        if len(text) <= _OPENING + _ENDING:
-            lines = _SENTENCE_BREAK.split(text)
-        else:
-            lines = _SENTENCE_BREAK.split(text[:_OPENING])[:-1] + _SENTENCE_BREAK.split(text[-_ENDING:])[1:]
-        *affixes, headline = sorted(_HEADLINE_BREAK.split(analysis.title), key=len)
-        lines = [line for line in map(str.strip, affixes + lines) if line]
-        opening = np.array(terms_of(f"{analysis.title} {text[:_OPENING]}", language), np.int64)
-        found = analysis.derived["parts"] = _Parts(
-            np.unique(_counters(opening)),
-            frozenset(terms_of(headline or text[:100], language)),
-            {line: _DIGITS.sub("0", line) for line in lines},
-        )
-    return found
+    text, language = analysis.text, analysis.language
+    if len(text) <= _OPENING + _ENDING:
+        lines = _SENTENCE_BREAK.split(text)
+    else:
+        lines = _SENTENCE_BREAK.split(text[:_OPENING])[:-1] + _SENTENCE_BREAK.split(text[-_ENDING:])[1:]
+    *affixes, headline = sorted(_HEADLINE_BREAK.split(analysis.title), key=len)
+    opening = terms_of(f"{analysis.title} {text[:_OPENING]}", language)
+    return _Parts(
+        _counters(np.array(opening, np.int64)),
+        frozenset(terms_of(headline or text[:100], language)),
+        {line: _DIGITS.sub("0", line) for line in map(str.strip, affixes + lines) if line},
+    )
 
 
 def _counters(terms: Terms) -> NDArray[np.intp]:
@@ -109,7 +106,7 @@ class Recent:
         )  # fmt: skip
         self._sightings[sighting.verdict_id] = self._rows[row] = sighting
         self._gists[row] = gist
-        self._counts[counters] += 1
+        self._counts[counters] += 1  # once, however often a counter is listed
         self._sizes[sighting.language] = self.size(sighting.language) + 1
         for key in keys:
             self._lines[key] = (*self._lines.get(key, ())[1 - _ALWAYS_A_HABIT :], sighting)
@@ -143,7 +140,8 @@ class Recent:
         _, headline, lines = _parts(analysis)
 
         def is_habit(line: str) -> bool:
-            seen = self._lines.get(hash((article.feed, line)), ())
+            if not (seen := self._lines.get(hash((article.feed, line)))):
+                return False
             shared = [len(headline & each.headline) for each in seen if each.article_id != article.id]
             # Articles of no known feed may share a line because they come from one wire.
             needed = 1 if article.feed else 2

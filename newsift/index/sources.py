@@ -17,11 +17,9 @@ _RELATED = 0.13
 _SUPPORTING = 0.08
 """Beside one related article, others count from this cosine."""
 _SHARE_OF_BEST = 0.3
-_SLACK = 0.9
-"""An outline's cosine may fall short of the exact one by this factor."""
 
 Candidate = tuple[float, int]
-"""A cosine from outlines, and a `seq`."""
+"""A cosine and a `seq`."""
 
 
 class Match(NamedTuple):
@@ -31,41 +29,30 @@ class Match(NamedTuple):
 
 
 def plausible(seqs: Ids, cosines: Floats) -> list[Candidate]:
-    close = cosines >= _SLACK * _SUPPORTING
+    close = cosines >= _SUPPORTING
     return list(zip(cosines[close].tolist(), seqs[close].tolist(), strict=True))
 
 
-def worth_comparing(candidates: list[Candidate], counts: Callable[[int], object]) -> list[int]:
-    """The latest near copy, and then the closest. Candidates that do not count are passed over."""
+def sources_among(
+    own: list[Candidate], candidates: list[Candidate], delivery: Callable[[int], Delivered | None]
+) -> list[Match]:
+    """Closest first. Candidates without a delivery that counts are passed over."""
     candidates.sort(reverse=True)
-    closest = list(islice((each for each in candidates if counts(each[1])), MAX_SOURCES))
-    if not closest or closest[0][0] < _SLACK * _RELATED:
-        return []
-    copies = sorted(
-        (seq for _, seq in takewhile(lambda each: each[0] >= NEAR_COPY, candidates)), reverse=True
-    )
-    floor = _SLACK * _floor(closest[0][0])
-    chosen = [*islice(filter(counts, copies), 1), *(seq for cosine, seq in closest if cosine >= floor)]
-    return list(dict.fromkeys(chosen))[:MAX_SOURCES]
+    copies = sorted(takewhile(lambda each: each[0] >= NEAR_COPY, candidates), key=lambda each: -each[1])
 
+    def first(count: int, among: list[Candidate]) -> list[Match]:
+        matches = (Match(cosine, seq, found) for cosine, seq in among if (found := delivery(seq)))
+        return list(islice(matches, count))
 
-def sources_among(own: list[Match], others: list[Match]) -> list[Match]:
-    """Closest first."""
-    others = sorted(others, key=_closeness)
-    kept = own + others[: close_enough([match.similarity for match in others])]
-    return sorted(kept[:MAX_SOURCES], key=_closeness)
+    closest = first(MAX_SOURCES, candidates)
+    del closest[close_enough([each.similarity for each in closest]) :]
+    chosen = {each.seq: each for each in [*first(OWN_REVISIONS, own), *first(1, copies), *closest]}
+    return sorted(islice(chosen.values(), MAX_SOURCES), reverse=True)
 
 
 def close_enough(similarities: Sequence[float]) -> int:
     """How many of these, which are in falling order, make sources."""
     if not similarities or similarities[0] < _RELATED:
         return 0
-    return sum(similarity >= _floor(similarities[0]) for similarity in similarities[:MAX_SOURCES])
-
-
-def _floor(best: float) -> float:
-    return max(_SUPPORTING, _SHARE_OF_BEST * best)
-
-
-def _closeness(match: Match) -> tuple[float, int]:
-    return -match.similarity, -match.seq
+    floor = max(_SUPPORTING, _SHARE_OF_BEST * similarities[0])
+    return sum(similarity >= floor for similarity in similarities[:MAX_SOURCES])

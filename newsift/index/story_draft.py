@@ -73,5 +73,5 @@ class StoryDraft:
     def _known(self, story: str) -> list[Member]:
         if story not in self._members:
             stored = self._memory.in_story(self._channel, story, 2 * MEMBERS)
-            self._members[story] = [((0, seq), delivered) for seq, delivered in stored]
+            self._members[story] = [((0, seq), self._memory.by_seq(seq)) for seq in stored]
         return self._members[story]

@@ -2,8 +2,9 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -26,7 +27,11 @@ class Database:
     """
 
     def __init__(self, folder: Path | None, *, judging: bool) -> None:
-        _check_sqlite()
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise StateError(
+                f"this Python has SQLite {sqlite3.sqlite_version}, and newsift needs"
+                f" {'.'.join(map(str, OLDEST_SQLITE))} or later; use a newer build of Python"
+            )
         self.folder = folder
         with ExitStack() as held, self._translated():
             if folder and judging:
@@ -44,25 +49,20 @@ class Database:
             )
             self._held = held.pop_all()
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self) -> AbstractContextManager[None]:
         """All or nothing. An inner transaction joins the outer one."""
-        if self.sql.in_transaction:
-            yield
-            return
-        with self._translated(), self.sql:
-            self.sql.execute("BEGIN IMMEDIATE")
-            yield
+        return nullcontext() if self.sql.in_transaction else self._begun("BEGIN IMMEDIATE")
 
-    @contextmanager
-    def snapshot(self) -> Iterator[None]:
+    def snapshot(self) -> AbstractContextManager[None]:
         """One view for many queries, whatever is committed meanwhile. It holds up no writer."""
-        if self.sql.in_transaction:
-            yield
-            return
-        with self._translated(), self.sql:
-            self.sql.execute("BEGIN")
-            yield
+        return nullcontext() if self.sql.in_transaction else self._begun("BEGIN")
+
+    def column(self, query: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.sql.execute(query, values)]
+
+    def value(self, query: str, *values: object) -> Any | None:
+        """Of the first row, or None without one."""
+        return (self.sql.execute(query, values).fetchone() or (None,))[0]
 
     def channels_in(self, table: str) -> list[str]:
         """In order. It steps from name to name, where `DISTINCT` might read every row."""
@@ -71,7 +71,7 @@ class Database:
             f" SELECT (SELECT min(channel) FROM {table} WHERE channel > name) FROM each WHERE name NOTNULL)"
             " SELECT name FROM each WHERE name NOTNULL"
         )
-        return [row[0] for row in self.sql.execute(query)]
+        return self.column(query)
 
     def close(self) -> None:
         self._held.close()
@@ -102,6 +102,12 @@ class Database:
             raise StateError(f"cannot upgrade the state in {folder}: {error.strerror}") from error
 
     @contextmanager
+    def _begun(self, statement: str) -> Iterator[None]:
+        with self._translated(), self.sql:
+            self.sql.execute(statement)
+            yield
+
+    @contextmanager
     def _translated(self) -> Iterator[None]:
         try:
             yield
@@ -119,14 +125,6 @@ def delete_file(file: Path) -> None:
     """With its journals, which would damage the next file of that name."""
     for suffix in ("-wal", "-shm", "-journal", ""):
         Path(f"{file}{suffix}").unlink(missing_ok=True)
-
-
-def _check_sqlite() -> None:
-    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
-        raise StateError(
-            f"this Python has SQLite {sqlite3.sqlite_version}, and newsift needs"
-            f" {'.'.join(map(str, OLDEST_SQLITE))} or later; use a newer build of Python"
-        )
 
 
 def _connect(file: Path | str) -> sqlite3.Connection:

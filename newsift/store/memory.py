@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from operator import itemgetter
-from typing import NamedTuple
 
 import msgspec
 from cachetools import LRUCache
@@ -35,19 +34,12 @@ _DECODED_BYTES = 24_000_000
 _decode_article = msgspec.json.Decoder(Article).decode
 
 
-class Numbered(NamedTuple):
-    """A delivered article, with its place in the order of delivery."""
-
-    seq: int
-    delivered: Delivered
-
-
 class StoredMemory:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._sql = database.sql
         self._calendar = Calendar(database, "memory")
-        self._decoded: LRUCache[int, tuple[Numbered, int]] = LRUCache(_DECODED_BYTES, itemgetter(1))
+        self._decoded: LRUCache[int, tuple[Delivered, int]] = LRUCache(_DECODED_BYTES, itemgetter(1))
 
     def revision(self, channel: str, article_id: str, now: float) -> Revision | None:
         query = "SELECT * FROM revisions WHERE channel = ? AND article_id = ? AND arrived >= ?"
@@ -59,42 +51,42 @@ class StoredMemory:
         row = self._sql.execute(query, (channel, digest, now - IDENTITY_LIFETIME)).fetchone()
         return Fingerprint(*row) if row else None
 
-    def by_seq(self, seq: int) -> Numbered:
+    def by_seq(self, seq: int) -> Delivered:
+        """`seq` is its place in the order of delivery."""
         try:
             return self._decoded[seq][0]
         except KeyError:
             query = "SELECT channel, verdict_id, article, story, arrived FROM delivered WHERE seq = ?"
             channel, verdict_id, article, story, arrived = self._sql.execute(query, (seq,)).fetchone()
-            numbered = Numbered(seq, Delivered(channel, verdict_id, _decode_article(article), story, arrived))
-            self._keep(numbered, article)
-            return numbered
+            delivered = Delivered(channel, verdict_id, _decode_article(article), story, arrived)
+            self._keep(seq, delivered, article)
+            return delivered
 
-    def by_verdict(self, verdict_id: str) -> Numbered | None:
-        row = self._sql.execute("SELECT seq FROM delivered WHERE verdict_id = ?", (verdict_id,)).fetchone()
-        return self.by_seq(row[0]) if row else None
+    def seq_of(self, verdict_id: str) -> int | None:
+        return self._database.value("SELECT seq FROM delivered WHERE verdict_id = ?", verdict_id)
 
-    def revisions_delivered(self, channel: str, article_id: str, count: int) -> list[int]:
+    def revisions_delivered(self, channel: str, count: int, article_id: str) -> list[int]:
         """Each one's `seq`, newest first."""
         query = "SELECT seq FROM delivered WHERE channel = ? AND article_id = ? ORDER BY seq DESC LIMIT ?"
-        return [row[0] for row in self._sql.execute(query, (channel, article_id, count))]
+        return self._database.column(query, channel, article_id, count)
 
-    def in_story(self, channel: str, story: str, count: int) -> list[Numbered]:
-        """Its latest articles, in order."""
+    def in_story(self, channel: str, story: str, count: int) -> list[int]:
+        """The `seq` of its latest articles, in order."""
         query = (
             "SELECT seq FROM delivered INDEXED BY delivered_by_story WHERE story = ? AND channel = ?"
             " ORDER BY seq DESC LIMIT ?"
         )
-        return [self.by_seq(row[0]) for row in self._sql.execute(query, (story, channel, count))][::-1]
+        return self._database.column(query, story, channel, count)[::-1]
 
     def joined_to(self, channel: str, story: str) -> str | None:
-        query = "SELECT joined_to FROM joins WHERE channel = ? AND story = ?"
-        row = self._sql.execute(query, (channel, story)).fetchone()
-        return row[0] if row else None
+        return self._database.value(
+            "SELECT joined_to FROM joins WHERE channel = ? AND story = ?", channel, story
+        )
 
     def latest(self, channel: str, count: int) -> list[Delivered]:
         """In order."""
         query = "SELECT seq FROM delivered WHERE channel = ? ORDER BY seq DESC LIMIT ?"
-        return [self.by_seq(row[0]).delivered for row in self._sql.execute(query, (channel, count))][::-1]
+        return [self.by_seq(seq) for seq in self._database.column(query, channel, count)[::-1]]
 
     def outlines(self, channel: str, recipe: int) -> Iterator[list[tuple[int, float, bytes | None]]]:
         """Each article's `seq`, arrival time and outline, if it has one of that recipe. In order."""
@@ -124,7 +116,7 @@ class StoredMemory:
 
         def oldest(table: str, column: str, lifetime: float) -> list[str]:
             query = f"SELECT {column} FROM {table} WHERE channel = ? AND arrived < ? ORDER BY arrived LIMIT ?"
-            return [row[0] for row in self._sql.execute(query, (channel, now - lifetime, limit))]
+            return self._database.column(query, channel, now - lifetime, limit)
 
         changes: list[Change] = [
             Forgotten(channel, each) for each in oldest("delivered", "verdict_id", window)
@@ -191,7 +183,7 @@ class StoredMemory:
         )
         if not (cursor.rowcount and cursor.lastrowid):
             return None
-        self._keep(Numbered(cursor.lastrowid, change), encoded)
+        self._keep(cursor.lastrowid, change, encoded)
         return cursor.lastrowid
 
     def _join(self, change: Joined) -> None:
@@ -203,9 +195,9 @@ class StoredMemory:
         for (seq,) in self._sql.execute(query, (change.into, change.story, change.channel)).fetchall():
             self._decoded.pop(seq, None)
 
-    def _keep(self, numbered: Numbered, encoded: bytes) -> None:
+    def _keep(self, seq: int, delivered: Delivered, encoded: bytes) -> None:
         if (size := len(encoded) + 600) <= _DECODED_BYTES:
-            self._decoded[numbered.seq] = numbered, size
+            self._decoded[seq] = delivered, size
 
     def _delete(self, change: Forgotten) -> int | None:
         query = "DELETE FROM delivered WHERE verdict_id = ? RETURNING seq"

@@ -12,8 +12,7 @@ class Positions:
         self._database = database
 
     def get(self, name: str) -> bytes | None:
-        row = self._database.sql.execute("SELECT value FROM positions WHERE name = ?", (name,)).fetchone()
-        return row[0] if row else None
+        return self._database.value("SELECT value FROM positions WHERE name = ?", name)
 
     def under(self, prefix: str) -> dict[str, bytes]:
         query = "SELECT name, value FROM positions WHERE name >= ? AND name < ?"

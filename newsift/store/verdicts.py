@@ -46,26 +46,20 @@ class VerdictLog:
         """Removes a bounded number of the verdicts stored longer ago than this."""
         now = time.time()
         # Rows dated ahead are passed over, or they would hold up all those behind them.
-        oldest = "SELECT seq, stored FROM verdicts WHERE stored <= :now ORDER BY seq"
+        oldest = "FROM verdicts WHERE stored <= ? ORDER BY seq"
         with self._database.transaction():
             self._note_time(now)
-            self._database.sql.execute(
-                f"DELETE FROM verdicts WHERE seq IN (SELECT seq FROM ({oldest} LIMIT"
-                f"  CASE WHEN (SELECT stored FROM ({oldest} LIMIT 1)) < :before THEN :count ELSE 0 END)"
-                " WHERE stored < :before)",
-                {
-                    "now": now,
-                    "before": self._calendar.trusted(now) - keep_days * DAY,
-                    "count": _EXPIRED_AT_ONCE,
-                },
-            )
+            before = self._calendar.trusted(now) - keep_days * DAY
+            if (self._database.value(f"SELECT stored {oldest} LIMIT 1", now) or now) < before:
+                expired = f"SELECT seq FROM (SELECT seq, stored {oldest} LIMIT ?) WHERE stored < ?"
+                query = f"DELETE FROM verdicts WHERE seq IN ({expired})"
+                self._database.sql.execute(query, (now, _EXPIRED_AT_ONCE, before))
 
     def last_seq(self) -> int:
-        return int(self._database.sql.execute("SELECT coalesce(max(seq), 0) FROM verdicts").fetchone()[0])
+        return self._database.value("SELECT max(seq) FROM verdicts") or 0
 
     def after(self, seq: int) -> Iterator[Verdict]:
-        query = "SELECT verdict FROM verdicts WHERE seq > ? ORDER BY seq"
-        return (Verdict.from_json(row[0]) for row in self._database.sql.execute(query, (seq,)))
+        return self._where("seq > ?", seq)
 
     def delivered_after(
         self, channel: str, seq: int, count: int, since: float = -inf
@@ -104,19 +98,20 @@ class VerdictLog:
         return ranks.present_id(self._database.sql, story)
 
     def in_story(self, story: str) -> list[Verdict]:
-        query = "SELECT verdict FROM verdicts WHERE story = ? ORDER BY seq"
-        return [
-            Verdict.from_json(row[0])
-            for row in self._database.sql.execute(query, (self.present_story(story),))
-        ]
+        return list(self._where("story = ?", self.present_story(story)))
 
     def find(self, wanted: str) -> list[Verdict]:
         """The verdict with this id or Atom id, or else every verdict on the article with this id or URL."""
-        for column, value in (("id", wanted.removeprefix(ATOM_ID_PREFIX)), ("article_id", wanted)):
-            query = f"SELECT verdict FROM verdicts WHERE {column} = ? ORDER BY seq"
-            if rows := self._database.sql.execute(query, (value,)).fetchall():
-                return [Verdict.from_json(row[0]) for row in rows]
-        return self._at_address(wanted) if "://" in wanted else []
+        found = list(self._where("id = ?", wanted.removeprefix(ATOM_ID_PREFIX)))
+        if (found := found or list(self._where("article_id = ?", wanted))) or "://" not in wanted:
+            return found
+        # This reads the whole log: an index would cost every article something, for a rare question.
+        mentions = self._where("instr(verdict, ?)", msgspec.json.encode(wanted))
+        return [verdict for verdict in mentions if verdict.article.url == wanted]
+
+    def _where(self, condition: str, value: object) -> Iterator[Verdict]:
+        query = f"SELECT verdict FROM verdicts WHERE {condition} ORDER BY seq"
+        return (Verdict.from_json(row[0]) for row in self._database.sql.execute(query, (value,)))
 
     def _note_time(self, now: float) -> None:
         if self._calendar.take_back_jump(now):
@@ -126,9 +121,3 @@ class VerdictLog:
             for story, channel in self._database.sql.execute(query, (now,)).fetchall():
                 ranks.rerank(self._database.sql, story, channel)
         self._calendar.note([now])
-
-    def _at_address(self, url: str) -> list[Verdict]:
-        """Reads the whole log: an index would cost every article something, for a rare question."""
-        query = "SELECT verdict FROM verdicts WHERE instr(verdict, ?) ORDER BY seq"
-        rows = self._database.sql.execute(query, (msgspec.json.encode(url),))
-        return [verdict for row in rows if (verdict := Verdict.from_json(row[0])).article.url == url]

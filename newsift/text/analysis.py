@@ -3,10 +3,10 @@
 import html
 import re
 from collections import OrderedDict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, wraps
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ from newsift.records import Article
 from newsift.text.language import language_of
 from newsift.text.sentences import split_sentences
 from newsift.text.terms import Floats, Terms, terms_of, weights_of
+
+T = TypeVar("T")
 
 _LEAD_TERMS = 24
 _LEAD_SHARE = 0.6
@@ -39,17 +41,6 @@ class Bag(NamedTuple):
 
     terms: Terms
     weights: Floats
-
-    def cosines(self, others: Sequence["Bag"]) -> list[float]:
-        if not len(self.terms) or not others:
-            return [0.0] * len(others)
-        terms = np.concatenate([other.terms for other in others])
-        at = self.terms.searchsorted(terms)
-        products: Floats = np.concatenate([other.weights for other in others])
-        products *= self.weights.take(at, mode="clip") * (self.terms.take(at, mode="clip") == terms)
-        owner = np.arange(len(others)).repeat([len(other.terms) for other in others])
-        totals: list[float] = np.bincount(owner, products, len(others)).round(4).tolist()
-        return totals
 
 
 class TermsInOrder(NamedTuple):
@@ -100,6 +91,19 @@ class Analysis:
         lengths = list(map(len, per_sentence))
         terms = np.fromiter(chain.from_iterable(per_sentence), np.int64, sum(lengths))
         return TermsInOrder(terms, weights_of(terms), np.add.accumulate([0, *lengths]))
+
+
+def once_per_text(work_out: Callable[[Analysis], T]) -> Callable[[Analysis], T]:
+    """Keeps a function's result with the analysis, for as long as that is kept."""
+
+    @wraps(work_out)
+    def kept(analysis: Analysis) -> T:
+        found: T | None = analysis.derived.get(work_out)
+        if found is None:
+            found = analysis.derived[work_out] = work_out(analysis)
+        return found
+
+    return kept
 
 
 class Analyser:

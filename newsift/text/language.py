@@ -1,15 +1,16 @@
 """Which language is a text in?"""
 
 import re
+import threading
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
-import wordfreq
-
 from newsift.text.profile import PROFILES, UNKNOWN, profile, usual_code
+from newsift.text.spelling import frequency_bands
 from newsift.text.words import HAN
 
-__all__ = ["UNKNOWN", "has_word_data", "language_of"]
+__all__ = ["UNKNOWN", "has_word_data", "language_of", "load_detector_meanwhile"]
 
 _SAMPLE = 500
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
@@ -28,6 +29,7 @@ _DECLARED = 50
 _CLOSE = 25
 _PER_BAND = 0.04
 _NOT_A_LANGUAGE = "zxx"
+_LOADING = threading.Lock()
 
 
 def has_word_data(language: str) -> bool:
@@ -61,6 +63,17 @@ def language_of(text: str, declared: str | None = None) -> str:
     return _likeliest(sample, words, claim, _ENGLISH_IN_CAPITALS if in_capitals else _ENGLISH)
 
 
+def load_detector_meanwhile() -> None:
+    """Nearly every large input needs it sooner or later, and unpacking it can use another core."""
+    import py3langid  # noqa: F401  (two threads must not import numpy at once)
+
+    def load() -> None:
+        with suppress(Exception):  # whoever needs it meets the error again
+            _detector()
+
+    threading.Thread(target=load, daemon=True).start()
+
+
 def _likeliest(sample: str, words: list[str], claim: str, english: float) -> str:
     scores: dict[str, float] = {}
     for label, likelihood in _detector().rank(sample):
@@ -80,8 +93,13 @@ def _familiarity(words: list[str], language: str) -> float:
     return _PER_BAND * sum(common.get(word, 0) for word in set(words))
 
 
-@cache
 def _detector() -> Any:
+    with _LOADING:
+        return _loaded_detector()
+
+
+@cache
+def _loaded_detector() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE)
@@ -89,6 +107,6 @@ def _detector() -> Any:
 
 @cache
 def _common_words(language: str) -> dict[str, int]:
-    bands = wordfreq.read_cBpack(wordfreq.available_languages("small")[language])[:_COMMON_BANDS]
+    bands = frequency_bands(language)[:_COMMON_BANDS]
     common = {word: _COMMON_BANDS - band for band, words in enumerate(bands) for word in words}
     return dict.fromkeys(profile(language).spellings, 100) | common

@@ -4,10 +4,11 @@ import gzip
 import re
 import unicodedata
 from functools import cache
-from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
 
 import msgspec
-from wordfreq.preprocess import preprocess_text
 
 from newsift.text.profile import profile
 
@@ -35,6 +36,8 @@ def folded(word: str, language: str) -> str:
         return word.lower()
     if profile(language).segmenter == "jieba":
         return simplified(word.lower())
+    from wordfreq.preprocess import preprocess_text  # slow to import, and English does without
+
     return str(preprocess_text(word, profile(language).spelling or language))  # type: ignore[arg-type]
 
 
@@ -43,8 +46,19 @@ def simplified(text: str) -> str:
     return text.translate(_simplified_characters())
 
 
+def wordfreq_table(name: str) -> Any:
+    """One of wordfreq's data files. Importing the package would cost more than reading one."""
+    spec = find_spec("wordfreq")
+    assert spec and spec.origin
+    packed = (Path(spec.origin).with_name("data") / f"{name}.msgpack.gz").read_bytes()
+    return msgspec.msgpack.decode(gzip.decompress(packed))
+
+
+def frequency_bands(language: str) -> list[list[str]]:
+    """Its folded words. Those of band `n` have a frequency of 10 to the power of `-n / 100`."""
+    return list(wordfreq_table(f"small_{language}")[1:]) if profile(language).word_data else []
+
+
 @cache
 def _simplified_characters() -> dict[int, str]:
-    # `wordfreq.chinese` holds this table too, but needs another segmenter to be installed.
-    packed = (files("wordfreq") / "data" / "_chinese_mapping.msgpack.gz").read_bytes()
-    return msgspec.msgpack.decode(gzip.decompress(packed), type=dict[int, str])
+    return dict(wordfreq_table("_chinese_mapping"))

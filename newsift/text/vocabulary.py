@@ -6,12 +6,11 @@ from collections import defaultdict
 from functools import cache, cached_property
 
 import Stemmer
-import wordfreq
 
 from newsift.text.memo import Memo
 from newsift.text.numbers import number_words, plain_digits
 from newsift.text.profile import profile
-from newsift.text.spelling import folded
+from newsift.text.spelling import folded, frequency_bands
 
 _ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _LONGEST_STEMMED = 40
@@ -47,7 +46,8 @@ class Vocabulary:
 
     @cached_property
     def _listed(self) -> dict[str, float]:
-        return wordfreq.get_frequency_dict(self.language, "small") if self._profile.word_data else {}
+        bands = enumerate(frequency_bands(self.language))
+        return {word: 10 ** (-band / 100) for band, words in bands for word in words}
 
     @cached_property
     def _function_words(self) -> frozenset[str]:

@@ -10,8 +10,8 @@ from itertools import accumulate, chain, pairwise
 import regex
 
 from newsift.text.memo import Memo
-from newsift.text.profile import profile
-from newsift.text.spelling import normalised, simplified
+from newsift.text.profile import phrases, profile
+from newsift.text.spelling import folded, normalised, simplified
 from newsift.text.vocabulary import Vocabulary, vocabulary
 
 HAN = re.compile(r"[\u4e00-\u9fff]")
@@ -79,6 +79,12 @@ def vocabulary_for(word: str, language: str) -> Vocabulary:
 def stem(word: str, language: str = "en") -> str:
     """The form shared by a word's inflections; empty for a function word."""
     return vocabulary_for(word, language).stem(word)
+
+
+def negations_in(text: str, language: str) -> int:
+    """How many there are. Many languages negate twice over, so an even number does not cancel out."""
+    words = " ".join([folded(word, language) for word in split_words(text, language)])
+    return sum(1 for _ in phrases(profile(language).negations).finditer(words))
 
 
 def segment_chinese(text: str) -> list[str]:

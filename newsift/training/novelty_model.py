@@ -13,9 +13,12 @@ from newsift.classifier.rows import RowBuilder
 from newsift.classifier.scorer import with_reading
 from newsift.encoder.pending import Pending
 from newsift.encoder.reader import Reader
+from newsift.index.outline import Comparer, outline_of
 from newsift.text.analysis import Analyser
 from newsift.training.cases import Case
 from newsift.training.fit import Example
+
+_compare = Comparer()
 
 
 def examples_of(cases: Sequence[Case], rows: RowBuilder, reader: Reader | None = None) -> list[Example]:
@@ -44,7 +47,9 @@ def paper_examples(cases: Sequence[Case], rows: RowBuilder) -> list[Example]:
 def alignment_of(case: Case, analyse: Analyser) -> Alignment:
     """The sources count as delivered in their order."""
     target, reports = Report.of(case.article, analyse), [Report.of(each, analyse) for each in case.sources]
-    similarities = target.analysis.bag.cosines([each.analysis.bag for each in reports])
+    similarities = _compare(
+        outline_of(target.analysis), [outline_of(each.analysis) for each in reports]
+    ).tolist()
     sources = map(Source, reports, similarities, range(len(reports)))
     return Alignment(target, sorted(sources, key=lambda each: (-each.similarity, -each.seq)))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from newsift.encoder.pending import Batcher, Pending, awaited, results
+from newsift.encoder.pending import Batcher, Pending, awaited
 
 
 def doubled_twice(batcher, number):
@@ -14,7 +14,8 @@ def test_articles_that_wait_together_share_each_batch():
     batcher = Batcher(lambda numbers: batches.append(numbers) or [2 * each for each in numbers])
     pending = [Pending(doubled_twice(batcher, number)) for number in (1, 2, 3)]
     assert not any(each.done() for each in pending)
-    assert results(pending) == [4, 8, 12]
+    assert [each.wait() or each.done() for each in pending] == [False] * 3
+    assert [each.result() for each in pending] == [4, 8, 12]
     assert batches == [[1, 2, 3], [2, 4, 6]]
 
 

@@ -6,10 +6,10 @@ from statistics import fmean
 import pytest
 from msgspec import json, structs
 
-from newsift import NoveltyFilter, Settings
+from newsift import Article, NoveltyFilter, Settings
 from newsift.intake import PublishedClock
 from newsift.records import DAY
-from tests.core.samples import stream
+from tests.core.samples import FIRE, stream
 from tests.support import json_lines, newsift
 
 SEEDS = range(3)
@@ -106,3 +106,15 @@ def test_early_exits_only_save_time():
         pairs = list(zip(quick.judge(articles[40:]), slow.judge(articles[40:]), strict=True))
     assert all(a.deliver or not b.deliver for a, b in pairs)
     assert any(a.novelty != b.novelty for a, b in pairs)
+
+
+def test_a_plainly_new_article_is_delivered_at_a_glance(monkeypatch):
+    other = Article(
+        title="Dunmarrow school wins national chess title",
+        text="Pupils from Dunmarrow beat forty teams in Saturday's final, their coach said.",
+    )
+    with NoveltyFilter() as novelty_filter:
+        novelty_filter.remember([FIRE])
+        monkeypatch.setattr("newsift.classifier.judge.Scorer.score", None)
+        (verdict,) = novelty_filter.judge([other])
+    assert verdict.sources and verdict.deliver and 0.8 < verdict.novelty < 1

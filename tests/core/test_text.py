@@ -5,11 +5,10 @@ from hypothesis import strategies as st
 
 from newsift.text.figures import figures_in
 from newsift.text.language import has_word_data, language_of
-from newsift.text.negations import negations_in
 from newsift.text.profile import PROFILES
 from newsift.text.sentences import split_sentences
 from newsift.text.terms import term_of, terms_of, weight_of
-from newsift.text.words import split_words
+from newsift.text.words import negations_in, split_words
 
 
 @pytest.mark.parametrize(

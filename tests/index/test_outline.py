@@ -13,9 +13,14 @@ def bags():
     return [bag(base[:shared] + words(random, 200 - shared)) for shared in range(200, -1, -5)] + [bag([])]
 
 
+def cosines_with_first(bags):
+    first = dict(zip(*bags[0], strict=True))
+    return [sum(first.get(term, 0) * weight for term, weight in zip(*each, strict=True)) for each in bags]
+
+
 def test_outlines_give_the_cosine_of_their_bags(bags):
     outlines = list(map(outline, bags))
-    assert Comparer()(outlines[0], outlines) == pytest.approx(bags[0].cosines(bags), abs=0.01)
+    assert Comparer()(outlines[0], outlines) == pytest.approx(cosines_with_first(bags), abs=0.01)
 
 
 def test_a_very_long_article_has_a_bounded_outline_that_still_matches_its_copy():
@@ -26,5 +31,5 @@ def test_a_very_long_article_has_a_bounded_outline_that_still_matches_its_copy()
 
 def test_sketches_estimate_the_cosine_in_numbers_that_half_precision_holds(bags):
     sketches = sketch(list(map(outline, bags)))
-    assert sketches @ sketches[0] / SCALE**2 == pytest.approx(bags[0].cosines(bags), abs=0.16)
+    assert sketches @ sketches[0] / SCALE**2 == pytest.approx(cosines_with_first(bags), abs=0.16)
     assert (sketches.astype(np.float16) == sketches).all()
