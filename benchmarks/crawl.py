@@ -120,7 +120,7 @@ def word_f1(found: str, expected: str) -> float:
 def extraction_scores(data: Path) -> list[float]:
     """Each page through extraction and the notice check, with its first words standing in for a teaser."""
     from newsift.errors import InputError
-    from newsift.feeds.extract import full_text_of
+    from newsift.feeds.full_text import full_text_of
 
     scores = []
     for line in gzip.decompress((data / "pages/expected.jsonl.gz").read_bytes()).splitlines():

@@ -9,6 +9,8 @@ from newsift.dates import DateOrder, parse_date
 from newsift.errors import InputError
 from newsift.records import Article, is_web_address
 
+MAX_DOCUMENT_BYTES = 15_000_000  # a response after decompression, a saved feed, or a record of a file
+TOO_LARGE = "over the limit of 15 MB"
 MAX_TEXT_BYTES = 1_000_000
 MAX_NESTING = 64
 

@@ -14,8 +14,7 @@ import click
 from newsift.cli import main, options
 from newsift.cli.output import Printer, judged
 from newsift.cli.terminal import refusals, say
-from newsift.feeds.files import read_articles
-from newsift.feeds.files.batches import prompt_batches
+from newsift.feeds.files import prompt_batches, read_articles
 from newsift.filter.novelty_filter import BATCH_SIZE, NoveltyFilter, in_batches
 from newsift.intake import Clock, PublishedClock, wall_clock
 from newsift.records import Article

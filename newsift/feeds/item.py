@@ -11,12 +11,12 @@ import msgspec
 from msgspec.structs import replace
 
 from newsift.errors import InputError
-from newsift.feeds.limits import MAX_PARSED_ITEMS
 from newsift.feeds.links import web_link
 from newsift.feeds.markup import one_line
 from newsift.fields import MAX_TEXT_BYTES
 from newsift.media import media_key
 
+MAX_PARSED_ITEMS = 50_000
 _PICTURE_FILE = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg)($|[?#])", re.IGNORECASE)
 _LOGO_FILE = re.compile(r"(\b|_)(logo|favicon|placeholder)[^/]{0,40}$", re.IGNORECASE)
 

@@ -10,8 +10,9 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from newsift.errors import InputError
-from newsift.feeds.limits import MAX_DOCUMENT_BYTES, MAX_TAGS, TOO_LARGE
+from newsift.fields import MAX_DOCUMENT_BYTES, TOO_LARGE
 
+MAX_TAGS = 500_000  # parsing time follows the number of tags, not the bytes
 _UNSEEN = set("script style template noscript iframe svg object video audio select title".split())
 _BLOCKS = set(
     "p div br hr li dt dd tr h1 h2 h3 h4 h5 h6 blockquote pre section article header footer aside figure"

@@ -10,9 +10,8 @@ from msgspec.structs import replace
 from newsift.config.feeds import CrawlSettings, FeedSettings, secret_parameters, without_credentials
 from newsift.feeds.identity import ItemSeen, identify, other_media
 from newsift.feeds.item import Feed
-from newsift.feeds.limits import MAX_ITEMS
 from newsift.feeds.links import without_secrets
-from newsift.feeds.record import FeedRecord, KnownItem
+from newsift.feeds.record import MAX_ITEMS, FeedRecord, KnownItem
 from newsift.records import DAY, Article
 
 FIRST_POLL_DAYS = 3

@@ -14,13 +14,11 @@ from newsift.errors import InputError
 from newsift.feeds.discover import FetchedFeed, fetch_feed, may_be_page
 from newsift.feeds.full_text import FullText
 from newsift.feeds.http.client import Client, StatusError, parse_url
-from newsift.feeds.http.hints import fresh_for
-from newsift.feeds.http.pacing import Deferred
-from newsift.feeds.limits import MAX_ITEMS
+from newsift.feeds.http.pacing import Deferred, fresh_for
 from newsift.feeds.links import MAX_LINK_LENGTH
 from newsift.feeds.markup import one_line
 from newsift.feeds.news import news_in
-from newsift.feeds.record import FeedRecord
+from newsift.feeds.record import MAX_ITEMS, FeedRecord
 from newsift.feeds.worker import Compute
 from newsift.records import DAY, Article
 

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from newsift.back_off import back_off
 from newsift.config.feeds import CrawlSettings, FeedSettings
 from newsift.errors import StateError
-from newsift.feeds.limits import MAX_ITEMS
 from newsift.records import DAY
 
 RECORD_FORMAT = 2
 POSITION_PREFIX = "feed/"
+MAX_ITEMS = 5_000  # remembered for one feed, which keeps its record under half a megabyte
 _CLOCK_SLACK_SECONDS = 600
 _JITTER = 0.1
 

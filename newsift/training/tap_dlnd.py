@@ -7,8 +7,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from newsift.errors import InputError, OnError, reading
-from newsift.feeds.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
-from newsift.fields import article_from_fields
+from newsift.fields import MAX_DOCUMENT_BYTES, TOO_LARGE, article_from_fields
 from newsift.records import Article
 from newsift.training.cases import Case, read_label
 

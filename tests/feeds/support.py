@@ -12,11 +12,11 @@ from xml.sax.saxutils import escape
 from aiohttp.abc import AbstractResolver
 
 from newsift.config.feeds import CrawlSettings, FeedSettings
+from newsift.feeds.crawler import Scheduler
 from newsift.feeds.http.client import Client
 from newsift.feeds.http.transport import Response, Transport
 from newsift.feeds.poll import Poller
 from newsift.feeds.record import FeedRecord
-from newsift.feeds.scheduler import Scheduler
 
 HOUR, DAY = 3600, 86_400
 NOW = float(int(time.time()))

@@ -6,7 +6,7 @@ from benchmarks.crawl import extraction_scores
 from newsift.config.feeds import CrawlSettings, FeedSettings
 from newsift.errors import InputError
 from newsift.feeds.crawler import Crawler
-from newsift.feeds.extract import article_text
+from newsift.feeds.full_text import article_text
 from tests.feeds.support import item, poll, rss
 
 TITLE, TEASER = "Ferry crews strike over pay", "Crossings to the islands have stopped."

@@ -1,8 +1,11 @@
 """Reads the files that people have, as streams: JSON Lines, JSON, CSV and saved feeds, gzipped or not."""
 
-from collections.abc import Callable, Iterator
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from queue import Queue
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,8 +15,7 @@ from newsift.errors import InputError, OnError, reading, refuse
 from newsift.feeds.files.csv_records import csv_rows, heading_in
 from newsift.feeds.files.json_records import json_lines, json_values
 from newsift.feeds.files.source import Found, check_readable, open_bytes, pieces
-from newsift.feeds.limits import MAX_DOCUMENT_BYTES
-from newsift.fields import article_from_fields, field_named
+from newsift.fields import MAX_DOCUMENT_BYTES, article_from_fields, field_named
 from newsift.records import Article
 
 T = TypeVar("T")
@@ -26,6 +28,7 @@ _NOT_TEXT = {
     b"PAR1": "a Parquet file; export it as JSON Lines",
     b"%PDF": "a PDF file",
 }
+_LINGER_SECONDS = 0.05
 
 
 def read_articles(
@@ -127,3 +130,28 @@ def _saved_feed(document: bytes, name: str) -> Iterator[Found]:
     feed = parse_feed(document)
     yield from (("", InputError(each)) for each in feed.problems + ["the feed is cut short"] * feed.cut_short)
     yield from (("", msgspec.structs.asdict(article)) for article in every_article(feed, name))
+
+
+def prompt_batches(articles: Iterable[Article], size: int) -> Iterator[list[Article]]:
+    """Full batches while input is plentiful; when it pauses, whatever has arrived."""
+    arrived: Queue[Article | Exception | None] = Queue(2 * size)
+
+    def read() -> None:
+        try:
+            for article in articles:
+                arrived.put(article)
+            arrived.put(None)
+        except Exception as error:
+            arrived.put(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    while True:
+        taken = [arrived.get()]
+        time.sleep(_LINGER_SECONDS if arrived.qsize() < size else 0)
+        taken += [arrived.get() for _ in range(min(arrived.qsize(), size - 1))]
+        if batch := [each for each in taken if isinstance(each, Article)]:
+            yield batch
+        if isinstance(taken[-1], Exception):
+            raise taken[-1]
+        if taken[-1] is None:
+            return

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from newsift.errors import InputError
 from newsift.feeds.files.source import Found, check_readable, whole_lines
-from newsift.feeds.limits import MAX_DOCUMENT_BYTES
-from newsift.fields import field_named
+from newsift.fields import MAX_DOCUMENT_BYTES, field_named
 
 _LONGEST_HEADING = 20_000
 

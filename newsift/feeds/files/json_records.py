@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from newsift.errors import InputError
 from newsift.feeds.files.source import Found, check_readable, whole_lines
 from newsift.feeds.lenient_json import LENIENT_JSON, decode_json
-from newsift.feeds.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
+from newsift.fields import MAX_DOCUMENT_BYTES, TOO_LARGE
 
 _NEXT_VALUE = r"(?P<indent>\n[ \t,]{0,80})?(?P<first>[^\s,\ufeff])"
 

@@ -12,8 +12,7 @@ from yarl import URL
 
 from newsift.config.feeds import CrawlSettings, FeedSettings
 from newsift.feeds.http.addresses import may_be_private, same_service
-from newsift.feeds.http.hints import retry_after
-from newsift.feeds.http.pacing import Pacer
+from newsift.feeds.http.pacing import Pacer, retry_after
 from newsift.feeds.http.transport import FetchError, Request, Response
 
 USER_AGENT = f"newsift/{version('newsift')} (feed reader)"

@@ -1,14 +1,16 @@
-"""Takes turns: one request at a time for each site, spaced out, and paused when the site asks."""
+"""When a site may be asked: one request at a time, spaced out, and no sooner than its headers say."""
 
 import asyncio
+import re
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import ExitStack, asynccontextmanager
 from functools import cache
 
 from yarl import URL
 
 from newsift.config.feeds import CrawlSettings
+from newsift.dates import parse_date
 from newsift.feeds.http.addresses import is_loopback
 from newsift.outlets import site_of_host
 from newsift.records import DAY
@@ -18,6 +20,7 @@ _LONGEST_WAIT_SECONDS = 10  # beyond this, the caller is told when to come back
 _MOST_OPEN_REQUESTS = 128
 _DEFAULT_GAP_SECONDS = 1.0
 _WIDEST_GAP_SECONDS = 600
+_UNSTATED_RETRY_SECONDS = 900
 
 
 class Deferred(Exception):
@@ -95,3 +98,29 @@ class Pacer:
     def pause(self, url: URL, until: float) -> None:
         site = self._sites[paced_site(url)]
         site.paused_until = max(site.paused_until, until)
+
+
+def retry_after(status: int, headers: Mapping[str, str], now: float) -> float | None:
+    """In seconds, and at most a day. None unless the server is asking for fewer requests."""
+    stated = headers.get("retry-after", "").strip()
+    if status != 429 and not (status == 503 and stated):
+        return None
+    seconds = float(stated) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", stated) else _until(stated, headers, now)
+    return _UNSTATED_RETRY_SECONDS if seconds is None else min(max(seconds, 1), DAY)
+
+
+def fresh_for(headers: Mapping[str, str], now: float) -> float:
+    control = headers.get("cache-control", "").lower()
+    if "no-cache" in control or "no-store" in control:
+        return 0
+    stated = re.search(r"\bmax-age=\"?([0-9]{1,12})", control)
+    lifetime = int(stated[1]) if stated else _until(headers.get("expires", ""), headers, now)
+    in_cache = re.match(r"[0-9]{1,12}", headers.get("age", "").strip())
+    return min(max((lifetime or 0) - (int(in_cache[0]) if in_cache else 0), 0), DAY)
+
+
+def _until(date: str, headers: Mapping[str, str], now: float) -> float | None:
+    """By the server's clock where it gives one, since ours may differ."""
+    moment = parse_date(date)
+    sent = moment and parse_date(headers.get("date", ""))
+    return moment.timestamp() - (sent.timestamp() if sent else now) if moment else None

@@ -4,7 +4,7 @@ import time
 from collections.abc import Awaitable, Callable, Mapping
 from typing import NamedTuple, Protocol
 
-from newsift.feeds.http.hints import retry_after
+from newsift.feeds.http.pacing import retry_after
 
 # These blame the message. Any other refusal, such as 401 or 404, may be the address's, which can be mended.
 _REFUSING_STATUSES = (400, 409, 413, 415, 422)
