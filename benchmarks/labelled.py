@@ -13,8 +13,7 @@ import msgspec
 from newsift import Article, NoveltyFilter, Settings
 from newsift.feeds.files import read_articles
 from newsift.intake import PublishedClock
-from newsift.training.case_files import read_cases
-from newsift.training.cases import Case
+from newsift.training.cases import Case, read_cases
 from recipes.corpora import article_of
 from recipes.streams import is_english, teaches_reader
 

@@ -14,8 +14,7 @@ from newsift.index.sources import close_enough
 from newsift.records import Article
 from newsift.text.analysis import Analyser, Analysis
 from newsift.text.language import language_of
-from newsift.training.case_files import read_cases
-from newsift.training.cases import Case
+from newsift.training.cases import Case, read_cases
 from recipes.corpora import INVENTED, Written, article_of, is_kept_from_reader, lines, records, written
 from recipes.invented import look_alikes, timelines, wrapped
 from recipes.streams import Stream

@@ -7,6 +7,7 @@ import os
 import sqlite3
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
@@ -33,9 +34,26 @@ _COMMANDS = {
 }
 """The module that adds each command to `main`, and its line in `--help`."""
 _OUTPUT_FAILURES = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
+a_file = click.Path(dir_okay=False, path_type=Path)
+a_folder = click.Path(file_okay=False, path_type=Path)
 
 
-class _Commands(click.Group):
+class WithSettings(click.Group):
+    """Each of its commands also takes these options, for `options.settings_from`."""
+
+    shared = (
+        click.Option(["--config"], type=a_file, envvar="NEWSIFT_CONFIG", help="[default: newsift.toml]"),
+        click.Option(["--state"], type=a_folder, help="The state folder."),
+        click.Option(["--device"], type=click.Choice(["auto", "cpu", "cuda"]), help="[default: auto]"),
+        click.Option(["--model"], type=a_folder, help="A model written by `newsift train`."),
+    )
+
+    def add_command(self, cmd: click.Command, name: str | None = None) -> None:
+        cmd.params += () if isinstance(cmd, click.Group) else self.shared
+        super().add_command(cmd, name)
+
+
+class _Commands(WithSettings):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])

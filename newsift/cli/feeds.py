@@ -9,8 +9,8 @@ from typing import Any
 import click
 import msgspec
 
-from newsift.cli import main
-from newsift.cli.options import config_file, full_text, input_file, settings_from, shared_options, typed_feeds
+from newsift.cli import WithSettings, main
+from newsift.cli.options import config_file, full_text, input_file, settings_from, typed_feeds
 from newsift.cli.terminal import hanging, refusals, say
 from newsift.config.edit import editing_feeds
 from newsift.config.feeds import CrawlSettings, FeedSettings, told_apart
@@ -25,7 +25,7 @@ from newsift.feeds.opml import read_opml, write_opml
 from newsift.stream.presentation.display import ago
 
 
-@main.group("feeds")
+@main.group("feeds", cls=WithSettings)
 def command() -> None:
     """Add, remove, list, import and export feeds."""
 
@@ -38,7 +38,6 @@ def command() -> None:
 @full_text
 @click.option("--always-deliver", is_flag=True, help="Hold back none of its items.")
 @click.option("--no-check", is_flag=True, help="Add the address as it is, without fetching it.")
-@shared_options
 def add(urls: tuple[str, ...], no_check: bool, **given: Any) -> None:
     """Add feeds, each by its own address or that of its site's page."""
     feeds = typed_feeds(urls, **{name: given[name] for name in given.keys() & FeedSettings.model_fields})
@@ -53,7 +52,6 @@ def add(urls: tuple[str, ...], no_check: bool, **given: Any) -> None:
 
 @command.command()
 @click.argument("names", nargs=-1, required=True, metavar="FEED...")
-@shared_options
 def remove(names: tuple[str, ...], **given: Any) -> None:
     """Remove feeds, each by its address, alias or title."""
     removed = []
@@ -73,7 +71,6 @@ def remove(names: tuple[str, ...], **given: Any) -> None:
 
 @command.command("import")
 @click.argument("lists", nargs=-1, required=True, metavar="OPML...", type=input_file)
-@shared_options
 def import_(lists: tuple[str, ...], **given: Any) -> None:
     """Add the feeds in OPML files, with their folders."""
     feeds = [feed for path in lists for feed in read_opml(path, refusals())]
@@ -89,7 +86,6 @@ def import_(lists: tuple[str, ...], **given: Any) -> None:
 @command.command()
 @click.argument("file", default="-", type=click.File("wb", atomic=True))
 @click.option("--with-credentials", is_flag=True, help="Keep passwords and tokens in the addresses.")
-@shared_options
 def export(file: Any, with_credentials: bool, **given: Any) -> None:
     """Write the feeds as OPML, to FILE or standard output."""
     feeds = settings_from(given).feeds
@@ -100,7 +96,6 @@ def export(file: Any, with_credentials: bool, **given: Any) -> None:
 
 @command.command("list")
 @click.option("--all", "everything", is_flag=True, help="Also polled feeds that are not in the settings.")
-@shared_options
 def list_(everything: bool, **given: Any) -> None:
     """Show each feed's health: readable on a terminal, JSON Lines when piped."""
     settings = settings_from(given)

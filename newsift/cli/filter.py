@@ -30,7 +30,6 @@ _LOOK_AHEAD = 10_000
 @click.option("--clock", type=click.Choice(["arrival", "published"]), help="`published` replays an archive.")
 @click.option("--encoding", default="utf-8-sig", help="Of JSON and CSV files.  [default: UTF-8]")
 @click.option("--date-order", type=click.Choice(["day-first", "month-first"]), help="For 01/02/2024.")
-@options.shared_options
 def filter_(files: tuple[str, ...], show_all: bool, channel: str | None, encoding: str, **given: Any) -> None:
     """Judge the articles in FILES, and print the new ones.
 

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from newsift import web
-from newsift.cli import main, options
+from newsift.cli import WithSettings, main, options
 from newsift.cli.output import Printer
 from newsift.cli.terminal import say
 from newsift.config.watch import SettingsWatcher
@@ -27,17 +27,17 @@ from newsift.stream.stop import Stop
 
 _brokers = click.option("--brokers", metavar="HOST:PORT", help="Joined by commas  [default: 127.0.0.1:9092]")
 _metrics_port = click.option("--listen", metavar="HOST:PORT", help="Serve /metrics and /healthz here.")
-_kafka_options = options.together(_brokers, options.shared_options)
+_worker = options.together(_metrics_port, _brokers)
 
 
-@main.group("kafka", context_settings={"show_default": True})
+@main.group("kafka", cls=WithSettings, context_settings={"show_default": True})
 def command() -> None:
     """Run as workers on Kafka."""
 
 
 @command.command()
 @click.option("--wait", type=click.FloatRange(0), default=30, help="Seconds to wait for the broker.")
-@_kafka_options
+@_brokers
 def init(wait: float, **given: Any) -> None:
     """Make the topics. Safe to repeat."""
     watcher, stop = _start(given)
@@ -53,8 +53,7 @@ def init(wait: float, **given: Any) -> None:
 
 @command.command()
 @options.feed_options
-@_metrics_port
-@_kafka_options
+@_worker
 def crawl(listen: str | None, **given: Any) -> None:
     """Poll the feeds. Several crawlers share the list between them."""
     watcher, stop = _start(given)
@@ -62,8 +61,7 @@ def crawl(listen: str | None, **given: Any) -> None:
 
 
 @command.command()
-@_metrics_port
-@_kafka_options
+@_worker
 def relevance(listen: str | None, **given: Any) -> None:
     """Send each article to its channels, scored by topic."""
     watcher, stop = _start(given)
@@ -71,8 +69,7 @@ def relevance(listen: str | None, **given: Any) -> None:
 
 
 @command.command()
-@_metrics_port
-@_kafka_options
+@_worker
 def novelty(listen: str | None, **given: Any) -> None:
     """Give each scored article its verdict.
 
@@ -89,7 +86,7 @@ def novelty(listen: str | None, **given: Any) -> None:
 
 @command.command()
 @options.pages_address
-@_kafka_options
+@_brokers
 def serve(listen: str | None, **given: Any) -> None:
     """Serve the pages and Atom feeds from the verdicts."""
     watcher, stop = _start(given)
@@ -106,7 +103,7 @@ def serve(listen: str | None, **given: Any) -> None:
 @click.option("--since", type=click.FloatRange(0), default=60, help="Start this many minutes ago.")
 @click.option("--from-start", is_flag=True, help="Start at the oldest verdict kept.")
 @click.option("--once", is_flag=True, help="Stop at the present end.")
-@_kafka_options
+@_brokers
 def tail(show_all: bool, channels: tuple[str, ...], since: float, once: bool, **given: Any) -> None:
     """Print delivered verdicts as they come."""
     watcher, stop = _start(given)

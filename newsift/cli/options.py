@@ -21,18 +21,10 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 
 existing = click.Path(exists=True, path_type=Path)
-a_file = click.Path(dir_okay=False, path_type=Path)
-a_folder = click.Path(file_okay=False, path_type=Path)
 input_file = click.Path(exists=True, dir_okay=False, allow_dash=True)
 show_all = click.option("--all", "show_all", is_flag=True, help="Print held-back verdicts too.")
 pages_address = click.option("--listen", metavar="HOST:PORT", help="For the pages  [default: 127.0.0.1:8377]")
 full_text = click.option("--full-text", is_flag=True, default=None, help="Fetch pages for short summaries.")
-shared_options = together(
-    click.option("--config", type=a_file, envvar="NEWSIFT_CONFIG", help="Settings  [default: newsift.toml]"),
-    click.option("--state", type=a_folder, help="The state folder."),
-    click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), help="[default: auto]"),
-    click.option("--model", type=a_folder, help="A model written by `newsift train`."),
-)
 feed_options = together(
     click.option("--feed", multiple=True, metavar="URL", help="A feed, or its site's page. Repeatable."),
     click.option("--opml", multiple=True, type=existing, help="An OPML list of feeds. Repeatable."),

@@ -24,7 +24,6 @@ _CHANNELS_NAMED = 10
 @click.option("--once", is_flag=True, help="Poll every feed one time, serve nothing, and stop.")
 @options.show_all
 @options.pages_address
-@options.shared_options
 def run(once: bool, show_all: bool, listen: str | None, **given: Any) -> None:
     """Follow the feeds in the settings and those given here, and print and serve what is new."""
     if once and listen:

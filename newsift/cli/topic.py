@@ -8,8 +8,8 @@ from typing import Any
 import click
 import msgspec
 
-from newsift.cli import main
-from newsift.cli.options import a_file, input_file, together
+from newsift.cli import a_file, main
+from newsift.cli.options import input_file, together
 from newsift.cli.output import title_of
 from newsift.cli.terminal import hanging, refusals, say, show
 from newsift.errors import reading

@@ -9,13 +9,13 @@ import click
 
 from newsift.classifier.model import MODELS
 from newsift.classifier.rdv import VARIANTS
-from newsift.cli import main
-from newsift.cli.options import a_folder, existing, settings_from, shared_options
+from newsift.cli import WithSettings, a_folder, main
+from newsift.cli.options import existing, settings_from
 from newsift.cli.terminal import plain, refusals, say, show
 from newsift.encoder.device import resolve_device
 from newsift.encoder.extras import require_extra
 from newsift.errors import InputError
-from newsift.training.case_files import read_cases, read_learnable
+from newsift.training.cases import read_cases, read_learnable
 from newsift.training.evaluation import report, with_interval
 from newsift.training.paper.tables import PUBLISHED, render
 from newsift.training.staging import staged
@@ -42,7 +42,6 @@ _seed = click.option("--seed", default=0, show_default=True, type=click.IntRange
 @click.option("--epochs", type=click.IntRange(1), help="[default: 250 for a variant, 10 to train further]")
 @click.option("--keep-aside", default=0.2, type=click.FloatRange(0, 0.5), help="The share to test on.")
 @_seed
-@shared_options
 def train(paths: tuple[Path, ...], out: Path, variant: str | None, encoder: str | None, **given: Any) -> None:
     """Train a novelty model on labelled cases.
 
@@ -71,7 +70,6 @@ def train(paths: tuple[Path, ...], out: Path, variant: str | None, encoder: str 
 
 @main.command()
 @_cases
-@shared_options
 def evaluate(paths: tuple[Path, ...], **given: Any) -> None:
     """Measure the shipped model, or --model, on labelled cases."""
     if not (cases := read_cases(paths, refusals())):
@@ -87,7 +85,6 @@ def evaluate(paths: tuple[Path, ...], **given: Any) -> None:
 @click.option("--folds", default=10, type=click.IntRange(2))
 @_seed
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, not tables.")
-@shared_options
 def reproduce(paths: tuple[Path, ...], only: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Cross-validate the novelty paper's models, and print its tables beside the results."""
     require_extra("training", "torch", "sklearn")
@@ -99,7 +96,7 @@ def reproduce(paths: tuple[Path, ...], only: tuple[str, ...], as_json: bool, **g
     click.echo(json.dumps(figures) if as_json else render(figures))
 
 
-@main.group("encoder", context_settings={"show_default": True})
+@main.group("encoder", cls=WithSettings, context_settings={"show_default": True})
 def encoder_commands() -> None:
     """Train the novelty paper's sentence encoder."""
 
@@ -111,7 +108,6 @@ def encoder_commands() -> None:
 @click.option("--epochs", default=10, type=click.IntRange(1))
 @click.option("--word-vectors", type=_TABLE, help="A file such as GloVe's, in place of the shipped ones.")
 @_seed
-@shared_options
 def train_encoder(paths: tuple[Path, ...], out: Path, width: int, epochs: int, **given: Any) -> None:
     """Train a max-pooled BiLSTM on sentence pairs: SNLI's folder or files, or JSON Lines."""
     if width % 2:

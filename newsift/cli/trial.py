@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from newsift.checkup import check_up
 from newsift.cli import main
-from newsift.cli.options import settings_from, shared_options
+from newsift.cli.options import settings_from
 from newsift.cli.output import Printer
 from newsift.cli.terminal import plain, say
 from newsift.config.feeds import FeedSettings
@@ -31,7 +31,6 @@ _SAMPLES = {
 
 @main.command()
 @click.option("--listen", metavar="HOST:PORT", help="Also serve the pages, until interrupted.")
-@shared_options
 def demo(listen: str | None, **given: Any) -> None:
     """Show newsift at work on three feeds of invented news."""
     own = settings_from(given)
@@ -55,7 +54,6 @@ def demo(listen: str | None, **given: Any) -> None:
 
 
 @main.command()
-@shared_options
 def doctor(**given: Any) -> None:
     """Check that every part works on this machine.
 

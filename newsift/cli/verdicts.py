@@ -12,7 +12,7 @@ import click
 from pytimeparse2 import parse as parse_duration
 
 from newsift.cli import main
-from newsift.cli.options import settings_from, shared_options
+from newsift.cli.options import settings_from
 from newsift.cli.output import title_of
 from newsift.cli.terminal import hanging, plain, say
 from newsift.config import Settings
@@ -21,7 +21,7 @@ from newsift.records import DEFAULT_CHANNEL, Verdict
 from newsift.store.database import Database
 from newsift.store.verdicts import VerdictLog
 from newsift.stream.presentation.digest import digest_of, written
-from newsift.training.case_files import FEEDBACK
+from newsift.training.cases import FEEDBACK
 from newsift.training.feedback import case_of, store
 from newsift.training.replay import is_news, replayed
 
@@ -39,7 +39,6 @@ def _opened(given: dict[str, Any]) -> tuple[Settings, Database]:
 @click.option("--top", type=click.IntRange(1, 10**6), default=10, show_default=True, help="How many stories.")
 @click.option("--channel", metavar="NAME", help="[default: default, or the only one with articles]")
 @click.option("--format", "form", type=_FORMS, help="[default: text on a terminal, JSON Lines when piped]")
-@shared_options
 def digest(since: str, top: int, channel: str | None, form: str | None, **given: Any) -> None:
     """Show the top stories that arrived lately, those with most outlets first."""
     # Without a unit, 24 or 1:30 could mean several things.
@@ -62,7 +61,6 @@ def digest(since: str, top: int, channel: str | None, form: str | None, **given:
 
 @main.command()
 @click.argument("wanted", metavar="ID")
-@shared_options
 def explain(wanted: str, **given: Any) -> None:
     """Show why a stored verdict came out as it did.
 
@@ -83,7 +81,6 @@ def explain(wanted: str, **given: Any) -> None:
 @click.argument("wanted", metavar="ID")
 @click.argument("answer", type=click.Choice(["deliver", "hold"], case_sensitive=False))
 @click.option("--channel", help="Needed for an article's id, if several channels judged it.")
-@shared_options
 def feedback(wanted: str, answer: str, channel: str | None, **given: Any) -> None:
     """Store an article and its sources as a case for `train`. ID is a verdict's id or an article's."""
     settings, database = _opened(given)
@@ -103,7 +100,6 @@ def feedback(wanted: str, answer: str, channel: str | None, **given: Any) -> Non
 @main.command()
 @click.option("--threshold", type=click.FloatRange(0, 1), help="In place of each channel's own.")
 @click.option("--channel", help="Only this channel.")
-@shared_options
 def replay(threshold: float | None, channel: str | None, **given: Any) -> None:
     """Show which stored verdicts another --threshold or --model would change. Nothing is stored."""
     if threshold and math.isnan(threshold):

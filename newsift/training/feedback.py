@@ -12,7 +12,7 @@ from newsift.errors import InputError, StateError
 from newsift.records import Article, Verdict
 from newsift.store.database import Database
 from newsift.store.verdicts import VerdictLog
-from newsift.training.case_files import CASE_FORMAT, FEEDBACK
+from newsift.training.cases import CASE_FORMAT, FEEDBACK
 
 
 class _Heading(msgspec.Struct):

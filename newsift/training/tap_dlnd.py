@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from charset_normalizer import from_bytes
 
 from newsift.errors import InputError, OnError, reading
 from newsift.fields import MAX_DOCUMENT_BYTES, TOO_LARGE, article_from_fields
 from newsift.records import Article
-from newsift.training.cases import Case, read_label
 
 # Not read as XML, which a bare & or a wrong declared encoding would stop.
 _LABEL = re.compile(r"""\bDLA\s*=\s*["']([^"']*)""", re.IGNORECASE)
@@ -21,20 +21,19 @@ def event_folders(root: Path) -> list[Path]:
     return sorted(path for path in events if "confusion" not in map(str.lower, path.relative_to(root).parts))
 
 
-def read_event(event: Path, on_error: OnError) -> Iterator[Case]:
-    """Each target is set against all the sources: its `sourceid` would give the label away."""
-    sources: tuple[Article, ...] = ()
+def read_event(event: Path, on_error: OnError) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Each case's annotation and fields. It gets all the sources: `sourceid` would give the label away."""
+    shared: dict[str, Any] = {"event": event.resolve().name, "sources": []}
     with reading(f"the event {event} is left out", on_error):
-        if not (sources := tuple(map(_article, _texts(event, "[Ss]ource")))):
+        shared["sources"] += list(map(_article, _texts(event, "[Ss]ource")))
+        if not shared["sources"]:
             raise InputError("there is no source text")
-    for path in _texts(event, "[Tt]arget") if sources else ():
-        try:
+    for path in _texts(event, "[Tt]arget") if shared["sources"] else ():
+        with reading(None, on_error):
             article = _article(path)
             with reading(notes := path.with_suffix(".xml")):
-                novel = read_label("DLA", next(iter(_LABEL.findall(_decoded(notes))), None))
-            yield Case(path.stem, event.resolve().name, sources, article, novel)
-        except InputError as error:
-            on_error(error)
+                label = next(iter(_LABEL.findall(_decoded(notes))), "")
+            yield notes, shared | {"id": path.stem, "article": article, "DLA": label}
 
 
 def _texts(event: Path, folder: str) -> list[Path]:

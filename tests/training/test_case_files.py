@@ -1,7 +1,7 @@
 import pytest
 
 from newsift.errors import InputError
-from newsift.training.case_files import read_cases
+from newsift.training.cases import read_cases
 from tests.training.samples import cases, printed, write_lines
 
 OLD, NEW = "The ferry sank.", "The captain was arrested."

@@ -7,7 +7,7 @@ import pytest
 
 from newsift import Article, NoveltyFilter, Settings
 from newsift.records import Arrival, Wanted
-from newsift.training.case_files import read_cases
+from newsift.training.cases import read_cases
 from tests.support import json_lines
 from tests.training.samples import KNOWN, UNKNOWN, call, write_lines
 

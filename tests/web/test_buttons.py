@@ -5,7 +5,7 @@ import pytest
 
 from newsift import Article, NoveltyFilter
 from newsift.records import Arrival, Wanted
-from newsift.training.case_files import FEEDBACK
+from newsift.training.cases import FEEDBACK
 from newsift.training.threshold import fit_threshold, would_change
 from newsift.web import serve
 from tests.support import NEWSIFT, free_port
