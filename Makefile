@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+unexport PYTHONDONTWRITEBYTECODE # the tests start many processes
 FLOOR_TESTS := tests/config tests/index/test_channel.py tests/feeds/test_parse.py tests/feeds/test_settings.py \
 	tests/relevance/test_training.py tests/web/test_pages.py
 

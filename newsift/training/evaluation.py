@@ -12,7 +12,7 @@ from newsift.filter import NoveltyFilter
 from newsift.records import DEFAULT_CHANNEL, Verdict
 from newsift.training.cases import Case
 
-Answer = tuple[Case, float, bool, bool]
+JudgedCase = tuple[Case, float, bool, bool]
 """A case, its score, whether the score says novel, and whether it was delivered."""
 
 _RESAMPLES = 1000
@@ -44,7 +44,7 @@ def report(cases: Sequence[Case], settings: Settings) -> dict[str, Any]:
     return {"cases": len(cases), "events": len({c.event for c in cases}), **measure(answers), "kinds": kinds}
 
 
-def measure(answers: Sequence[Answer]) -> dict[str, Any]:
+def measure(answers: Sequence[JudgedCase]) -> dict[str, Any]:
     """With 95% `intervals` from resampling whole events, since the cases of one event are not independent.
 
     A measure is None where it needs a class that is absent.

@@ -201,9 +201,10 @@ def test_killing_run_loses_nothing_and_stores_nothing_twice(site, tmp_path):
 
     def publish():
         for feed in posts:
-            for _ in range(60):
-                words = ["".join(chance.choices("bdfgklmnprstaeiou", k=8)) for _ in range(30)]
-                feed.insert(0, item(" ".join(words[:5]), " ".join(words), guid=words[0], date=NOW))
+            for _ in range(20):
+                words = ["".join(chance.choices("bdfgklmnprstaeiou", k=8)) for _ in range(12)]
+                link = f"/{words[0] * 400}"  # fills a pipe, and costs nothing to judge
+                feed.insert(0, item(" ".join(words[:3]), " ".join(words), link=link, date=NOW))
 
     def page(request):
         feed = posts[int(request.path[1:])]
@@ -225,7 +226,7 @@ def test_killing_run_loses_nothing_and_stores_nothing_twice(site, tmp_path):
     for _ in range(2):  # part-way through the output, which a full pipe holds up
         publish()
         with started(*call, cwd=tmp_path) as process:
-            output = "".join(process.stdout.readline() for _ in range(chance.randrange(1, 40)))
+            output = "".join(process.stdout.readline() for _ in range(chance.randrange(1, 15)))
             process.kill()
             printed += json_lines(output + process.stdout.read())
     last = newsift(*call, cwd=tmp_path)
@@ -234,6 +235,6 @@ def test_killing_run_loses_nothing_and_stores_nothing_twice(site, tmp_path):
         stored = database.execute("SELECT id, article_id, kind FROM verdicts").fetchall()
         (remembered,) = database.execute("SELECT count(*) FROM delivered").fetchone()
     assert last.returncode == 0
-    assert len(stored) == len({article for _, article, _ in stored}) == remembered == 900
+    assert len(stored) == len({article for _, article, _ in stored}) == remembered == 300
     assert {(v["id"], v["article"]["id"], v["kind"]) for v in printed} == set(stored)
-    assert len(printed) > 900, "no kill fell between a commit and the end of its output"
+    assert len(printed) > 300, "no kill fell between a commit and the end of its output"

@@ -14,7 +14,7 @@ from newsift.dates import DateOrder
 from newsift.errors import InputError, OnError, reading, refuse
 from newsift.feeds.files.csv_records import csv_rows, heading_in
 from newsift.feeds.files.json_records import json_lines, json_values
-from newsift.feeds.files.source import Found, check_readable, open_bytes, pieces
+from newsift.feeds.files.source import AtLine, check_readable, open_bytes, pieces
 from newsift.fields import MAX_DOCUMENT_BYTES, article_from_fields, field_named
 from newsift.records import Article
 
@@ -61,7 +61,7 @@ def read_records(
             yield make(found, place)
 
 
-def _records(path: str | Path, name: str, encoding: str | None) -> Iterator[Found]:
+def _records(path: str | Path, name: str, encoding: str | None) -> Iterator[AtLine]:
     """The content tells the format. The file's name only settles a doubt."""
     faults: list[InputError] = []
     with reading(None, faults.append), open_bytes(path) as stream:
@@ -77,7 +77,7 @@ def _records(path: str | Path, name: str, encoding: str | None) -> Iterator[Foun
     yield from (("", fault) for fault in faults)
 
 
-def _reader(lines: Iterator[str], suffix: str) -> Iterator[Found]:
+def _reader(lines: Iterator[str], suffix: str) -> Iterator[AtLine]:
     head: list[str] = []
     filled, by_line = [], suffix in (".jsonl", ".ndjson")
     for line in lines:
@@ -99,7 +99,7 @@ def _reader(lines: Iterator[str], suffix: str) -> Iterator[Found]:
     return iter([(filled[0], InputError(cause))])
 
 
-def _unwrapped(line: object, fields: dict[str, Any], name: str) -> Iterator[Found]:
+def _unwrapped(line: object, fields: dict[str, Any], name: str) -> Iterator[AtLine]:
     """A JSON Feed, or a news API's `{"articles": [...]}`, stands for the records in it."""
     inner = next((fields[key] for key in _WRAPPERS if isinstance(fields.get(key), list)), None)
     if inner is None:
@@ -123,7 +123,7 @@ def _is_json_feed(fields: dict[str, Any]) -> bool:
     return certain or ("title" in fields and not marks.isdisjoint(names | fields.keys()))
 
 
-def _saved_feed(document: bytes, name: str) -> Iterator[Found]:
+def _saved_feed(document: bytes, name: str) -> Iterator[AtLine]:
     from newsift.feeds.news import every_article  # the parsers load slowly, and most files need none
     from newsift.feeds.parse import parse_feed
 

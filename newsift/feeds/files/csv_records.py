@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 
 from newsift.errors import InputError
-from newsift.feeds.files.source import Found, check_readable, whole_lines
+from newsift.feeds.files.source import AtLine, check_readable, whole_lines
 from newsift.fields import MAX_DOCUMENT_BYTES, field_named
 
 _LONGEST_HEADING = 20_000
@@ -21,7 +21,7 @@ def heading_in(line: str) -> tuple[str, list[str]] | None:
     return best
 
 
-def csv_rows(delimiter: str, heading: list[str], heading_line: int, lines: Iterator[str]) -> Iterator[Found]:
+def csv_rows(delimiter: str, heading: list[str], heading_line: int, lines: Iterator[str]) -> Iterator[AtLine]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_BYTES))
     columns = [
         name if name and name not in heading[:at] else f"{name or 'column'} {at + 1}"

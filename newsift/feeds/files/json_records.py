@@ -8,21 +8,21 @@ import re
 from collections.abc import Iterator
 
 from newsift.errors import InputError
-from newsift.feeds.files.source import Found, check_readable, whole_lines
+from newsift.feeds.files.source import AtLine, check_readable, whole_lines
 from newsift.feeds.lenient_json import LENIENT_JSON, decode_json
 from newsift.fields import MAX_DOCUMENT_BYTES, TOO_LARGE
 
 _NEXT_VALUE = r"(?P<indent>\n[ \t,]{0,80})?(?P<first>[^\s,\ufeff])"
 
 
-def json_lines(lines: Iterator[str]) -> Iterator[Found]:
+def json_lines(lines: Iterator[str]) -> Iterator[AtLine]:
     for number, line in enumerate(whole_lines(lines), 1):
         # Files joined with `cat` have byte-order marks in the middle.
         if line := line.strip().strip("\ufeff\x1a\x1e,"):
             yield number, _decoded(line)
 
 
-def json_values(lines: Iterator[str]) -> Iterator[Found]:
+def json_values(lines: Iterator[str]) -> Iterator[AtLine]:
     """Only one element of an array is in memory at a time."""
     window, in_array = _Window(lines), False
     while found := window.seek(_NEXT_VALUE):

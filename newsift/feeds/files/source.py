@@ -11,7 +11,7 @@ from pathlib import Path
 from newsift.errors import InputError
 from newsift.fields import MAX_DOCUMENT_BYTES, TOO_LARGE
 
-Found = tuple[object, object]
+AtLine = tuple[object, object]
 """A line's number, and the value that starts there or the `InputError` that refuses it."""
 Stream = io.BufferedReader | gzip.GzipFile
 
