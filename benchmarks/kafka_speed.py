@@ -16,7 +16,7 @@ import numpy as np
 from newsift.fields import article_from_fields
 from newsift.store.changes import Delivered, Fingerprint, Revision
 from newsift.stream.kafka import clients, topics
-from newsift.stream.kafka.changelog import changelog_record
+from newsift.stream.kafka.wire import changelog_record
 from tests.kafka.broker import Broker
 from tests.kafka.deployment import Deployment, wait_until
 from tests.support import NEWSIFT, corpus
@@ -89,7 +89,7 @@ def backlog(kafka, wire, options):
 
 def restore(kafka, wire, options):
     """The changelog of one channel that has delivered the wire's articles over and over."""
-    now, home = time.time(), topics.partition_for("default", kafka.settings.kafka.partitions)
+    now, cluster = time.time(), kafka.cluster()
     for number, fields in enumerate(islice(cycle(wire), options.restored)):
         name = f"{number:020}"
         article = article_from_fields(fields | {"id": name, "title": f"{fields.get('title', '')} {number}"})
@@ -98,8 +98,7 @@ def restore(kafka, wire, options):
             Fingerprint("default", article.digest(), name, name, name, now),
             Delivered("default", name, article, name, now),
         ):
-            record = changelog_record(change, home)
-            kafka.producer.send(kafka.prefix + record.topic, record.value, record.key, partition=home)
+            cluster.send(kafka.producer, changelog_record(change, cluster))
     kafka.producer.flush()
     for number, source in enumerate(("the changelog alone", "its state folder"), 1):
         began = time.monotonic()

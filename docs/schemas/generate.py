@@ -7,9 +7,7 @@ from typing import Any
 import msgspec
 
 from newsift.records import Article, Verdict
-from newsift.stream.kafka.changelog import Remembered
-from newsift.stream.kafka.dead_letters import DeadLetter
-from newsift.stream.kafka.scored import Scored
+from newsift.stream.kafka.wire import DeadLetter, Remembered, Scored
 
 _RECORDS = {
     "article": Article,

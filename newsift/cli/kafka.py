@@ -14,12 +14,13 @@ from newsift.config.watch import SettingsWatcher
 from newsift.store.database import Database
 from newsift.stream import logs, metrics
 from newsift.stream.kafka import topics
+from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.crawl import Crawl
 from newsift.stream.kafka.layout import initialise
 from newsift.stream.kafka.local_copy import with_local_copy
-from newsift.stream.kafka.mirror import Mirror
+from newsift.stream.kafka.mirror import MIRRORED, Mirror
 from newsift.stream.kafka.novelty import Novelty, without_topics
-from newsift.stream.kafka.outages import outlasting_outages
+from newsift.stream.kafka.outages import connected
 from newsift.stream.kafka.relevance import Relevance
 from newsift.stream.kafka.tail import tail as follow
 from newsift.stream.kafka.worker import Role, run_worker
@@ -42,11 +43,11 @@ def init(wait: float, **given: Any) -> None:
     """Make the topics. Safe to repeat."""
     watcher, stop = _start(given)
 
-    def make_topics() -> None:
-        made = initialise(watcher.current.kafka)
+    def make_topics(cluster: Cluster) -> None:
+        made = initialise(cluster)
         say(f"Made the topics {', '.join(made)}." if made else "The topics already exist.")
 
-    outlasting_outages(make_topics, watcher.current.kafka, stop, wait)
+    connected(watcher.current.kafka, [], make_topics, stop, wait)
     if stop.requested:
         raise click.Abort
 
@@ -91,10 +92,10 @@ def serve(listen: str | None, **given: Any) -> None:
     """Serve the pages and Atom feeds from the verdicts."""
     watcher, stop = _start(given)
     with closing(Database(state := watcher.current.state_folder, judging=True)) as database:
-        mirror = Mirror(watcher.current.kafka, watcher, database)
+        mirror = Mirror(watcher, database, stop)
         with web.serve(lambda: watcher.current, state, listen, lambda: watcher.refusal) as url:
             say(f"Serving {url}")
-            mirror.run(stop)
+            connected(watcher.current.kafka, MIRRORED, mirror.follow, stop)
 
 
 @command.command()

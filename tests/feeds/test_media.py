@@ -4,8 +4,8 @@ from newsift import Article, NoveltyFilter
 from newsift.errors import InputError
 from newsift.fields import article_from_fields
 from newsift.records import Verdict
-from newsift.stream.kafka.outputs import fitted
-from newsift.stream.kafka.wire import Outgoing
+from newsift.stream.kafka.clients import Outgoing
+from newsift.stream.kafka.fitting import fitted
 from tests.web.site import verdict
 
 CDN = "https://cdn.example"

@@ -26,7 +26,7 @@ from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.layout import initialise
 from newsift.stream.kafka.local_copy import with_local_copy
 from newsift.stream.kafka.novelty import Novelty
-from newsift.stream.kafka.scored import scored_record
+from newsift.stream.kafka.wire import scored_record
 from newsift.stream.kafka.worker import run_worker
 from newsift.stream.stop import Stop
 from tests.support import NEWSIFT, json_lines
@@ -101,7 +101,7 @@ class Deployment:
         self.admin.close()
 
     def init(self):
-        initialise(self.settings.kafka)
+        initialise(Cluster(self.settings.kafka, self.admin, []))
         return self
 
     def run(self, *arguments, **environment):
@@ -134,13 +134,13 @@ class Deployment:
 
     def configure(self, topic, config):
         self.admin.alter_configs([ConfigResource("TOPIC", self.prefix + topic, config)])
-        wait_until(lambda: all(self.cluster().config(topic, name) == config[name] for name in config))
+        wait_until(lambda: all(self.cluster().configs[topic][name] == config[name] for name in config))
 
     def records(self, topic):
         """Everything committed, in order within each partition."""
         cluster = self.cluster()
-        ends = cluster.ends(cluster.partitions(topic))
-        return [record for each in cluster.replay(dict.fromkeys(ends, 0), ends) for record in each.records]
+        ends = cluster.offsets(cluster.partitions(topic))
+        return [record for each in cluster.replay(dict.fromkeys(ends, 0), ends) for record in each]
 
     def values(self, topic, at_least=0):
         if at_least:
@@ -149,7 +149,7 @@ class Deployment:
 
     def lag(self, worker, topic):
         group = f"{self.prefix}newsift-{worker}"
-        ends = self._first_cluster.ends(self._first_cluster.partitions(topic))
+        ends = self._first_cluster.offsets(self._first_cluster.partitions(topic))
         committed = {}
         self.forget_coordinators()
         with suppress(RetriableError):  # a new broker has no group coordinator yet

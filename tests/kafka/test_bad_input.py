@@ -9,10 +9,10 @@ from newsift import Article, NoveltyFilter, Verdict
 from newsift.config import Settings
 from newsift.records import FactChange, Source
 from newsift.stream.kafka import topics
+from newsift.stream.kafka.clients import Outgoing
+from newsift.stream.kafka.fitting import fitted
 from newsift.stream.kafka.novelty import Novelty
-from newsift.stream.kafka.outputs import fitted
 from newsift.stream.kafka.relevance import Relevance
-from newsift.stream.kafka.wire import Outgoing
 from tests.kafka.samples import FERRY, ORCHARD
 
 BAD = [

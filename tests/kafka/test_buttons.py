@@ -8,9 +8,11 @@ from newsift import NoveltyFilter
 from newsift.store.database import Database
 from newsift.store.requests import PollNow, Requests
 from newsift.stream.kafka import topics
+from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.crawl import Crawl
 from newsift.stream.kafka.mirror import Mirror
 from newsift.stream.kafka.novelty import Novelty
+from newsift.stream.stop import Stop
 from tests.kafka.deployment import wait_until
 from tests.kafka.samples import FERRY
 from tests.kafka.site import Site
@@ -47,7 +49,8 @@ def test_a_request_waits_for_the_topics_and_for_a_crawler_and_is_obeyed_once(dep
         kafka, requests = deploy(f"feeds = {json.dumps([site.url('town')])}"), Requests(database.folder)
 
         def forward():
-            Mirror(kafka.settings.kafka, SimpleNamespace(current=kafka.settings), database).forward_requests()
+            mirror = Mirror(SimpleNamespace(current=kafka.settings), database, Stop())
+            mirror.forward_requests(Cluster(kafka.settings.kafka, kafka.admin, []))
             return not requests.is_waiting("feed")
 
         def crawl_until(records):

@@ -18,9 +18,9 @@ from newsift.errors import DeviceError, StateError
 from newsift.records import DAY
 from newsift.store.changes import Delivered
 from newsift.stream.kafka import clients, topics
-from newsift.stream.kafka.changelog import changelog_record, nudge
 from newsift.stream.kafka.local_copy import with_local_copy
-from newsift.stream.kafka.novelty import Novelty
+from newsift.stream.kafka.novelty import NUDGE, Novelty
+from newsift.stream.kafka.wire import changelog_record
 from tests.core.test_stories import FIRE
 from tests.kafka.deployment import wait_until
 from tests.kafka.samples import FERRY, FERRY_COPY, LIBRARY, ORCHARD
@@ -28,7 +28,7 @@ from tests.support import json_lines
 
 CHANGELOG_V1 = Path(__file__).parents[1] / "fixtures" / "changelog-v1.jsonl"
 REWORDED = FERRY_COPY | {"title": "Harbour ferry is suspended after engine fire"}
-NO_CHANGE = (b"layout", nudge(0).key)
+NO_CHANGE = (b"layout", NUDGE)
 COMPACT_AT_ONCE = {"delete.retention.ms": "1", "max.compaction.lag.ms": "1"}
 HOME = topics.partition_for("default", 2)
 
@@ -68,7 +68,7 @@ def test_a_join_of_stories_reaches_subscribers_and_outlasts_a_restore(deploy, tm
         Delivered("default", "a", Article(**first), "a", now),
         Delivered("default", "b", Article(**second), "b", now),
     ]
-    kafka.cluster().write(changelog_record(each, HOME) for each in halves)
+    kafka.cluster().write(changelog_record(each, kafka.cluster()) for each in halves)
     bridge = {"title": "Tarvold tower fire toll rises to 15", "text": "The Kestrel Court blaze killed 15."}
     joining = kafka.judge(bridge | {"id": "bridge"}, state=tmp_path)["bridge"]
     (absorbed,), story = joining["joined"], joining["story"]
@@ -204,7 +204,7 @@ def test_a_marker_emptied_by_compaction_is_read_past(deploy, monkeypatch):
                 producer.send(kafka.prefix + topics.CHANGELOG, b"{}", b"key", partition=HOME).get(10)
 
     def compacted_further():
-        kafka.producer.send(kafka.prefix + topics.CHANGELOG, None, nudge(HOME).key, partition=HOME).get(10)
+        kafka.producer.send(kafka.prefix + topics.CHANGELOG, None, NUDGE, partition=HOME).get(10)
         return kafka.records(topics.CHANGELOG) and any(emptied)
 
     wait_until(compacted_further, 30)

@@ -10,9 +10,10 @@ from newsift.store.database import Database
 from newsift.store.verdicts import VerdictLog
 from newsift.stream import metrics
 from newsift.stream.kafka import cluster, topics
-from newsift.stream.kafka.membership import Tenure
-from newsift.stream.kafka.mirror import Mirror
+from newsift.stream.kafka.member import Member
+from newsift.stream.kafka.mirror import MIRRORED, Mirror
 from newsift.stream.kafka.novelty import Novelty
+from newsift.stream.kafka.outages import connected
 from newsift.stream.kafka.relevance import Relevance
 from newsift.stream.stop import Stop
 from tests.kafka.deployment import wait_until
@@ -59,14 +60,14 @@ def test_articles_deleted_unread_are_reported_once_and_those_read_are_not(deploy
 
 
 def test_a_running_worker_that_retention_overtakes_reports_it(deploy, lost, monkeypatch):
-    kafka, resume = deploy().init(), Tenure.resume
+    kafka, resume = deploy().init(), Member.resume
     kafka.send_scored(FERRY, ORCHARD)
 
     def too_slow(tenure, writes):
         resume(tenure, writes)
         delete_before(kafka, topics.SCORED, 1, HOME)
 
-    monkeypatch.setattr(Tenure, "resume", too_slow)
+    monkeypatch.setattr(Member, "resume", too_slow)
     assert (list(kafka.judge()), lost()) == (["orchard"], 1)
 
 
@@ -100,7 +101,7 @@ def test_serve_reports_verdicts_that_it_missed(deploy, lost, tmp_path):
             stop.requested = condition()
 
         watcher = SimpleNamespace(refresh=each_turn, current=kafka.settings)
-        Mirror(kafka.settings.kafka, watcher, database).run(stop)
+        connected(kafka.settings.kafka, MIRRORED, Mirror(watcher, database, stop).follow, stop)
 
     with closing(Database(tmp_path / "pages", judging=True)) as database:
         kafka.judge(FERRY)

@@ -18,10 +18,10 @@ def test_init_makes_the_topics_and_is_safe_to_repeat(deploy):
     before = kafka.cluster().shapes
     assert kafka.init().cluster().shapes == before
     cluster = kafka.cluster()
-    compacted = {topic for topic in topics.ALL if cluster.config(topic, "cleanup.policy") == "compact"}
+    compacted = {topic for topic in topics.ALL if cluster.configs[topic]["cleanup.policy"] == "compact"}
     assert compacted == {"memory-changelog", "feed-status"}
-    assert cluster.config(topics.VERDICTS, "retention.ms") == str(7 * 86_400_000)
-    assert cluster.config(topics.NOVEL, "retention.ms") == "123456789"
+    assert cluster.configs[topics.VERDICTS]["retention.ms"] == str(7 * 86_400_000)
+    assert cluster.configs[topics.NOVEL]["retention.ms"] == "123456789"
     assert len(kafka.records(topics.CHANGELOG)) == 1
 
 
@@ -31,13 +31,15 @@ def test_a_changelog_made_without_compaction_is_refused_until_init_repairs_it(de
     with pytest.raises(StateError, match="would lose records"):
         check_layout(kafka.cluster())
     kafka.init()
-    wait_until(lambda: kafka.cluster().config(topics.CHANGELOG, "cleanup.policy") == "compact")
+    wait_until(lambda: kafka.cluster().configs[topics.CHANGELOG]["cleanup.policy"] == "compact")
 
 
 def test_init_fails_if_the_broker_refuses_the_repair(deploy, monkeypatch):
     kafka = deploy().init()
     kafka.configure(topics.CHANGELOG, {"cleanup.policy": "delete"})
-    monkeypatch.setattr(topics, "configuration", lambda *_: {"cleanup.policy": "compact", "segment.ms": "-1"})
+    monkeypatch.setattr(
+        layout, "_configuration", lambda *_: {"cleanup.policy": "compact", "segment.ms": "-1"}
+    )
     done = kafka.run("init")
     assert done.exit_code == 2
     assert "the broker refused to set it" in done.stderr and "segment.ms" in done.stderr
@@ -47,8 +49,9 @@ def test_init_waits_for_brokers_that_are_still_registering(deploy, monkeypatch, 
     kafka, create = deploy(replication=2), layout._create
     assert "too few brokers" in kafka.run("init", "--wait", 0).stderr
 
-    def create_as_if_one_more_then_came(admin, settings, *topic):
-        create(admin, settings.model_copy(update={"replication": 1 if caplog.records else 2}), *topic)
+    def create_as_if_one_more_then_came(cluster, *missing):
+        cluster.settings = cluster.settings.model_copy(update={"replication": 1 if caplog.records else 2})
+        create(cluster, *missing)
 
     monkeypatch.setattr(layout, "_create", create_as_if_one_more_then_came)
     assert kafka.run("init").exit_code == 0

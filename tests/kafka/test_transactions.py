@@ -9,10 +9,10 @@ from kafka.admin import MemberToRemove
 from kafka.errors import CommitFailedError, KafkaError
 
 from newsift.stream.kafka import topics
+from newsift.stream.kafka.clients import Outgoing
 from newsift.stream.kafka.commit import commit
 from newsift.stream.kafka.local_copy import LocalCopy
-from newsift.stream.kafka.membership import TenureEndedError, join
-from newsift.stream.kafka.wire import Outgoing
+from newsift.stream.kafka.member import TenureEndedError, join
 from tests.kafka.deployment import wait_until
 from tests.kafka.samples import FERRY, FERRY_COPY
 
@@ -22,8 +22,8 @@ OUTPUT = Outgoing(topics.VERDICTS, b"desk", b"{}")
 @contextmanager
 def owning(kafka, name="one"):
     group = f"{kafka.prefix}newsift-relevance"
-    with join(kafka.cluster(), group, kafka.prefix + name, topics.ARTICLES, lambda: None) as member:
-        tenure = member.next_tenure()
+    with join(kafka.cluster(), topics.ARTICLES, group, name, lambda: None) as tenure:
+        tenure.begin_tenure()
         tenure.resume(writes=topics.SCORED)
         yield tenure
 

@@ -1,34 +1,52 @@
-"""Faults in kafka-python that would block a partition for ever, or hide why a sign-in failed."""
+"""Faults in kafka-python that would block a partition for ever, leak, or hide why a connection failed."""
 
+import logging
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from typing import Any
 
 import cramjam
 from kafka import codec
 from kafka.consumer.fetcher import Fetcher
+from kafka.errors import KafkaError, KafkaTimeoutError, SaslAuthenticationFailedError
+from kafka.net.compat import KafkaNetClient
 from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
 from kafka.record import default_records
 from kafka.record.default_records import DefaultRecordBatch
 
-Received = tuple[bytes, Exception | None]
 
-_read_strictly = DefaultRecordBatch._read_msg
+class _LastComplaint(logging.Handler):
+    """A failed connection raises only a timeout. Its cause, such as a wrong password, is in the log."""
+
+    cause: KafkaError | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not isinstance(
+            self.cause, SaslAuthenticationFailedError
+        ):  # the lost connection after it says less
+            for argument in record.args or ():
+                if isinstance(argument, KafkaError) and not isinstance(argument, KafkaTimeoutError):
+                    self.cause = argument
 
 
-def repair_client() -> None:
-    # Snappy's library reads zstd too, which saves the 24 MB of the one that the client asks for.
-    codec.has_zstd = lambda: True
-    default_records.zstd_decode = lambda data: bytes(cramjam.zstd.decompress(data))
-    Fetcher.PartitionRecords._contains_abort_marker = _is_abort_marker
-    DefaultRecordBatch._read_msg = _read_record
-    for transport in (KafkaTCPTransport, KafkaSSLTransport):
-        transport._sock_recv = _keeping_last_words(transport._sock_recv)
+def construct(client: type, **config: Any) -> Any:
+    """A constructor that fails leaves its thread and sockets behind, which a long outage would pile up."""
+    _complaint.cause = None
+    with ExitStack() as leftovers:
+        try:
+            made = client(
+                **config, kafka_client=lambda **c: leftovers.enter_context(closing(KafkaNetClient(**c)))
+            )
+        except KafkaError as error:
+            raise _complaint.cause or error from None
+        leftovers.pop_all()
+    return made
 
 
-def _keeping_last_words(receive: Callable[[Any], Received]) -> Callable[[Any], Received]:
+def _keeping_last_words(receive: Callable[[Any], Any]) -> Callable[[Any], Any]:
     """A broker refuses a password and hangs up. Read in one go, the refusal would be dropped."""
 
-    def received(transport: Any) -> Received:
+    def received(transport: Any) -> tuple[bytes, Exception | None]:
         data, error = receive(transport)
         return data, None if data else error  # the next read meets the closed socket again
 
@@ -41,13 +59,13 @@ def _is_abort_marker(self: object, batch: Any) -> bool:
     return bool(marker and marker.abort)
 
 
-def _read_record(batch: Any) -> Any:
+def _read_record(batch: Any, strictly: Callable[[Any], Any] = DefaultRecordBatch._read_msg) -> Any:
     """The broker accepts a header name that is not UTF-8."""
     try:
-        return _read_strictly(batch)
+        return strictly(batch)
     except UnicodeDecodeError:
         batch._buffer = _Forgiving(batch._buffer)
-        return _read_strictly(batch)
+        return strictly(batch)
 
 
 class _Forgiving(bytes):
@@ -57,3 +75,17 @@ class _Forgiving(bytes):
 
     def decode(self, encoding: str = "utf-8", errors: str = "replace") -> str:
         return super().decode(encoding, errors)
+
+
+# The library's own log stays out of ours: it repeats itself in an outage, and its debug level has passwords.
+_library_log = logging.getLogger("kafka")
+_library_log.setLevel(logging.ERROR)
+_library_log.propagate = False
+_library_log.addHandler(_complaint := _LastComplaint())
+# Snappy's library reads zstd too, which saves the 24 MB of the one that the client asks for.
+codec.has_zstd = lambda: True
+default_records.zstd_decode = lambda data: bytes(cramjam.zstd.decompress(data))
+Fetcher.PartitionRecords._contains_abort_marker = _is_abort_marker
+DefaultRecordBatch._read_msg = _read_record
+for _transport in (KafkaTCPTransport, KafkaSSLTransport):
+    _transport._sock_recv = _keeping_last_words(_transport._sock_recv)

@@ -1,69 +1,56 @@
-"""kafka-python's clients, with the defaults that exactly-once needs and a way around its faults."""
+"""kafka-python's clients, with the defaults that exactly-once needs."""
 
-import logging
 import ssl
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
-from kafka.errors import KafkaError, KafkaTimeoutError, SaslAuthenticationFailedError
-from kafka.net.compat import KafkaNetClient
+from kafka.consumer.fetcher import ConsumerRecord
+from kafka.errors import KafkaError
 
 from newsift.config.kafka import KafkaSettings
 from newsift.errors import ConfigError
-from newsift.stream.kafka.client_repairs import repair_client
-from newsift.stream.kafka.wire import Record
+from newsift.stream.kafka.client_repairs import construct
 
 POLL_MS = 300
+BATCH_BYTES = 2 * 2**20
 _BOOTSTRAP_MS = 3000
-_FETCH_BYTES = 4 * 2**20
 
 Offsets = dict[TopicPartition, int]
-Polled = dict[TopicPartition, list[Record]]
+Header = tuple[str, bytes]
+Record: TypeAlias = ConsumerRecord
 
 
-class _LastComplaint(logging.Handler):
-    """A failed connection raises only a timeout. Its cause, such as a wrong password, is in the log."""
+class Outgoing(NamedTuple):
+    topic: str
+    """Without the prefix."""
+    key: bytes | None
+    value: bytes | None
+    """None is a tombstone."""
+    partition: int | None = None
+    headers: Sequence[Header] = ()
 
-    cause: Exception | None = None
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if isinstance(self.cause, SaslAuthenticationFailedError):
-            return  # the lost connection that follows says less
-        for argument in record.args or ():
-            if isinstance(argument, Exception) and not isinstance(argument, KafkaTimeoutError):
-                self.cause = argument
-
-
-# The library's own log stays out of ours: it repeats itself in an outage, and its debug level has passwords.
-_complaint = _LastComplaint()
-_library_log = logging.getLogger("kafka")
-_library_log.setLevel(logging.ERROR)
-_library_log.propagate = False
-_library_log.addHandler(_complaint)
-
-repair_client()
+    @property
+    def size(self) -> int:
+        headers = sum(len(name) + len(value) for name, value in self.headers)
+        return len(self.key or b"") + len(self.value or b"") + headers
 
 
 def admin(settings: KafkaSettings) -> closing[KafkaAdminClient]:
-    return closing(_connected(KafkaAdminClient, settings, request_timeout_ms=10_000))
+    return closing(_maker(KafkaAdminClient, settings)(request_timeout_ms=10_000))
 
 
 @contextmanager
-def consumer(
-    settings: KafkaSettings, auto_offset_reset: str = "earliest", **options: Any
-) -> Iterator[KafkaConsumer]:
-    client = _connected(
-        KafkaConsumer,
-        settings,
+def consumer(settings: KafkaSettings, **options: Any) -> Iterator[KafkaConsumer]:
+    client = _maker(KafkaConsumer, settings)(
         isolation_level="read_committed",
         enable_auto_commit=False,
-        auto_offset_reset=auto_offset_reset,
         allow_auto_create_topics=False,
-        fetch_max_bytes=_FETCH_BYTES,
+        fetch_max_bytes=2 * BATCH_BYTES,
         metrics_enabled=False,
-        **options,
+        **{"auto_offset_reset": "earliest"} | options,
     )
     try:
         yield client
@@ -73,9 +60,7 @@ def consumer(
 
 @contextmanager
 def producer(settings: KafkaSettings, **options: Any) -> Iterator[KafkaProducer]:
-    client = _connected(
-        KafkaProducer, settings, allow_auto_create_topics=False, metrics_enabled=False, **options
-    )
+    client = _maker(KafkaProducer, settings)(allow_auto_create_topics=False, metrics_enabled=False, **options)
     try:
         yield client
     finally:
@@ -86,7 +71,7 @@ def producer(settings: KafkaSettings, **options: Any) -> Iterator[KafkaProducer]
             client.close(timeout=0)
 
 
-def positions(client: KafkaConsumer, polled: Polled) -> Offsets:
+def positions(client: KafkaConsumer, polled: dict[TopicPartition, list[Record]]) -> Offsets:
     """The offset to read next, for every partition that was polled or has a known one."""
     found = {partition: records[-1].offset + 1 for partition, records in polled.items()}
     for partition in client.assignment():
@@ -96,57 +81,33 @@ def positions(client: KafkaConsumer, polled: Polled) -> Offsets:
     return found
 
 
-def _connected(kind: Callable[..., Any], settings: KafkaSettings, **options: Any) -> Any:
-    # A constructor that fails leaves its thread and sockets behind, which a long outage would pile up.
-    networks: list[KafkaNetClient] = []
-
-    def network(**config: Any) -> KafkaNetClient:
-        networks.append(KafkaNetClient(**config))
-        return networks[-1]
-
-    _complaint.cause = None
-    try:
-        return kind(
-            bootstrap_servers=settings.brokers.split(","),
-            client_id="newsift",
-            bootstrap_timeout_ms=_BOOTSTRAP_MS,
-            reconnect_backoff_max_ms=2000,
-            kafka_client=network,
-            **_security(settings),
-            **options,
-        )
-    except KafkaError as error:
-        for each in networks:
-            each.close()
-        if isinstance(_complaint.cause, KafkaError):
-            raise _complaint.cause from error
-        raise
-
-
-def _security(settings: KafkaSettings) -> dict[str, Any]:
-    options: dict[str, Any] = {"security_protocol": settings.security_protocol}
-    if settings.security_protocol.startswith("SASL"):
-        if not (settings.username and settings.password):
-            raise ConfigError("SASL needs kafka.username, and the password in NEWSIFT_KAFKA__PASSWORD")
-        options["sasl_mechanism"] = settings.sasl_mechanism
-        options["sasl_plain_username"] = settings.username
-        options["sasl_plain_password"] = settings.password.get_secret_value()
-    if settings.security_protocol.endswith("SSL"):
-        options["ssl_context"] = _tls(settings)
-    return options
+def _maker(kind: type, settings: KafkaSettings) -> Callable[..., Any]:
+    password = settings.password and settings.password.get_secret_value()
+    if settings.security_protocol.startswith("SASL") and not (settings.username and password):
+        raise ConfigError("SASL needs kafka.username, and the password in NEWSIFT_KAFKA__PASSWORD")
+    return partial(
+        construct,
+        kind,
+        bootstrap_servers=settings.brokers.split(","),
+        client_id="newsift",
+        bootstrap_timeout_ms=_BOOTSTRAP_MS,
+        reconnect_backoff_max_ms=2000,
+        security_protocol=settings.security_protocol,
+        sasl_mechanism=settings.sasl_mechanism,
+        sasl_plain_username=settings.username,
+        sasl_plain_password=password,
+        ssl_context=_tls(settings) if settings.security_protocol.endswith("SSL") else None,
+    )
 
 
 def _tls(settings: KafkaSettings) -> ssl.SSLContext:
+    reading = f"kafka.ca_file {settings.ca_file}"
     try:
         context = ssl.create_default_context(cafile=settings.ca_file)
-    except OSError as error:
-        raise ConfigError(f"cannot read kafka.ca_file {settings.ca_file}: {error}") from error
-    if settings.cert_file:
-        password = settings.key_password.get_secret_value() if settings.key_password else ""
-        try:
+        if settings.cert_file:
+            reading = f"kafka.cert_file {settings.cert_file} or its key"
+            password = settings.key_password.get_secret_value() if settings.key_password else ""
             context.load_cert_chain(settings.cert_file, settings.key_file, password)
-        except OSError as error:
-            raise ConfigError(
-                f"cannot read kafka.cert_file {settings.cert_file} or its key: {error}"
-            ) from error
+    except OSError as error:
+        raise ConfigError(f"cannot read {reading}: {error}") from error
     return context

@@ -3,110 +3,115 @@
 from contextlib import closing
 
 import msgspec
-from kafka import KafkaAdminClient
 from kafka.admin import ConfigResource
 from kafka.errors import InvalidReplicationFactorError, RetriableError, TopicAlreadyExistsError, for_code
 
-from newsift.config.kafka import KafkaSettings
 from newsift.errors import ConfigError, StateError
-from newsift.stream.kafka import clients, topics, wire
+from newsift.stream.kafka import topics, wire
+from newsift.stream.kafka.clients import Outgoing
 from newsift.stream.kafka.cluster import Cluster, NotReadyError
-from newsift.stream.kafka.wire import Outgoing
 
-LAYOUT_KEY = b"layout"
+_DAY_MS = 86_400_000
+_ROOMY_RECORD_BYTES = 4 * 2**20
+# Tombstones expire records. Retention by time would not: compaction merges old segments into new.
+_COMPACTION = {
+    "cleanup.policy": "compact",
+    "max.compaction.lag.ms": _DAY_MS,
+    "delete.retention.ms": 7 * _DAY_MS,
+}
 
 
-class _Width(msgspec.Struct, kw_only=True):
-    """The first record of the changelog's partition 0."""
-
+class _Width(msgspec.Struct):
     v: int
     partitions: int
 
 
-def initialise(settings: KafkaSettings) -> list[str]:
+def initialise(bare: Cluster) -> list[str]:
     """Returns the topics that it made. Those that exist keep their settings, but for needed compaction."""
-    with clients.admin(settings) as admin:
-        existing = set(admin.list_topics())
-        made = [topic for topic in topics.ALL if settings.prefix + topic not in existing]
-        kept = [topic for topic in topics.FIXED_WIDTH if topic not in made]
-        width = Cluster(settings, admin, kept).shapes[kept[0]].partitions if kept else settings.partitions
-        if made:
-            _create(admin, settings, made, width)
-        cluster = Cluster(settings, admin, topics.ALL)
-        for topic in topics.COMPACTED:
-            if cluster.config(topic, "cleanup.policy") != "compact":
-                _repair(admin, settings, topic)
-        recorded = _recorded_width(cluster)
-        _check_width(cluster, recorded or width)
-        if not recorded:
-            value = msgspec.json.encode(_Width(v=wire.FORMAT, partitions=width))
-            cluster.write([Outgoing(topics.CHANGELOG, LAYOUT_KEY, value, 0)])
-        return [cluster.name(topic) for topic in made]
+    settings, admin, existing = bare.settings, bare.admin, bare.admin.list_topics()
+    made = [topic for topic in topics.ALL if bare.name(topic) not in existing]
+    kept = Cluster(settings, admin, [topic for topic in topics.FIXED_WIDTH if topic not in made])
+    width = next((shape.partitions for shape in kept.shapes.values()), settings.partitions)
+    if made:
+        _create(bare, made, width)
+    cluster = Cluster(settings, admin, topics.ALL)
+    for topic in _uncompacted(cluster):
+        wanted = ConfigResource("TOPIC", name := cluster.name(topic), _configuration(topic, cluster))
+        # The client returns a refusal as text, and does not raise it.
+        if (answer := admin.alter_configs([wanted], raise_on_unknown=False)["topic"][name]) != "OK":
+            raise ConfigError(
+                f"{name} needs cleanup.policy=compact, and the broker refused to set it: {answer}"
+            )
+    if not _is_laid_out(cluster, width):
+        value = msgspec.json.encode(_Width(wire.FORMAT, width))
+        cluster.write([Outgoing(topics.CHANGELOG, topics.LAYOUT_KEY, value, 0)])
+    return [cluster.name(topic) for topic in made]
 
 
 def check_layout(cluster: Cluster) -> None:
-    if not (width := _recorded_width(cluster)):
+    if not _is_laid_out(cluster):
         raise NotReadyError("the topics have not been prepared; run `newsift kafka init`")
-    _check_width(cluster, width)
-    for topic in topics.COMPACTED:
-        if cluster.config(topic, "cleanup.policy") != "compact":
-            raise StateError(
-                f"{cluster.name(topic)} would lose records, since its cleanup.policy is not compact;"
-                " run `newsift kafka init`"
-            )
+    if names := ", ".join(map(cluster.name, _uncompacted(cluster))):
+        raise StateError(
+            f"{names} would lose records without cleanup.policy=compact; run `newsift kafka init`"
+        )
 
 
-def _create(admin: KafkaAdminClient, settings: KafkaSettings, missing: list[str], width: int) -> None:
+def _create(cluster: Cluster, missing: list[str], width: int) -> None:
     partitions = dict.fromkeys(topics.FIXED_WIDTH, width) | {topics.DEAD_LETTERS: 1}
-    copies = settings.replication or -1
+    copies = cluster.settings.replication or -1
     # By Kafka's default, a leader that has lost its followers commits on its own.
     durability = {"min.insync.replicas": str(copies // 2 + 1)} if copies >= 3 else {}
     wanted = {
-        settings.prefix + topic: {
-            "num_partitions": partitions.get(topic, settings.partitions),
+        cluster.name(topic): {
+            "num_partitions": partitions.get(topic, cluster.settings.partitions),
             "replication_factor": copies,
-            "configs": topics.configuration(topic, settings.retention_days) | durability,
+            "configs": _configuration(topic, cluster) | durability,
         }
         for topic in missing
     }
-    for result in admin.create_topics(wanted, raise_errors=False)["topics"]:
-        if result["error_code"] in (0, TopicAlreadyExistsError.errno):
-            continue
+    for result in cluster.admin.create_topics(wanted, raise_errors=False)["topics"]:
         error = for_code(result["error_code"])(result["error_message"])
         if isinstance(error, RetriableError):
             raise error
         if isinstance(error, InvalidReplicationFactorError):  # the other brokers may still be registering
             raise NotReadyError(f"too few brokers for the topic {result['name']}: {result['error_message']}")
-        raise ConfigError(f"cannot make the topic {result['name']}: {error}")
-    admin.wait_for_topics(list(wanted))
+        if result["error_code"] not in (0, TopicAlreadyExistsError.errno):
+            raise ConfigError(f"cannot make the topic {result['name']}: {error}")
+    cluster.admin.wait_for_topics(list(wanted))
 
 
-def _repair(admin: KafkaAdminClient, settings: KafkaSettings, topic: str) -> None:
-    name = settings.prefix + topic
-    wanted = ConfigResource("TOPIC", name, topics.configuration(topic, settings.retention_days))
-    # The client returns a refusal as text, and does not raise it.
-    answer = admin.alter_configs([wanted], raise_on_unknown=False)["topic"][name]
-    if answer != "OK":
-        raise ConfigError(f"{name} needs cleanup.policy=compact, and the broker refused to set it: {answer}")
+def _configuration(topic: str, cluster: Cluster) -> dict[str, str]:
+    deletion = {"cleanup.policy": "delete", "retention.ms": int(cluster.settings.retention_days * _DAY_MS)}
+    # The broker's clock, or a record with an old date would be deleted unread, and one dated ahead refused.
+    config = {"message.timestamp.type": "LogAppendTime", "segment.ms": _DAY_MS}
+    config |= _COMPACTION if topic in topics.COMPACTED else deletion
+    # Subscribers' topics keep the broker's own limit, which is what their clients are set up for.
+    if topic not in (topics.NOVEL, topics.VERDICTS, topics.DEAD_LETTERS):
+        config["max.message.bytes"] = _ROOMY_RECORD_BYTES
+    return {name: str(value) for name, value in config.items()}
 
 
-def _recorded_width(cluster: Cluster) -> int | None:
-    first = cluster.partitions(topics.CHANGELOG, [0])
-    with closing(cluster.replay(dict.fromkeys(first, 0), cluster.ends(first))) as stretches:
-        record = next((record for stretch in stretches for record in stretch.records), None)
-    if record and record.key != LAYOUT_KEY:
+def _uncompacted(cluster: Cluster) -> list[str]:
+    return [topic for topic in topics.COMPACTED if cluster.configs[topic]["cleanup.policy"] != "compact"]
+
+
+def _is_laid_out(cluster: Cluster, width: int | None = None) -> bool:
+    """Whether a partition count is recorded. The topics must have that count, or else `width`."""
+    ends = cluster.offsets(cluster.partitions(topics.CHANGELOG, [0]))
+    with closing(cluster.replay(dict.fromkeys(ends, 0), ends)) as polls:
+        first = next((record for records in polls for record in records), None)
+    if first and first.key != topics.LAYOUT_KEY:
         raise StateError(
-            f"{record.topic} does not start with newsift's layout record: records were deleted from it,"
+            f"{first.topic} does not start with newsift's layout record: records were deleted from it,"
             " or it belongs to another program; use a new kafka.prefix"
         )
-    return wire.decode(record, _Width).partitions if record else None
-
-
-def _check_width(cluster: Cluster, wanted: int) -> None:
+    width = wire.decode(first, _Width).partitions if first else width
     for topic in topics.FIXED_WIDTH:
-        if (found := cluster.shapes[topic].partitions) != wanted:
+        if width and (found := cluster.shapes[topic].partitions) != width:
             raise StateError(
-                f"{cluster.name(topic)} has {found} partitions and must have {wanted}: a changed partition"
+                f"{cluster.name(topic)} has {found} partitions and must have {width}: a changed partition"
                 " count would part channels from their memory, and feeds from their positions;"
                 " make the topic again, or use a new kafka.prefix"
             )
+    return bool(first)

@@ -2,8 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -11,27 +10,18 @@ import msgspec
 from newsift.config import Settings
 from newsift.errors import NewsiftError, UnreadableStateError
 from newsift.filter import NoveltyFilter
-from newsift.filter.novelty_filter import in_batches
 from newsift.records import DAY
 from newsift.store.changes import Change
 from newsift.store.database import FILE_NAME, delete_file
+from newsift.stream import logs
 from newsift.stream.kafka import topics, wire
-from newsift.stream.kafka.changelog import changelog_record, nudge, read_change
 from newsift.stream.kafka.clients import Offsets
-from newsift.stream.kafka.commit import commit
-from newsift.stream.kafka.layout import LAYOUT_KEY
-from newsift.stream.kafka.membership import Tenure
-from newsift.stream.kafka.scored import channel_partition
-from newsift.stream.kafka.wire import Outgoing
-from newsift.stream.logs import get_logger
+from newsift.stream.kafka.member import Member
 
-_NUDGES_PER_LAG = 24
-_EXPIRED_AT_ONCE = 4000
-_POSITION = "kafka/changelog"
 _KEEP_UNOWNED_SECONDS = 3600
 """A partition often comes back, as in a rolling restart. Its copy on disk waits this long."""
 
-_log = get_logger(__name__)
+_log = logs.get_logger(__name__)
 
 
 class _Mark(msgspec.Struct):
@@ -40,139 +30,83 @@ class _Mark(msgspec.Struct):
     """No tombstone written before this moment is still needed."""
 
 
-class _Checkpoint(msgspec.Struct):
-    v: int
-    topic_id: str
-    marks: dict[int, _Mark]
-
-
 class LocalCopy:
-    """For one tenure of some partitions."""
+    """For one tenure. It is only a cache, so whatever it has no mark for is dropped and read again."""
 
-    def __init__(self, novelty_filter: NoveltyFilter, tenure: Tenure) -> None:
-        self.judged_until: dict[int, float] = {}
-        """By partition, when the article that was last judged had arrived."""
-        self._filter, self._tenure = novelty_filter, tenure
-        self._cluster, self._owned = tenure.cluster, tenure.partitions
-        self._checkpoint = self._stored_checkpoint()
-        self._next_sweep, self._nudged = 0.0, time.monotonic()
+    def __init__(self, novelty_filter: NoveltyFilter, member: Member) -> None:
+        self._memory, self._positions, self._member = novelty_filter.memory, novelty_filter.positions, member
+        self._keep_unowned = _KEEP_UNOWNED_SECONDS if novelty_filter.database.folder else 0
+        self._name = f"kafka/changelog/{member.cluster.shapes[topics.CHANGELOG].id}"
+        self._marks = msgspec.json.decode(self._positions.get(self._name) or b"{}", type=dict[int, _Mark])
 
     def restore(self) -> None:
-        began, count = time.monotonic(), 0
-        ends = self._cluster.ends(self._cluster.partitions(topics.CHANGELOG, self._owned))
-        self._drop_untrusted(ends)
-        starts = {partition: self._checkpoint.marks[partition.partition].offset for partition in ends}
-        for records, reached in self._tenure.replay(ends, starts):
-            self.store([read_change(record) for record in records if record.key != LAYOUT_KEY], reached)
-            count += len(records)
-        self._confirm()
-        seconds = round(time.monotonic() - began, 2)
-        _log.info("memory restored", partitions=self._owned, records=count, seconds=seconds)
-
-    def commit(self, changes: Sequence[Change], outputs: Sequence[Outgoing] = ()) -> None:
-        logged = [changelog_record(each, channel_partition(each.channel, self._cluster)) for each in changes]
-        commit(self._tenure, [*outputs, *logged], partial(self.store, changes))
-
-    def sweep(self) -> None:
-        """Now and then, expires what idle channels hold, but nothing that a waiting article could need."""
-        if time.monotonic() < self._next_sweep:
-            return
-        timeout, now = self._cluster.settings.session_timeout_seconds, time.time()
-        until = self.judged_until | {number: now for number, lag in self._tenure.lags().items() if lag == 0}
-        self._filter.memory.note_time([now])
-        expired = (
-            change
-            for channel in self._filter.memory.channels()
-            if (number := channel_partition(channel, self._cluster)) in until
-            for change in self._filter.expired(channel, until[number] - timeout)
+        cluster, began, count = self._member.cluster, time.time(), 0
+        ends = cluster.offsets(cluster.partitions(topics.CHANGELOG, self._member.partitions))
+        # Half the tombstones' life, since the other half may go on the replay itself.
+        trusted = began - int(cluster.configs[topics.CHANGELOG]["delete.retention.ms"]) / 2000
+        last = {partition.partition: end for partition, end in ends.items()}
+        self._keep_only(
+            lambda n, mark: trusted < mark.as_of < began + DAY and mark.offset <= last.get(n, mark.offset)
         )
-        for changes in in_batches(expired, _EXPIRED_AT_ONCE):
-            self.commit(changes)
-        compaction_lag = int(self._cluster.config(topics.CHANGELOG, "max.compaction.lag.ms")) / 1000
-        if time.monotonic() - self._nudged > compaction_lag / _NUDGES_PER_LAG:
-            self.commit([], [*map(nudge, self._owned)])
-            self._nudged = time.monotonic()
-        self._confirm()
-        self._next_sweep = time.monotonic() + timeout / 3
+        offsets = {each: self._marks.setdefault(each.partition, _Mark(0, began)).offset for each in ends}
+        for records in self._member.replay(offsets, ends):
+            self.store([wire.read_change(each) for each in records if each.key != topics.LAYOUT_KEY], offsets)
+            count += len(records)
+        self.confirm()
+        _log.info(
+            "memory restored", partitions=list(last), records=count, seconds=round(time.time() - began, 2)
+        )
 
     def store(self, changes: Sequence[Change], reached: Offsets) -> None:
         """Applies committed changes and notes the changelog's offsets, in one local transaction."""
-        with self._filter.memory.transaction():
-            self._filter.apply(changes)
-            for partition, offset in reached.items():
-                if partition.topic == self._cluster.name(topics.CHANGELOG):
-                    self._checkpoint.marks[partition.partition].offset = offset
-            self._save()
+        for partition, offset in reached.items():
+            self._marks[partition.partition].offset = offset
+        with self._memory.transaction():
+            self._memory.apply(changes)
+            self._positions.put({self._name: msgspec.json.encode(self._marks)})
 
-    def _confirm(self) -> None:
+    def confirm(self) -> None:
         """Notes that the owned partitions are up to date, and lets go of the others."""
         now = time.time()
-        for number in self._owned:
-            self._checkpoint.marks[number].as_of = now
-        keep_after = now - (_KEEP_UNOWNED_SECONDS if self._filter.database.folder else 0)
-        self._keep_only({n: mark for n, mark in self._checkpoint.marks.items() if mark.as_of >= keep_after})
+        for number in self._member.partitions:
+            self._marks[number].as_of = now
+        self._keep_only(lambda number, mark: mark.as_of >= now - self._keep_unowned)
 
-    def _stored_checkpoint(self) -> _Checkpoint:
-        """A copy of another changelog, or in another format, counts for nothing: it is only a cache."""
-        fresh = _Checkpoint(wire.FORMAT, self._cluster.shapes[topics.CHANGELOG].id, {})
-        stored = msgspec.json.decode(self._filter.positions.get(_POSITION) or b"{}")
-        if (stored.get("v"), stored.get("topic_id")) != (fresh.v, fresh.topic_id):
-            return fresh
-        return msgspec.convert(stored, _Checkpoint, str_keys=True)
-
-    def _drop_untrusted(self, ends: Offsets) -> None:
-        now = time.time()
-        # Half the tombstones' life, since the other half may go on the replay itself.
-        trusted_after = now - int(self._cluster.config(topics.CHANGELOG, "delete.retention.ms")) / 2000
-        last = {partition.partition: end for partition, end in ends.items()}
-        self._keep_only(
-            {
-                number: mark
-                for number, mark in self._checkpoint.marks.items()
-                if trusted_after < mark.as_of < now + DAY and mark.offset <= last.get(number, mark.offset)
-            }
-        )
-        for number in self._owned:
-            self._checkpoint.marks.setdefault(number, _Mark(0, now))
-
-    def _keep_only(self, marks: Mapping[int, _Mark]) -> None:
-        with self._filter.memory.transaction():
-            for channel in self._filter.memory.channels():
-                number = channel_partition(channel, self._cluster)
-                if number not in marks:
-                    self._filter.memory.drop(channel)
-                elif number not in self._owned:
-                    self._filter.memory.unload(channel)
-            self._checkpoint.marks = dict(marks)
-            self._save()
-
-    def _save(self) -> None:
-        self._filter.positions.put({_POSITION: msgspec.json.encode(self._checkpoint)})
+    def _keep_only(self, wanted: Callable[[int, _Mark], bool]) -> None:
+        self._marks = {number: mark for number, mark in self._marks.items() if wanted(number, mark)}
+        with self._memory.transaction():
+            for channel in self._memory.channels():
+                if (number := wire.home(channel, self._member.cluster)) not in self._marks:
+                    self._memory.drop(channel)
+                elif number not in self._member.partitions:
+                    self._memory.unload(channel)
+            other_changelogs = dict.fromkeys(self._positions.under("kafka/changelog"))
+            self._positions.put(other_changelogs | {self._name: msgspec.json.encode(self._marks)})
 
 
 def with_local_copy(
-    state: Path | None, get_settings: Callable[[], Settings], work: Callable[[NoveltyFilter], None]
+    state: Path | None, settings: Callable[[], Settings], work: Callable[[NoveltyFilter], None]
 ) -> None:
     """Damage can show at any read, as any error. So `work` is tried once more, from the changelog alone."""
     # Its own subfolder, because the worker deletes whatever memory the changelog does not have.
     folder = state and state / "novelty"
-    try:
-        with NoveltyFilter(folder, config=get_settings()) as novelty_filter:
-            return work(novelty_filter)
-    except Exception as error:
-        if not (folder and _may_be_damage(error)):
-            raise
-        cause = error.__cause__ or error
-        _log.error("the local copy is unusable, and will be rebuilt", folder=str(folder), cause=repr(cause))
-        delete_file(folder / FILE_NAME)
-    with NoveltyFilter(folder, config=get_settings()) as novelty_filter:
-        work(novelty_filter)
+    for is_rebuilt in (False, True):
+        try:
+            with NoveltyFilter(folder, config=settings()) as novelty_filter:
+                return work(novelty_filter)
+        except Exception as error:
+            if is_rebuilt or not (folder and _may_be_damage(error, cause := error.__cause__ or error)):
+                raise
+            _log.error(
+                "the local copy is unusable, and will be rebuilt", folder=str(folder), cause=repr(cause)
+            )
+            delete_file(folder / FILE_NAME)
 
 
-def _may_be_damage(error: BaseException) -> bool:
+def _may_be_damage(error: Exception, cause: BaseException) -> bool:
     """Not a wrong setting, another worker's lock or a full disk, which a rebuild would not cure."""
-    if isinstance(error, UnreadableStateError):
-        return True
-    if isinstance(cause := error.__cause__ or error, sqlite3.OperationalError):
+    if isinstance(cause, sqlite3.OperationalError):
         return cause.sqlite_errorcode == sqlite3.SQLITE_ERROR  # such as a missing table
-    return not isinstance(error, NewsiftError | OSError | MemoryError)
+    return isinstance(error, UnreadableStateError) or not isinstance(
+        error, NewsiftError | OSError | MemoryError
+    )

@@ -4,48 +4,36 @@ It also passes the pages' buttons on: a wanted article to `scored-articles`, and
 """
 
 import time
-from collections.abc import Iterator, Sequence
 
 import msgspec
-from kafka import TopicPartition
 from kafka.errors import KafkaError
 
-from newsift.config.kafka import KafkaSettings
 from newsift.config.watch import SettingsWatcher
 from newsift.errors import InputError, NewsiftError, StateError
 from newsift.feeds.record import POSITION_PREFIX
 from newsift.store.database import Database
 from newsift.store.positions import Positions
-from newsift.store.requests import Deliver, Request, Requests
+from newsift.store.requests import Deliver, Requests
 from newsift.store.verdicts import VerdictLog
-from newsift.stream import metrics
-from newsift.stream.kafka import topics
-from newsift.stream.kafka.cluster import Cluster, Stretch, connect, report_deleted
-from newsift.stream.kafka.feed_status import latest_under, poll_request
-from newsift.stream.kafka.outages import outlasting_outages
-from newsift.stream.kafka.outputs import read_verdicts
-from newsift.stream.kafka.scored import scored_record
-from newsift.stream.kafka.wire import Outgoing
-from newsift.stream.logs import get_logger
+from newsift.stream import logs, metrics
+from newsift.stream.kafka import topics, wire
+from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.stop import Stop
 
+MIRRORED = (topics.VERDICTS, topics.FEED_STATUS)
 _RETRY_SECONDS = 30
 _POSITION = "kafka/mirror/1"
 """Offsets by topic id and partition, so that those of another cluster are never used."""
 
-_log = get_logger(__name__)
+_log = logs.get_logger(__name__)
 
 
 class Mirror:
-    def __init__(self, kafka: KafkaSettings, watcher: SettingsWatcher, database: Database) -> None:
-        self._kafka = kafka
-        self._watcher = watcher
-        self._database = database
-        self._verdicts = VerdictLog(database)
-        self._positions = Positions(database)
+    def __init__(self, watcher: SettingsWatcher, database: Database, stop: Stop) -> None:
         assert database.folder
-        self._requests = Requests(database.folder)
-        self._forward_from = 0.0
+        self._watcher, self._database, self._stop = watcher, database, stop
+        self._verdicts, self._positions = VerdictLog(database), Positions(database)
+        self._requests, self._forward_from = Requests(database.folder), 0.0
         if self._positions.get(_POSITION) is None:
             if self._positions.under(POSITION_PREFIX):
                 raise StateError(
@@ -54,66 +42,44 @@ class Mirror:
                 )
             self._positions.put({_POSITION: b"{}"})
 
-    def run(self, stop: Stop) -> None:
-        def session() -> None:
-            with connect(self._kafka, (topics.VERDICTS, topics.FEED_STATUS)) as cluster:
-                self._follow(cluster, stop)
+    def follow(self, cluster: Cluster) -> None:
+        stored = msgspec.json.decode(self._positions.get(_POSITION) or b"{}", type=dict[str, int])
+        verdicts, feeds = map(cluster.partitions, MIRRORED)
+        offsets = {each: stored.get(cluster.address(each), 0) for each in verdicts + feeds}
+        offsets |= cluster.still_kept(
+            {each: offsets[each] for each in verdicts if cluster.address(each) in stored}
+        )
+        for records in cluster.replay(offsets):
+            if (reached := {cluster.address(each): offset for each, offset in offsets.items()}) != stored:
+                health = wire.latest_under(POSITION_PREFIX, (r for r in records if r.topic == feeds[0].topic))
+                with self._database.transaction():
+                    self._verdicts.append(wire.read_verdicts(r for r in records if r.topic != feeds[0].topic))
+                    self._positions.put(health | {_POSITION: msgspec.json.encode(stored := reached)})
+                lags = (max(end - offsets[each], 0) for each, end in cluster.offsets(verdicts).items())
+                metrics.lag.labels(topics.VERDICTS).set(sum(lags))
+            self._watcher.refresh()
+            self.forward_requests(cluster)
+            self._verdicts.expire(self._watcher.current.keep_verdicts_days)
+            metrics.heartbeat()
+            if self._stop.requested:
+                return
 
-        outlasting_outages(session, self._kafka, stop)
-
-    def forward_requests(self) -> None:
+    def forward_requests(self, mirrored: Cluster) -> None:
         """A failure leaves them waiting, to be sent again, and does not stop the pages."""
         if time.monotonic() < self._forward_from:
             return
         try:
             with self._requests.taken() as taken:
-                if taken:  # only now, so that serving alone needs no right to these topics
-                    with connect(self._kafka, topics.FIXED_WIDTH) as cluster:
-                        cluster.write(self._records(taken, cluster))
+                for request in taken:
+                    # Only now, so that serving alone needs no right to these topics.
+                    cluster = Cluster(mirrored.settings, mirrored.admin, topics.FIXED_WIDTH)
+                    try:
+                        if isinstance(request, Deliver):
+                            cluster.write([wire.scored_record(request.arrival, cluster)])
+                        elif feed := self._watcher.current.feed(request.feed):
+                            cluster.write([wire.poll_request(feed, cluster)])
+                    except InputError as error:
+                        _log.error("a wanted article cannot be delivered", cause=str(error))
         except (KafkaError, NewsiftError) as error:
             self._forward_from = time.monotonic() + _RETRY_SECONDS
             _log.warning("a reader's request could not be passed on", cause=str(error))
-
-    def _follow(self, cluster: Cluster, stop: Stop) -> None:
-        names = {
-            partition: cluster.address(topic, partition.partition)
-            for topic in cluster.shapes
-            for partition in cluster.partitions(topic)
-        }
-        stored = msgspec.json.decode(self._positions.get(_POSITION) or b"{}", type=dict[str, int])
-        offsets = {partition: stored.get(name, 0) for partition, name in names.items()}
-        of_verdicts = cluster.partitions(topics.VERDICTS)
-        for partition, first in cluster.firsts(of_verdicts).items():
-            report_deleted(partition, stored.get(names[partition], first), first)
-        for stretch in cluster.replay(offsets):
-            if stretch.reached != offsets:
-                self._store(stretch, names, cluster.name(topics.VERDICTS))
-                offsets = stretch.reached
-                lags = (max(end - offsets[each], 0) for each, end in cluster.ends(of_verdicts).items())
-                metrics.lag.labels(topics.VERDICTS).set(sum(lags))
-            self._watcher.refresh()
-            self.forward_requests()
-            self._verdicts.expire(self._watcher.current.keep_verdicts_days)
-            metrics.heartbeat()
-            if stop.requested:
-                return
-
-    def _store(self, stretch: Stretch, names: dict[TopicPartition, str], verdicts_topic: str) -> None:
-        verdicts = read_verdicts(each for each in stretch.records if each.topic == verdicts_topic)
-        feeds = latest_under(
-            POSITION_PREFIX, (each for each in stretch.records if each.topic != verdicts_topic)
-        )
-        offsets = {names[partition]: offset for partition, offset in stretch.reached.items()}
-        with self._database.transaction():
-            self._verdicts.append(verdicts)
-            self._positions.put(feeds | {_POSITION: msgspec.json.encode(offsets)})
-
-    def _records(self, requests: Sequence[Request], cluster: Cluster) -> Iterator[Outgoing]:
-        for request in requests:
-            if isinstance(request, Deliver):
-                try:
-                    yield scored_record(request.arrival, cluster)
-                except InputError as error:
-                    _log.error("a wanted article cannot be delivered", cause=str(error))
-            elif feed := self._watcher.current.feed(request.feed):
-                yield poll_request(feed, cluster)

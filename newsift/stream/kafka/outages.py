@@ -2,26 +2,25 @@
 
 import math
 import random
+import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from kafka.errors import KafkaError
 
 from newsift.back_off import back_off
 from newsift.config.kafka import KafkaSettings
 from newsift.errors import ConfigError, NewsiftError
-from newsift.stream import metrics
-from newsift.stream.logs import get_logger
+from newsift.stream import logs, metrics
+from newsift.stream.kafka import clients
+from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.stop import Stop
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 10.0
-_SIGN_IN = "check the sign-in settings under [kafka]"
-# By name, because the client wraps some of these in a plain KafkaError.
+# By part of the error's name, because the client wraps some of these in a plain KafkaError.
 _WAITING_CANNOT_HELP = {
     "AuthorizationFailedError": "check the user's permissions",
-    "IllegalSaslStateError": _SIGN_IN,
-    "SaslAuthenticationFailedError": _SIGN_IN,
-    "UnsupportedSaslMechanismError": _SIGN_IN,
+    "Sasl(State|AuthenticationFailed|Mechanism)Error": "check the sign-in settings under [kafka]",
     "InvalidSessionTimeoutError": "kafka.session_timeout_seconds must be between the broker's"
     " group.min.session.timeout.ms and group.max.session.timeout.ms",
     "InvalidTransactionTimeoutError": "kafka.session_timeout_seconds must not exceed the broker's"
@@ -31,22 +30,27 @@ _WAITING_CANNOT_HELP = {
     "UnsupportedVersionError": "it is too old",
 }
 
-_log = get_logger(__name__)
+_log = logs.get_logger(__name__)
 
 
-def outlasting_outages(
-    work: Callable[[], None], settings: KafkaSettings, stop: Stop, patience: float = math.inf
+def connected(
+    settings: KafkaSettings,
+    topics: Sequence[str],
+    work: Callable[[Cluster], None],
+    stop: Stop,
+    patience: float = math.inf,
 ) -> None:
-    """Calls `work` until it returns, `stop` is requested or `patience` seconds have passed."""
+    """Connects and calls `work`, until it returns, `stop` is requested or `patience` seconds have passed."""
     deadline, failures = time.monotonic() + patience, 0
     while not stop.requested:
         began = time.monotonic()
         try:
-            return work()
+            with clients.admin(settings) as admin:
+                return work(Cluster(settings, admin, topics))
         except KafkaError as error:
             cause = str(error).removeprefix("NotReadyError: ")
             for name, advice in _WAITING_CANNOT_HELP.items():
-                if name in f"{type(error).__name__} {cause}":
+                if re.search(name, f"{type(error).__name__} {cause}"):
                     raise ConfigError(f"Kafka at {settings.brokers} refused ({cause}); {advice}") from error
             if time.monotonic() >= deadline:
                 raise NewsiftError(f"cannot use Kafka at {settings.brokers}: {cause}") from error

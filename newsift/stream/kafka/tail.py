@@ -6,11 +6,9 @@ from collections.abc import Callable, Sequence
 
 from newsift.config.kafka import KafkaSettings
 from newsift.records import Verdict
-from newsift.stream.kafka import clients
-from newsift.stream.kafka.clients import Offsets
-from newsift.stream.kafka.cluster import Cluster, connect
-from newsift.stream.kafka.outages import outlasting_outages
-from newsift.stream.kafka.outputs import read_verdicts
+from newsift.stream.kafka import wire
+from newsift.stream.kafka.cluster import Cluster
+from newsift.stream.kafka.outages import connected
 from newsift.stream.stop import Stop
 
 _ONCE_PATIENCE = 10
@@ -27,29 +25,19 @@ def tail(
     once: bool = False,
 ) -> None:
     """Starts `last_seconds` ago. With `once`, stops at the end that the topic has now."""
-    since_ms = int(max(time.time() - last_seconds, 0) * 1000)
-    keys = {channel.encode() for channel in channels}
-    reached_by_topic_id: dict[str, Offsets] = {}
+    since_ms, keys = int(max(time.time() - last_seconds, 0) * 1000), set(map(str.encode, channels))
+    reached: dict[str, int] = {}
 
-    def session() -> None:
-        with connect(settings, [topic]) as cluster:
-            ends = cluster.ends(cluster.partitions(topic))
-            offsets = reached_by_topic_id.setdefault(cluster.shapes[topic].id, {})
-            if unplaced := ends.keys() - offsets.keys():
-                offsets |= _first_since(cluster, dict.fromkeys(unplaced, since_ms))
-            for records, reached in cluster.replay(offsets, ends if once else None):
-                wanted = (record for record in records if not keys or record.key in keys)
-                output([verdict for verdict, _ in read_verdicts(wanted)])
-                offsets |= reached
-                if stop.requested:
-                    return
-
-    outlasting_outages(session, settings, stop, _ONCE_PATIENCE if once else math.inf)
-
-
-def _first_since(cluster: Cluster, times: Offsets) -> Offsets:
-    with clients.consumer(cluster.settings) as consumer:
-        found = consumer.offsets_for_times(times)
+    def follow(cluster: Cluster) -> None:
+        ends = cluster.offsets(cluster.partitions(topic))
         # With nothing committed since then, the next record may be in a transaction that is still open.
-        stable = consumer.end_offsets(list(times))
-    return {partition: each.offset if each else stable[partition] for partition, each in found.items()}
+        stable = cluster.offsets(ends, isolation_level="read_committed")
+        since = cluster.offsets(ends, since_ms, isolation_level="read_committed")
+        offsets = {p: reached.get(cluster.address(p), since[p] if since[p] >= 0 else stable[p]) for p in ends}
+        for records in cluster.replay(offsets, ends if once else None):
+            output([each for each, _ in wire.read_verdicts(r for r in records if not keys or r.key in keys)])
+            reached.update({cluster.address(partition): offset for partition, offset in offsets.items()})
+            if stop.requested:
+                return
+
+    connected(settings, [topic], follow, stop, _ONCE_PATIENCE if once else math.inf)

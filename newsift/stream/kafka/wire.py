@@ -1,59 +1,184 @@
-"""What all of newsift's own records share: a format version, and the parts of a Kafka record."""
+"""What the records of each topic hold. newsift's own carry a format version."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias, TypeVar
+import base64
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+from urllib.parse import urlsplit
 
 import msgspec
-from kafka.consumer.fetcher import ConsumerRecord
+from msgspec.json import encode
 
+from newsift.config.feeds import FeedSettings
 from newsift.errors import InputError, StateError
+from newsift.records import Arrival, Verdict
+from newsift.store.changes import Change, Delivered, Fingerprint, Forgotten, Joined, Lapsed, Revision
+from newsift.stream import logs, metrics
+from newsift.stream.kafka import topics
+from newsift.stream.kafka.clients import Header, Outgoing, Record
+from newsift.stream.kafka.cluster import Cluster
+from newsift.stream.kafka.fitting import fitted
 
 FORMAT = 1
-BATCH_BYTES = 2 * 2**20
-FOLDER_HEADER = "folder"
-"""On `articles`: only the crawler knows the folder of a feed from its `--opml`."""
+POLL_PREFIX = "poll/"
+_CHANGELOG_OVERHEAD = 1024
+_LONGEST_CHANNEL = 64
+_LONGEST_CAUSE = 300
+_NAMED_BY = {Revision: "article_id", Fingerprint: "digest", Joined: "story", Delivered: "verdict_id"}
+
+_log = logs.get_logger(__name__)
 
 T = TypeVar("T")
-Header = tuple[str, bytes]
-Record: TypeAlias = ConsumerRecord
-
-
-class Outgoing(NamedTuple):
-    topic: str
-    """Without the prefix."""
-    key: bytes | None
-    value: bytes | None
-    """None is a tombstone."""
-    partition: int | None = None
-    headers: Sequence[Header] = ()
-
-    @property
-    def size(self) -> int:
-        headers = sum(len(name) + len(value) for name, value in self.headers)
-        return len(self.key or b"") + len(self.value or b"") + headers
 
 
 class _Versioned(msgspec.Struct):
     v: int
 
 
-def header(record: Record, name: str) -> bytes | None:
-    found: bytes | None = dict(record.headers).get(name)
-    return found
+class Scored(_Versioned):
+    """An article with its channel, its arrival time and its relevance."""
+
+    arrival: Arrival
 
 
-def place(record: Record) -> str:
-    return f"{record.topic} partition {record.partition} offset {record.offset}"
+class Remembered(_Versioned):
+    """One thing in a channel's memory. The record's key is the JSON array [type, channel, name]."""
+
+    change: Revision | Fingerprint | Delivered | Joined
+
+
+class DeadLetter(_Versioned):
+    """A record that could not be used. The original stays at its offset for its topic's retention."""
+
+    cause: str
+    topic: str
+    partition: int
+    offset: int
+    size: int
+    value: str
+    base64: bool
+    truncated: bool
 
 
 def decode(record: Record, kind: type[T]) -> T:
     """A later format raises `StateError`, not `InputError`: it is good data, and must wait for an upgrade."""
     try:
-        version = msgspec.json.decode(record.value or b"", type=_Versioned).v
-        if version > FORMAT:
+        if (found := msgspec.json.decode(record.value or b"", type=_Versioned).v) > FORMAT:
             raise StateError(
-                f"{place(record)} has format {version}, from a later newsift; this one reads {FORMAT}"
+                f"{_place(record)} has format {found}, from a later newsift; this one reads {FORMAT}"
             )
         return msgspec.json.decode(record.value, type=kind)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{place(record)} cannot be read: {error}") from error
+        raise InputError(f"{_place(record)} cannot be read: {error}") from error
+
+
+def header(record: Record, name: str) -> str:
+    return bytes(dict(record.headers).get(name) or b"").decode(errors="replace")
+
+
+def home(key: str, cluster: Cluster) -> int:
+    """The partition of a channel or a site, in each of the topics of fixed width."""
+    return topics.partition_for(key, cluster.shapes[topics.CHANGELOG].partitions)
+
+
+def scored_record(arrival: Arrival, cluster: Cluster, *headers: Header) -> Outgoing:
+    key, value = arrival.channel.encode(), encode(Scored(FORMAT, arrival))
+    _check_size(arrival, len(value), cluster)
+    return Outgoing(topics.SCORED, key, value, home(arrival.channel, cluster), [("channel", key), *headers])
+
+
+def read_scored(record: Record, cluster: Cluster) -> Arrival:
+    arrival = decode(record, Scored).arrival
+    _check_size(arrival, len(record.value), cluster)
+    if len(arrival.channel) > _LONGEST_CHANNEL:
+        raise InputError(f"its channel's name has over {_LONGEST_CHANNEL} characters")
+    if (own := home(arrival.channel, cluster)) != record.partition:
+        raise InputError(f"its channel's memory is in partition {own}")
+    return arrival
+
+
+def verdict_records(verdict: Verdict, arrived: float, origin: Header, cluster: Cluster) -> Iterator[Outgoing]:
+    if verdict.kind != "seen":
+        key, value = verdict.channel.encode(), verdict.to_json()
+        headers = [("channel", key), ("kind", verdict.kind.encode()), ("arrived", b"%r" % arrived), origin]
+        for topic in (topics.VERDICTS, topics.NOVEL) if verdict.deliver else (topics.VERDICTS,):
+            yield fitted(Outgoing(topic, key, value, None, headers), verdict, cluster.room(topic))
+
+
+def read_verdicts(records: Iterable[Record]) -> Iterator[tuple[Verdict, float]]:
+    """Each verdict with its arrival time. What another program has written there is passed over."""
+    for record in records:
+        try:
+            yield decode(record, Verdict), float(header(record, "arrived") or record.timestamp / 1000)
+        except ValueError as error:
+            _log.warning("not a verdict", origin=_place(record), cause=str(error))
+
+
+def changelog_record(change: Change, cluster: Cluster) -> Outgoing:
+    """The key names one thing in a channel's memory, and a tombstone removes it."""
+    if isinstance(change, Lapsed):
+        key, value = [change.kind, change.channel, change.name], None
+    elif isinstance(change, Forgotten):
+        key, value = ["delivered", change.channel, change.verdict_id], None
+    else:
+        key = [str(change.__struct_config__.tag), change.channel, getattr(change, _NAMED_BY[type(change)])]
+        value = encode(Remembered(FORMAT, change))
+    return Outgoing(topics.CHANGELOG, encode(key), value, home(change.channel, cluster))
+
+
+def read_change(record: Record) -> Change:
+    try:
+        if record.value is not None:
+            return decode(record, Remembered).change
+        kind, channel, name = msgspec.json.decode(record.key or b"", type=tuple[str, str, str])
+        if kind == "delivered":
+            return Forgotten(channel, name)
+        return msgspec.convert({"kind": kind, "channel": channel, "name": name}, Lapsed)
+    except (InputError, msgspec.DecodeError) as error:
+        # Going on without it would give verdicts from a memory that is not the channel's.
+        raise StateError(f"the changelog is damaged at {_place(record)}: {error}") from error
+
+
+def feed_home(feed: FeedSettings, cluster: Cluster) -> int:
+    """By site, so that one crawler's pauses between requests are the only ones that the site needs."""
+    return home(urlsplit(feed.url).netloc.rpartition("@")[2].lower(), cluster)
+
+
+def poll_request(feed: FeedSettings, cluster: Cluster) -> Outgoing:
+    key = (POLL_PREFIX + feed.name).encode()
+    return Outgoing(topics.FEED_STATUS, key, encode(_Versioned(FORMAT)), feed_home(feed, cluster))
+
+
+def latest_under(prefix: str, records: Iterable[Record]) -> dict[str, bytes | None]:
+    """By key. None for one that was removed."""
+    named = (((record.key or b"").decode(errors="replace"), record.value) for record in records)
+    return {name: value for name, value in named if name.startswith(prefix)}
+
+
+def dead_letter(record: Record | Outgoing, cause: object, cluster: Cluster) -> Outgoing:
+    """An `Outgoing` one, which its topic has no room for, has the partition and offset -1."""
+    topic = cluster.name(record.topic) if isinstance(record, Outgoing) else record.topic
+    partition, offset = (-1, -1) if isinstance(record, Outgoing) else (record.partition, record.offset)
+    cause, whole, room = str(cause)[:_LONGEST_CAUSE], record.value or b"", cluster.room(topics.DEAD_LETTERS)
+    _log.warning("dead letter", cause=cause, topic=topic, partition=partition, offset=offset)
+    metrics.dead_letters.inc()
+    is_text, kept = whole.decode(errors="replace").encode() == whole, whole[:room]
+    while True:
+        value = kept.decode(errors="ignore") if is_text else base64.b64encode(kept).decode()
+        letter = DeadLetter(
+            FORMAT, cause, topic, partition, offset, len(whole), value, not is_text, kept != whole
+        )
+        if (outgoing := Outgoing(topics.DEAD_LETTERS, topic.encode(), encode(letter))).size <= room:
+            return outgoing
+        kept = kept[: len(kept) // 2]
+
+
+def _check_size(arrival: Arrival, size: int, cluster: Cluster) -> None:
+    """What is judged must also fit the changelog, whose keys repeat the id and the channel."""
+    size += len(encode([arrival.article.id, arrival.channel])) + _CHANGELOG_OVERHEAD
+    for topic in (topics.SCORED, topics.CHANGELOG):
+        if size > (room := cluster.room(topic)):
+            raise InputError(f"the article is too large: it needs {size} bytes, and {topic} takes {room}")
+
+
+def _place(record: Record) -> str:
+    return f"{record.topic} partition {record.partition} offset {record.offset}"
