@@ -6,7 +6,7 @@ Not `multiprocessing`, whose children run the parent's main module again and can
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
@@ -30,7 +30,9 @@ class Pipe:
 class Child(Pipe):
     """Calls `main`, a module-level function, with its end of the pipe and the first message."""
 
-    def __init__(self, main: Callable[[Pipe, Any], None], *, quiet: bool = False) -> None:
+    def __init__(
+        self, main: Callable[[Pipe, Any], None], *, quiet: bool = False, files: Sequence[int] = ()
+    ) -> None:
         start = (
             f"import sys; sys.path = {list(map(str, sys.path))!r}; from {__name__} import run;"
             f" from {main.__module__} import {main.__name__} as main; run(main)"
@@ -40,6 +42,7 @@ class Child(Pipe):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL if quiet else None,
+            pass_fds=files,
             start_new_session=True,  # Ctrl-C is for the parent, which ends the child
         )
         assert self.process.stdout and self.process.stdin

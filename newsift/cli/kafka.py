@@ -122,5 +122,5 @@ def _start(given: dict[str, Any]) -> tuple[SettingsWatcher, Stop]:
 
 
 def _work(role: Role, watcher: SettingsWatcher, listen: str | None, stop: Stop) -> None:
-    with web.serve_metrics(watcher.current, listen) if listen else nullcontext():
+    with web.serve(lambda: watcher.current, None, listen) if listen else nullcontext():
         run_worker(role, watcher.current.kafka, watcher, stop)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 import structlog
+from structlog import stdlib
 from structlog.typing import EventDict, Processor, WrappedLogger
 
 from newsift.errors import ConfigError
@@ -16,16 +17,13 @@ _LEVELS = ("debug", "info", "warning", "error")
 _NOT_DETAILS = ("event", "level", "logger", "timestamp", "exception")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
-
-def get_logger(name: str) -> structlog.stdlib.BoundLogger:
-    """Use as `log.warning("feed failed", feed=name)`: a fixed event, and what varies as fields."""
-    # Through `logging`, so that a program that never calls `configure` gets nothing on standard output.
-    logger: structlog.stdlib.BoundLogger = structlog.wrap_logger(
-        logging.getLogger(name),
-        [structlog.stdlib.filter_by_level, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
-        structlog.stdlib.BoundLogger,
-    )
-    return logger
+# Through `logging`, so that a program that never calls `configure` gets nothing on standard output.
+log: stdlib.BoundLogger = structlog.wrap_logger(
+    logging.getLogger("newsift.stream"),
+    [stdlib.filter_by_level, stdlib.ProcessorFormatter.wrap_for_formatter],
+    stdlib.BoundLogger,
+)
+"""Use as `log.warning("feed failed", feed=name)`: a fixed event, and what varies as fields."""
 
 
 def configure(among_news: Callable[[str], str] | None = None) -> None:
@@ -43,18 +41,9 @@ def configure(among_news: Callable[[str], str] | None = None) -> None:
         if among_news and "NEWSIFT_LOG_LEVEL" not in os.environ:
             level, render = "warning", [_without_controls, partial(_as_message, among_news)]
     handler = logging.StreamHandler()
-    handler.setFormatter(
-        structlog.stdlib.ProcessorFormatter(
-            processors=[
-                structlog.stdlib.add_log_level,
-                structlog.stdlib.add_logger_name,
-                structlog.processors.TimeStamper("iso"),
-                structlog.processors.format_exc_info,
-                structlog.stdlib.ProcessorFormatter.remove_processors_meta,
-                *render,
-            ]
-        )
-    )
+    named = [stdlib.add_log_level, stdlib.add_logger_name, stdlib.ProcessorFormatter.remove_processors_meta]
+    dated = [structlog.processors.TimeStamper("iso"), structlog.processors.format_exc_info]
+    handler.setFormatter(stdlib.ProcessorFormatter(processors=[*named, *dated, *render]))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("newsift").setLevel(level.upper())
 

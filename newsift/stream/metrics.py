@@ -4,6 +4,7 @@ No label takes its values from outside without a bound, and none names a feed: a
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, get_args
@@ -17,20 +18,17 @@ if TYPE_CHECKING:
     from newsift.filter import NoveltyFilter
 
 MAX_CHANNEL_LABELS = 100
-OTHER_CHANNELS = "(other)"
 
 _disable_created_metrics()  # type: ignore[no-untyped-call]
 REGISTRY = CollectorRegistry()
 ProcessCollector(namespace="newsift", registry=REGISTRY)
 _OURS: dict[str, Any] = {"namespace": "newsift", "registry": REGISTRY}
+_TENTHS = [tenth / 10 for tenth in range(1, 11)]
 _SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 1800)
 
 _articles = Counter("articles", "Articles judged.", ["channel", "kind"], **_OURS)
 _levels = Counter("relevance_levels", "Articles by topic level, 1 to 5.", ["channel", "level"], **_OURS)
-_novelty = Histogram(
-    "novelty_score", "Novelty of new, update and redundant articles.",
-    buckets=[tenth / 10 for tenth in range(1, 11)], **_OURS,
-)  # fmt: skip
+_novelty = Histogram("novelty_score", "Of new, update and redundant articles.", buckets=_TENTHS, **_OURS)
 _stages = Histogram("stage_duration_seconds", "Time for one batch.", ["stage"], buckets=_SECONDS, **_OURS)
 _delay = Histogram("delivery_delay_seconds", "Time from arrival to delivery.", buckets=_SECONDS, **_OURS)
 lag = Gauge("consumer_lag_records", "Records waiting for this process.", ["topic"], **_OURS)
@@ -40,9 +38,7 @@ feed_fetches = Counter("feed_fetches", "Polls of a feed.", ["result"], **_OURS)
 feeds = Gauge("feeds", "Feeds followed, by the result of their last poll.", ["state"], **_OURS)
 dead_letters = Counter("dead_letters", "Inputs set aside as unreadable.", **_OURS)
 lost_records = Counter("lost_records", "Kafka records that retention deleted unread, at most.", **_OURS)
-aborted_transactions = Counter(
-    "aborted_transactions", "Kafka batches thrown away, to be done again.", **_OURS
-)
+aborted_transactions = Counter("aborted_transactions", "Kafka batches thrown away and done again.", **_OURS)
 webhook_posts = Counter("webhook_posts", "Requests to a webhook.", ["result"], **_OURS)
 notifications = Counter("notifications", "Messages to a notify address.", ["result"], **_OURS)
 notifications.labels("error")  # from zero, or the alert on its increase would miss the first
@@ -51,8 +47,7 @@ _heartbeat = Gauge("heartbeat_timestamp_seconds", "When the main loop last went 
 
 _labelled_channels: set[str] = set()
 _cache_totals = {"hit": 0, "miss": 0}
-_last_beat = 0.0
-_trouble = ""
+_last_beat, _trouble = time.monotonic(), ""
 
 
 def heartbeat() -> None:
@@ -96,10 +91,9 @@ def judged(arrivals: Sequence[Arrival], verdicts: Sequence[Verdict]) -> None:
 
 def memory(novelty_filter: "NoveltyFilter") -> None:
     """Reads the memory's size and the cache's counts. Call from the thread that judges."""
-    sizes = dict.fromkeys(_labelled_channels, 0)
+    sizes = defaultdict(int, dict.fromkeys(_labelled_channels, 0))
     for channel, size in novelty_filter.memory.sizes().items():
-        label = _channel_label(channel)
-        sizes[label] = sizes.get(label, 0) + size
+        sizes[_channel_label(channel)] += size
     for label, size in sizes.items():
         _memory.labels(label).set(size)
     for result, total in (("hit", novelty_filter.analyse.hits), ("miss", novelty_filter.analyse.misses)):
@@ -124,12 +118,9 @@ def count_result(counter: Counter, *, ok: bool) -> None:
 
 def _channel_label(channel: str) -> str:
     if channel not in _labelled_channels and len(_labelled_channels) >= MAX_CHANNEL_LABELS:
-        channel = OTHER_CHANNELS
+        channel = "(other)"
     if channel not in _labelled_channels:
         _labelled_channels.add(channel)
         for kind in get_args(Kind):
             _articles.labels(channel, kind)
     return channel
-
-
-heartbeat()

@@ -9,14 +9,13 @@ from newsift.config.watch import SettingsWatcher
 from newsift.feeds.crawler import Crawler, Harvest
 from newsift.filter import NoveltyFilter
 from newsift.store.requests import PollNow, Requests
-from newsift.stream import logs, metrics
+from newsift.stream import metrics
 from newsift.stream.embedded import Output, Pipeline
+from newsift.stream.logs import log
 from newsift.stream.stop import Stop
 
 _TURN_SECONDS = 0.5
 _TIDY_SECONDS = 600
-
-_log = logs.get_logger(__name__)
 
 
 def keep_polling(
@@ -32,11 +31,9 @@ def keep_polling(
 
     Returns how many verdicts there were of each kind, with `polled`, `failed`, `waiting` and `skipped`.
     """
-    counts = Counter[str]()
-    pipeline = Pipeline(novelty_filter, output)
-    tidied = float("-inf")
+    counts, pipeline, next_tidying = Counter[str](), Pipeline(novelty_filter, output), 0.0
     with Crawler(watcher.current.crawl, once=once) as crawler:
-        _follow(crawler, novelty_filter)
+        crawler.follow(watcher.current.feeds, novelty_filter.positions.get)
         while not (stop.requested or crawler.finished):
             if harvest := crawler.collect(_TURN_SECONDS):
                 verdicts = pipeline.process(harvest.articles, harvest.positions)
@@ -47,14 +44,20 @@ def keep_polling(
                     counts["skipped"] += poll.skipped
             report(crawler, harvest)
             if novelty_filter.database.folder:
-                _carry_out(Requests(novelty_filter.database.folder), pipeline, crawler)
+                with Requests(novelty_filter.database.folder).taken() as taken:
+                    for request in taken:
+                        if isinstance(request, PollNow):
+                            crawler.poll_now(request.feed)
+                        else:
+                            pipeline.judge([request.arrival])
             metrics.lag.labels("fetched").set(crawler.backlog)
             metrics.heartbeat()
             if not once and watcher.refresh(novelty_filter.configure):
                 on_change(watcher.current)
-                _follow(crawler, novelty_filter)
-            if time.monotonic() - tidied > _TIDY_SECONDS:
-                tidied = time.monotonic()
+                metrics.expect_channels(watcher.current.fed_channels)
+                crawler.follow(watcher.current.feeds, novelty_filter.positions.get, watcher.current.crawl)
+            if time.monotonic() >= next_tidying:
+                next_tidying = time.monotonic() + _TIDY_SECONDS
                 expire_idle_channels(novelty_filter)
     return counts
 
@@ -63,32 +66,17 @@ def report(crawler: Crawler, harvest: Harvest) -> None:
     """Logs and counts a harvest's polls."""
     for poll in harvest.polls:
         if poll.waiting:
-            _log.warning("feed not polled", feed=poll.feed, reason=poll.error)
+            log.warning("feed not polled", feed=poll.feed, reason=poll.error)
             continue
         metrics.count_result(metrics.feed_fetches, ok=not poll.error)
         if poll.error:
-            _log.warning("feed failed", feed=poll.feed, error=poll.error, failures=poll.record.failures)
+            log.warning("feed failed", feed=poll.feed, error=poll.error, failures=poll.record.failures)
         elif poll.articles or poll.skipped:
-            _log.info("feed polled", feed=poll.feed, articles=len(poll.articles), skipped=poll.skipped)
+            log.info("feed polled", feed=poll.feed, articles=len(poll.articles), skipped=poll.skipped)
         for note in poll.notes:
-            _log.warning("feed read in part", feed=poll.feed, problem=note)
+            log.warning("feed read in part", feed=poll.feed, problem=note)
     metrics.feeds.labels("ok").set(crawler.total - crawler.failing)
     metrics.feeds.labels("failing").set(crawler.failing)
-
-
-def _carry_out(requests: Requests, pipeline: Pipeline, crawler: Crawler) -> None:
-    with requests.taken() as taken:
-        for request in taken:
-            if isinstance(request, PollNow):
-                crawler.poll_now(request.feed)
-            else:
-                pipeline.judge([request.arrival])
-
-
-def _follow(crawler: Crawler, novelty_filter: NoveltyFilter) -> None:
-    settings = novelty_filter.settings
-    metrics.expect_channels(settings.fed_channels)
-    crawler.follow(settings.feeds, novelty_filter.positions.get, settings.crawl)
 
 
 def expire_idle_channels(novelty_filter: NoveltyFilter) -> None:

@@ -1,5 +1,5 @@
 """Pages, output feeds, `/metrics` and `/healthz`."""
 
-from newsift.web.background import serve, serve_metrics
+from newsift.web.background import serve
 
-__all__ = ["serve", "serve_metrics"]
+__all__ = ["serve"]

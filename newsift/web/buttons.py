@@ -1,7 +1,11 @@
 """What the pages' buttons do. Each returns what the next page needs to say so."""
 
+import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from urllib.parse import urlencode
+
+from aiohttp import web
 
 from newsift.errors import InputError
 from newsift.records import Arrival, Wanted
@@ -10,14 +14,23 @@ from newsift.store.requests import Deliver, PollNow
 from newsift.stream.presentation.cards import lead_of
 from newsift.stream.presentation.display import headline
 from newsift.training import feedback
+from newsift.web import access
 from newsift.web.visit import Refusal, Visit, quoted
 
-Form = Mapping[str, str]
 Done = dict[str, str]
-Button = Callable[[Visit, Form], Done]
+_OWN_ADDRESS = re.compile(r"/(?!/)[\w%/.~?&=+-]*", re.ASCII)
 
 
-def mute(visit: Visit, form: Form) -> Done:
+def press(button: Callable[[Visit], Done], visit: Visit) -> web.Response:
+    if not access.is_own_form(visit.request, visit.form.get("key", ""), visit.form_key):
+        advice = "The form came from another site, or from before the token changed. Reload the page."
+        raise Refusal(403, "Nothing was changed", advice)
+    back = visit.form["back"] if _OWN_ADDRESS.fullmatch(visit.form.get("back", "")) else "/"
+    location = f"{back}{'&' if '?' in back else '?'}{urlencode(button(visit))}"
+    return web.Response(status=303, headers={"Location": location})
+
+
+def mute(visit: Visit) -> Done:
     story = visit.story()
     lead = lead_of(visit.stories, story).verdict
     with editing_mutes(visit.state) as mutes:
@@ -25,7 +38,7 @@ def mute(visit: Visit, form: Form) -> Done:
     return {"done": "muted", "story": story}
 
 
-def unmute(visit: Visit, form: Form) -> Done:
+def unmute(visit: Visit) -> Done:
     present_id = visit.stories.present_id
     story = present_id(visit.request.match_info["story"])
     if story not in visit.stories.muted:
@@ -36,7 +49,7 @@ def unmute(visit: Visit, form: Form) -> Done:
     return {"done": "unmuted"}
 
 
-def wanted(visit: Visit, form: Form) -> Done:
+def wanted(visit: Visit) -> Done:
     stored = visit.verdict()
     held = stored.verdict
     if held.deliver:
@@ -52,7 +65,7 @@ def wanted(visit: Visit, form: Form) -> Done:
     return {"done": "wanted"}
 
 
-def knew(visit: Visit, form: Form) -> Done:
+def knew(visit: Visit) -> Done:
     try:
         feedback.store(feedback.case_of(visit.database, visit.verdict().verdict, deliver=False), visit.state)
     except InputError as error:
@@ -60,13 +73,13 @@ def knew(visit: Visit, form: Form) -> Done:
     return {"done": "knew"}
 
 
-def withdraw(visit: Visit, form: Form) -> Done:
+def withdraw(visit: Visit) -> Done:
     feedback.withdraw(visit.verdict().verdict.id, visit.state)
     return {"done": "withdrawn"}
 
 
-def poll(visit: Visit, form: Form) -> Done:
-    name = form.get("feed", "")
+def poll(visit: Visit) -> Done:
+    name = visit.form.get("feed", "")
     if not visit.settings.feed(name):
         raise Refusal(404, "No such feed", f"The settings have no feed {quoted(name)}.")
     visit.requests.add(name, PollNow(name))

@@ -2,10 +2,10 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from threading import Lock
 
 from aiohttp import web
+from cachetools import TTLCache, cached
 
 from newsift.errors import StateError
 from newsift.feeds.health import FeedHealth
@@ -15,89 +15,44 @@ from newsift.store.positions import Positions
 from newsift.store.verdicts import VerdictLog
 from newsift.stream.presentation import display
 from newsift.stream.sending.progress import troubles
-from newsift.web.visit import Visit
+from newsift.web.visit import Visit, templates
 
-_SHOWN = 200
 _PATIENCE_SECONDS = 120
-
 _PER_PAGE = 100
-_WORST_FIRST = ("failing", "gone", "new", "ok")
+_BROKEN = ("failing", "gone")
+_WORST_FIRST = (*_BROKEN, "new", "ok")
 
 
-class Problem(NamedTuple):
-    subject: str
-    trouble: str
-    details: list[str]
-    feed: str | None = None
-    """The name of a feed that can be polled again."""
+def page(visit: Visit) -> web.Response:
+    count_problems.cache_clear()
+    return visit.page("problems.html", found=_problems(visit))
 
 
-def page(visit: Visit, refused_settings: Callable[[], str]) -> web.Response:
-    found = find(visit, refused_settings())
-    return visit.page("problems.html", problems=found[:_SHOWN], more=max(len(found) - _SHOWN, 0))
+@cached(TTLCache(1, 5), key=lambda visit: None, lock=Lock())
+def count_problems(visit: Visit) -> int:
+    """Every page shows it, and it takes reading every feed's record, so it may be a moment old."""
+    return sum(map(len, _problems(visit).values()))
 
 
-def find(visit: Visit, refused_settings: str) -> list[Problem]:
-    return [*_settings(visit, refused_settings), *_buttons(visit), *_receivers(visit), *_feeds(visit)]
-
-
-def _settings(visit: Visit, refusal: str) -> Iterator[Problem]:
-    settings = visit.settings
-    if refusal:
-        yield Problem("The settings", "were refused, so the earlier ones are in use", refusal.splitlines())
-    for name, channel in settings.channels.items():
-        if settings.feeds and channel.enabled and name not in settings.fed_channels:
-            yield Problem(
-                f"The channel {name}", "gets no feed", ["Check its feeds and folders in the settings."]
-            )
-
-
-def _buttons(visit: Visit) -> Iterator[Problem]:
+def _problems(visit: Visit) -> dict[str, list[object]]:
+    """By kind. The page has the words for each."""
+    settings, pressed = visit.settings, visit.requests.waiting_since()
+    receivers = list(troubles(settings, Positions(visit.database)))
+    enabled = [name for name, channel in settings.channels.items() if channel.enabled and settings.feeds]
+    found: dict[str, list[object]] = {
+        "settings": [visit.refused_settings] if visit.refused_settings else [],
+        "unfed": [name for name in enabled if name not in settings.fed_channels],
+        "mutes": [],
+        "requests": [pressed] if pressed and time.time() - pressed > _PATIENCE_SECONDS else [],
+        "failing": [(to, trouble) for to, trouble in receivers if trouble.failures],
+        "refusing": [(to, trouble) for to, trouble in receivers if trouble.set_aside],
+        "feeds": [row for row in _feed_rows(visit) if row[1].paused_until or row[1].status in _BROKEN],
+    }
     try:
         read_mutes(visit.state)
     except StateError as error:
-        yield Problem("The list of muted stories", "is not in use", [str(error)])
-    if (oldest := visit.requests.waiting_since()) and time.time() - oldest > _PATIENCE_SECONDS:
-        details = [
-            f"It was pressed {display.ago(oldest)}, and will be tried again. The log may say why it waits."
-        ]
-        yield Problem("A button's request", "has not been carried out", details)
-
-
-def _receivers(visit: Visit) -> Iterator[Problem]:
-    for destination, trouble in troubles(visit.settings, Positions(visit.database)):
-        subject = f"Sending {destination.label}"
-        if trouble.failures:
-            details = [
-                f"{trouble.cause}, first {display.ago(trouble.since)}. What is unsent waits, in order."
-            ]
-            if trouble.not_before > time.time():
-                details.append(f"The wait that it asked for ends {display.ago(trouble.not_before)}.")
-            yield Problem(subject, "is failing", details)
-        if trouble.set_aside:
-            details = [
-                f"{each.cause}, {display.ago(each.at)}: {_headline(visit, each.verdict)}"
-                for each in trouble.set_aside[::-1][:20]
-            ]
-            yield Problem(subject, "was refused for these, which are set aside", details)
-
-
-def _headline(visit: Visit, verdict_id: str) -> str:
-    found = VerdictLog(visit.database).find(verdict_id) if verdict_id else []
-    return f"{display.headline(found[0].article)} ({verdict_id})" if found else verdict_id or "a digest"
-
-
-def _feeds(visit: Visit) -> Iterator[Problem]:
-    for title, health in _feed_rows(visit):
-        details = [f"Polled at {health.address}"] if health.address else []
-        if health.failures or health.status == "gone":
-            times = f" ({health.failures} times in a row)" if health.failures > 1 else ""
-            details.insert(0, f"{health.last_error}{times}")
-        if health.paused_until:
-            details.append(f"The pause ends {display.ago(health.paused_until.timestamp())}.")
-            yield Problem(title, "is paused at its site's wish", details)
-        elif health.status in ("failing", "gone"):
-            yield Problem(title, f"is {health.status}", details, health.feed)
+        found["mutes"].append(str(error))
+    return found
 
 
 def feeds_page(visit: Visit) -> web.Response:
@@ -120,3 +75,6 @@ def _feed_rows(visit: Visit) -> list[tuple[str, FeedHealth]]:
     )
     rows = [(health.title or display.host(health.feed) or health.feed, health) for health in feeds]
     return sorted(rows, key=lambda row: (_WORST_FIRST.index(row[1].status), row[0].casefold()))
+
+
+templates.globals.update(count_problems=count_problems, now=time.time)

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,88 +19,65 @@ from aiohttp.typedefs import Handler
 from newsift.child import Pipe
 from newsift.config import Settings
 from newsift.feeds.http.addresses import is_loopback
-from newsift.stream import logs
+from newsift.stream import logs, metrics
 from newsift.web import access
 
 _SETTINGS_SECONDS = 0.2  # asking is also how the parent's death is noticed, which frees the port
 _ANSWER_SECONDS = 5
-_METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 
 class Server:
-    def __init__(self, ask: Callable[[str], Any], *, local: bool) -> None:
-        self._ask = ask
-        self._local = local
-        self._asking = ThreadPoolExecutor(1)
-        self.settings: Settings = ask("settings")
-        self.refused_settings = ""
+    def __init__(self, parent: Pipe, *, local: bool) -> None:
+        self._parent, self._local = parent, local
+        self._asking = ThreadPoolExecutor(1)  # one question at a time
+        self.settings: Settings
+        self.settings, self.refused_settings = self._ask("settings")
+        self.app = web.Application(middlewares=[self._guard])
+        self.app.add_routes([web.get("/metrics", self._metrics), web.get("/healthz", self._health)])
+        self.app.on_response_prepare.append(access.add_headers)
 
     def follow_settings(self) -> None:
         while True:
             time.sleep(_SETTINGS_SECONDS)
-            self.settings = self._ask("settings") or self.settings
-            self.refused_settings = self._ask("refused settings")
-
-    def application(self) -> web.Application:
-        app = web.Application(middlewares=[self._guard])
-        app.router.add_get("/metrics", self._metrics)
-        app.router.add_get("/healthz", self._health)
-        app.on_response_prepare.append(self._add_headers)
-        return app
+            changed, self.refused_settings = self._asking.submit(self._ask, "settings").result()
+            self.settings = changed or self.settings
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        token = self.settings.web.token
-        if token is None and not self._local:
-            raise web.HTTPForbidden(
-                text="The token was taken out of the settings, and this address needs one.\n"
-            )
-        if token is None:
-            access.check_host(request)
-        elif request.path not in ("/healthz", "/style.css", "/icon.svg"):
-            access.check_token(request, token)
+        access.check(request, self.settings.web.token, local=self._local)
         return await handler(request)
 
-    async def _add_headers(self, request: web.Request, response: web.StreamResponse) -> None:
-        for name, value in access.HEADERS.items():
-            if name not in access.WITH_PICTURES or name not in response.headers:
-                response.headers[name] = value
-
     async def _metrics(self, request: web.Request) -> web.Response:
-        return web.Response(body=await self._answer("metrics"), headers={"Content-Type": _METRICS_TYPE})
+        headers = {"Content-Type": "text/plain; version=0.0.4; charset=utf-8"}
+        return web.Response(body=await self._in_parent(metrics.exposition), headers=headers)
 
     async def _health(self, request: web.Request) -> web.Response:
-        if trouble := await self._answer("trouble"):
-            raise web.HTTPServiceUnavailable(text=f"{trouble}\n")
-        return web.Response(text="ok\n")
+        trouble = await self._in_parent(partial(metrics.trouble, self.settings.web.stalled_after_seconds))
+        return web.Response(status=503 if trouble else 200, text=f"{trouble or 'ok'}\n")
 
-    async def _answer(self, question: str) -> Any:
+    async def _in_parent(self, call: Callable[[], Any]) -> Any:
         try:
-            async with asyncio.timeout(_ANSWER_SECONDS):
-                return await asyncio.wrap_future(self._asking.submit(self._ask, question))
+            return await asyncio.wait_for(
+                asyncio.wrap_future(self._asking.submit(self._ask, call)), _ANSWER_SECONDS
+            )
         except TimeoutError:
             raise web.HTTPServiceUnavailable(text="the judging process does not answer\n") from None
 
-
-def run(listener: socket.socket, state: Path | None, parent: Pipe) -> None:
-    one_question = threading.Lock()
-
-    def ask(question: str) -> Any:
+    def _ask(self, question: object) -> Any:
         try:
-            with one_question:
-                return parent.ask(question)
+            return self._parent.ask(question)
         except EOFError:
             os._exit(0)
 
-    logs.configure()
-    # Its report of a malformed request quotes the request, token and all.
-    logging.getLogger("aiohttp.server").disabled = True
-    server = Server(ask, local=is_loopback(listener.getsockname()[0]))
-    threading.Thread(target=server.follow_settings, daemon=True).start()
-    app = server.application()
-    if state:
-        from newsift.web.site import Site  # a worker's server does without its imports
 
-        Site(lambda: server.settings, lambda: server.refused_settings, state).add_to(app)
+def run(listener: socket.socket, state: Path | None, parent: Pipe) -> None:
+    logs.configure()
+    logging.getLogger("aiohttp.server").disabled = True  # it quotes a malformed request, token and all
+    server = Server(parent, local=is_loopback(listener.getsockname()[0]))
+    threading.Thread(target=server.follow_settings, daemon=True).start()
+    if state:
+        from newsift.web.site import add_site  # a worker's server does without its imports
+
+        add_site(server.app, state, lambda: (server.settings, server.refused_settings))
     gc.freeze()  # or a full collection, through all that has been imported, would now and then delay a page
-    web.run_app(app, sock=listener, print=None, access_log=None, handle_signals=False)
+    web.run_app(server.app, sock=listener, print=None, access_log=None, handle_signals=False)

@@ -1,7 +1,6 @@
 """One request, with what is needed to answer it."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +13,8 @@ from newsift.records import DAY, Verdict, Wanted, stable_id
 from newsift.store.database import Database
 from newsift.store.mutes import unmuted_stories
 from newsift.store.requests import Requests
-from newsift.store.stories import NEWEST, Stored, Stories
+from newsift.store.search import SearchIndex
+from newsift.store.stories import NEWEST, Stored
 from newsift.store.verdicts import VerdictLog
 from newsift.stream.presentation import display
 from newsift.stream.presentation.cards import Names
@@ -48,21 +48,26 @@ def quoted(given: str) -> str:
 @dataclass
 class Visit:
     request: web.Request
-    settings: Settings
-    database: Database
-    state: Path
+    form: dict[str, str]
     form_key: str
-    count_problems: Callable[["Visit"], int]
+    settings: Settings
+    refused_settings: str
+    state: Path
+    database: Database
+    index: SearchIndex
     since: int | None = None
     """Where in the log the visitor's last visit ended. The page's own links carry it on."""
 
-    @cached_property
-    def stories(self) -> Stories:
-        return unmuted_stories(self.database)
-
-    @cached_property
-    def names(self) -> Names:
-        return Names(self.settings, self.database)
+    def __post_init__(self) -> None:
+        self.stories, self.names = unmuted_stories(self.database), Names(self.settings, self.database)
+        self.requests = Requests(self.state)
+        # Loading a picture tells a stranger's server who reads what, so it waits to be asked for.
+        self.shows_pictures = self.settings.web.show_pictures or self.request.query.get("pictures") == "1"
+        # Cookies ignore the port, and one machine may serve several state folders.
+        self._cookie = f"newsift-{stable_id(str(self.state.resolve()))[:8]}"
+        self._marks = {
+            key: int(seq) for key, seq in _MARK.findall(self.request.cookies.get(self._cookie, ""))
+        }
 
     @cached_property
     def answers(self) -> dict[str, bool]:
@@ -75,22 +80,14 @@ class Visit:
         return self.request.rel_url.raw_path + self.address().rstrip("?")
 
     @cached_property
-    def requests(self) -> Requests:
-        return Requests(self.state)
-
-    @property
-    def shows_pictures(self) -> bool:
-        """Loading one tells a stranger's server who reads what, so it waits to be asked for."""
-        return self.settings.web.show_pictures or self.request.query.get("pictures") == "1"
-
-    @cached_property
     def channels(self) -> list[str]:
         """Those in the settings, then any others that have verdicts."""
         enabled = (name for name, channel in self.settings.channels.items() if channel.enabled)
         return list(dict.fromkeys([*enabled, *self.database.channels_in("verdicts")]))
 
     def channel(self, name: str | None = None) -> str:
-        name = name or self.request.match_info["channel"]
+        """The one given, the one in the address, or else the only one."""
+        name = name or self.request.match_info.get("channel") or self.channels[0]
         if not (name in self.settings.channels or self.stories.has_channel(name)):
             raise Refusal(404, "No such channel", f"None is named {quoted(name)}. The front page lists them.")
         return name
@@ -118,9 +115,7 @@ class Visit:
     def number(self, name: str) -> int | None:
         given = self.request.query.get(name, "")
         if given and not (given.isdecimal() and len(given) < 19):
-            raise Refusal(
-                400, "No such page", f"In the address, “{name}” must be a number, not {quoted(given)}."
-            )
+            raise Refusal(400, "No such page", f"The address's “{name}” is no number: {quoted(given)}.")
         return int(given) if given else None
 
     def address(self, path: str | None = None, **changes: object) -> str:
@@ -134,13 +129,13 @@ class Visit:
         public = self.settings.web.public_url
         return str(public or f"{self.request.scheme}://{self.request.host}").rstrip("/")
 
-    def page(self, template: str, **values: object) -> web.Response:
+    def page(self, template: str, status: int = 200, **values: object) -> web.Response:
         shared = {"visit": self, "query": self.request.query, "settings": self.settings, "channel": None}
-        return web.Response(
-            text=render(template, **shared | values),
-            content_type="text/html",
-            headers=access.WITH_PICTURES if self.shows_pictures else None,
+        text, headers = (
+            render(template, **shared | values),
+            access.WITH_PICTURES if self.shows_pictures else {},
         )
+        return web.Response(text=text, status=status, content_type="text/html", headers=headers)
 
     def last_visit(self, channel: str) -> int | None:
         """Where in the log the channel stood when this browser last looked. A cookie keeps it."""
@@ -153,17 +148,6 @@ class Visit:
         value = ".".join(f"{key}-{seq}" for key, seq in list(marks.items())[-_MOST_MARKS:])
         response.set_cookie(self._cookie, value, max_age=int(365 * DAY), httponly=True, samesite="Lax")
 
-    @property
-    def _marks(self) -> dict[str, int]:
-        return {key: int(seq) for key, seq in _MARK.findall(self.request.cookies.get(self._cookie, ""))}
-
-    @property
-    def _cookie(self) -> str:
-        """Cookies ignore the port, and one machine may serve several state folders."""
-        return f"newsift-{stable_id(str(self.state.resolve()))[:8]}"
-
     def _gone(self, what: str, given: str) -> Refusal:
-        days = self.settings.keep_verdicts_days
-        return Refusal(
-            404, f"No such {what}", f"None has the id {quoted(given)}. Articles are kept for {days:g} days."
-        )
+        kept = f"Articles are kept for {self.settings.keep_verdicts_days:g} days."
+        return Refusal(404, f"No such {what}", f"None has the id {quoted(given)}. {kept}")

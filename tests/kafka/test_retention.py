@@ -9,7 +9,7 @@ from newsift import NoveltyFilter
 from newsift.store.database import Database
 from newsift.store.verdicts import VerdictLog
 from newsift.stream import metrics
-from newsift.stream.kafka import cluster, topics
+from newsift.stream.kafka import topics
 from newsift.stream.kafka.member import Member
 from newsift.stream.kafka.mirror import MIRRORED, Mirror
 from newsift.stream.kafka.novelty import Novelty
@@ -54,7 +54,7 @@ def test_articles_deleted_unread_are_reported_once_and_those_read_are_not(deploy
     delete_before(kafka, topics.ARTICLES, 4)
     kafka.send(ORCHARD)
     assert score(kafka) == ["ferry", "library", "orchard"]
-    (report,) = (each.msg for each in caplog.records if each.name == cluster.__name__)
+    (report,) = (each.msg for each in caplog.records if "deleted unread" in str(each.msg))
     assert (report["topic"], report["from_offset"], report["at_most"]) == (kafka.prefix + "articles", 1, 2)
     assert lost() == 2
 

@@ -1,5 +1,6 @@
 import asyncio
 import base64
+from types import SimpleNamespace
 
 import pytest
 from aiohttp.test_utils import TestClient, TestServer
@@ -8,8 +9,8 @@ from pydantic import ValidationError
 from newsift.config import Settings
 from newsift.errors import ConfigError
 from newsift.feeds.http.addresses import is_loopback
-from newsift.web import serve, serve_metrics
-from newsift.web.background import Address
+from newsift.web import serve
+from newsift.web.background import parse_address
 from newsift.web.server import Server
 from tests.web.site import get
 
@@ -69,22 +70,22 @@ def test_nothing_can_be_written_and_every_answer_carries_the_policy(site):
 
 @pytest.mark.parametrize("listen", ["0.0.0.0:0", "[::]:0"])
 def test_listening_beyond_loopback_needs_a_token(store, listen):
-    for server in (serve(Settings, store.folder, listen), serve_metrics(Settings(), listen)):
+    for server in (serve(Settings, store.folder, listen), serve(Settings, None, listen)):
         with pytest.raises(ConfigError, match="NEWSIFT_WEB__TOKEN"), server:
             pass
 
 
 def test_removing_the_token_closes_an_open_address():
     async def status():
-        server = Server({"settings": Settings(), "metrics": b""}.get, local=False)
-        async with TestClient(TestServer(server.application())) as client:
+        server = Server(SimpleNamespace(ask=lambda question: (Settings(), "")), local=False)
+        async with TestClient(TestServer(server.app)) as client:
             return (await client.get("/metrics")).status
 
     assert asyncio.run(status()) == 403
 
 
 def test_a_malformed_request_does_not_put_the_token_in_the_log(capfd):
-    with serve_metrics(Settings(web={"token": TOKEN}), "0") as url:
+    with serve(lambda: Settings(web={"token": TOKEN}), None, "0") as url:
         assert get(f"{url}/metrics?token={TOKEN}&{'x' * 9000}").status == 400
         assert get(f"{url}/healthz").status == 200
     assert TOKEN not in capfd.readouterr().err
@@ -105,8 +106,8 @@ def test_unsafe_settings_are_refused_without_being_quoted(web):
 
 
 def test_addresses():
-    assert Address.parse("8000") == Address.parse(":8000") == ("127.0.0.1", 8000)
-    assert str(Address.parse("[::1]:80")) == "[::1]:80"
+    assert parse_address("8000") == parse_address(":8000") == ("127.0.0.1", 8000)
+    assert parse_address("[::1]:80") == ("::1", 80)
     assert [is_loopback(host) for host in ("127.8.0.1", "::1", "0.0.0.0", "", "news.example")] == [
         1,
         1,
@@ -116,4 +117,4 @@ def test_addresses():
     ]
     for wrong in ("localhost", "localhost:http", "localhost:70000", "http://localhost:80"):
         with pytest.raises(ConfigError, match="HOST:PORT"):
-            Address.parse(wrong)
+            parse_address(wrong)

@@ -14,8 +14,8 @@ import pytest
 from newsift.config import Settings
 from newsift.errors import ConfigError
 from newsift.stream import metrics
-from newsift.web import serve, serve_metrics
-from newsift.web.background import Address
+from newsift.web import serve
+from newsift.web.background import parse_address
 from tests.web.site import eventually, get, verdict
 
 
@@ -25,11 +25,12 @@ def python(code):
 
 def is_closed(url):
     with socket.socket() as probe:
-        return probe.connect_ex(Address.parse(url.removeprefix("http://"))) != 0
+        return probe.connect_ex(parse_address(url.removeprefix("http://"))) != 0
 
 
 def test_a_worker_serves_health_and_metrics_and_no_page():
-    with serve_metrics(Settings(web={"stalled_after_seconds": 0.3}), "0") as url:
+    settings = Settings(web={"stalled_after_seconds": 0.3})
+    with serve(lambda: settings, None, "0") as url:
         assert get(f"{url}/").status == 404
         assert "newsift_heartbeat_timestamp_seconds" in get(f"{url}/metrics").text
         eventually(lambda: get(f"{url}/healthz").text.startswith("stalled"))
@@ -55,8 +56,8 @@ def test_pages_answer_while_this_process_holds_the_interpreter_lock(site):
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the child through /proc")
 def test_the_server_is_restarted_and_dies_with_its_parent():
     code = (
-        "from newsift.config import Settings; from newsift.web import serve_metrics\n"
-        "with serve_metrics(Settings(), '0') as url: print(url, flush=True); input()"
+        "from newsift.config import Settings; from newsift.web import serve\n"
+        "with serve(Settings, None, '0') as url: print(url, flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code], text=True, **pipes) as parent:
@@ -84,7 +85,7 @@ def test_channel_labels_are_bounded_and_nothing_goes_uncounted():
 
 LOGGING = (
     "import logging; from newsift.stream import logs; logs.configure()\n"
-    "logs.get_logger('newsift.a').info('feed failed', feed='\\x1b]0;x\\x07\\nforged')\n"
+    "logs.log.info('feed failed', feed='\\x1b]0;x\\x07\\nforged')\n"
     "logging.getLogger('library').warning('slow: %s', '\\x1b]0;y')\n"
     "logging.getLogger('library').info('chatter')"
 )

@@ -12,15 +12,14 @@ from kafka.errors import KafkaError, UnknownTopicOrPartitionError, for_code
 
 from newsift.config.kafka import KafkaSettings
 from newsift.errors import ConfigError
-from newsift.stream import logs, metrics
+from newsift.stream import metrics
 from newsift.stream.kafka import clients
 from newsift.stream.kafka.clients import Offsets, Outgoing, Record
+from newsift.stream.logs import log
 
 _BATCH_OVERHEAD = 512
 _SMALLEST_LIMIT = 4096
 _PATIENCE = 10
-
-_log = logs.get_logger(__name__)
 
 
 class NotReadyError(KafkaError):  # type: ignore[misc]
@@ -90,7 +89,7 @@ class Cluster:
         firsts = self.offsets(starts, OffsetSpec.EARLIEST)
         for partition, start in starts.items():
             if (lost := firsts[partition] - start) > 0:
-                _log.error(
+                log.error(
                     "records were deleted unread", **partition._asdict(), from_offset=start, at_most=lost
                 )
                 metrics.lost_records.inc(lost)

@@ -8,16 +8,15 @@ import msgspec
 from newsift.config import Settings
 from newsift.feeds.crawler import Crawler, Harvest
 from newsift.feeds.record import position_name
-from newsift.stream import logs, polling
+from newsift.stream import polling
 from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.clients import BATCH_BYTES, Outgoing
 from newsift.stream.kafka.commit import commit
 from newsift.stream.kafka.member import Member
+from newsift.stream.logs import log
 
 _COLLECT_SECONDS = 0.1
 _TRANSACTION_BYTES = 8 * BATCH_BYTES
-
-_log = logs.get_logger(__name__)
 
 
 class Crawl:
@@ -42,7 +41,7 @@ class Crawl:
         stored = wire.latest_under("", (record for records in history for record in records))
         feeds = [feed for feed in settings.feeds if wire.feed_home(feed, cluster) in member.partitions]
         homes = {position_name(feed.name): wire.feed_home(feed, cluster) for feed in feeds}
-        _log.info("crawling", feeds=len(feeds), of=len(settings.feeds))
+        log.info("crawling", feeds=len(feeds), of=len(settings.feeds))
         with Crawler(settings.crawl, once=False) as crawler, closing(cluster.replay(ends)) as later:
             crawler.follow(feeds, stored.get)
             while self._settings is settings:

@@ -13,15 +13,13 @@ from newsift.filter import NoveltyFilter
 from newsift.records import DAY
 from newsift.store.changes import Change
 from newsift.store.database import FILE_NAME, delete_file
-from newsift.stream import logs
 from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.clients import Offsets
 from newsift.stream.kafka.member import Member
+from newsift.stream.logs import log
 
 _KEEP_UNOWNED_SECONDS = 3600
 """A partition often comes back, as in a rolling restart. Its copy on disk waits this long."""
-
-_log = logs.get_logger(__name__)
 
 
 class _Mark(msgspec.Struct):
@@ -53,7 +51,7 @@ class LocalCopy:
             self.store([wire.read_change(each) for each in records if each.key != topics.LAYOUT_KEY], offsets)
             count += len(records)
         self.confirm()
-        _log.info(
+        log.info(
             "memory restored", partitions=list(last), records=count, seconds=round(time.time() - began, 2)
         )
 
@@ -97,7 +95,7 @@ def with_local_copy(
         except Exception as error:
             if is_rebuilt or not (folder and _may_be_damage(error, cause := error.__cause__ or error)):
                 raise
-            _log.error(
+            log.error(
                 "the local copy is unusable, and will be rebuilt", folder=str(folder), cause=repr(cause)
             )
             delete_file(folder / FILE_NAME)

@@ -15,17 +15,16 @@ from newsift.store.database import Database
 from newsift.store.positions import Positions
 from newsift.store.requests import Deliver, Requests
 from newsift.store.verdicts import VerdictLog
-from newsift.stream import logs, metrics
+from newsift.stream import metrics
 from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.cluster import Cluster
+from newsift.stream.logs import log
 from newsift.stream.stop import Stop
 
 MIRRORED = (topics.VERDICTS, topics.FEED_STATUS)
 _RETRY_SECONDS = 30
 _POSITION = "kafka/mirror/1"
 """Offsets by topic id and partition, so that those of another cluster are never used."""
-
-_log = logs.get_logger(__name__)
 
 
 class Mirror:
@@ -79,7 +78,7 @@ class Mirror:
                         elif feed := self._watcher.current.feed(request.feed):
                             cluster.write([wire.poll_request(feed, cluster)])
                     except InputError as error:
-                        _log.error("a wanted article cannot be delivered", cause=str(error))
+                        log.error("a wanted article cannot be delivered", cause=str(error))
         except (KafkaError, NewsiftError) as error:
             self._forward_from = time.monotonic() + _RETRY_SECONDS
-            _log.warning("a reader's request could not be passed on", cause=str(error))
+            log.warning("a reader's request could not be passed on", cause=str(error))

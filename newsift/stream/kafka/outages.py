@@ -11,9 +11,10 @@ from kafka.errors import KafkaError
 from newsift.back_off import back_off
 from newsift.config.kafka import KafkaSettings
 from newsift.errors import ConfigError, NewsiftError
-from newsift.stream import logs, metrics
+from newsift.stream import metrics
 from newsift.stream.kafka import clients
 from newsift.stream.kafka.cluster import Cluster
+from newsift.stream.logs import log
 from newsift.stream.stop import Stop
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 10.0
@@ -29,8 +30,6 @@ _WAITING_CANNOT_HELP = {
     "IncompatibleBrokerVersion": "it is too old, or the address is not a broker's",
     "UnsupportedVersionError": "it is too old",
 }
-
-_log = logs.get_logger(__name__)
 
 
 def connected(
@@ -55,7 +54,7 @@ def connected(
             if time.monotonic() >= deadline:
                 raise NewsiftError(f"cannot use Kafka at {settings.brokers}: {cause}") from error
         metrics.unhealthy("waiting for Kafka")
-        _log.warning("waiting for Kafka", brokers=settings.brokers, cause=cause)
+        log.warning("waiting for Kafka", brokers=settings.brokers, cause=cause)
         # If it had been working, this is a new outage, and the waits start short again.
         failures = failures + 1 if time.monotonic() - began < _LONGEST_WAIT else 0
         pause = back_off(failures, _FIRST_WAIT, _LONGEST_WAIT) * random.uniform(0.5, 1)

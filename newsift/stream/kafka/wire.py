@@ -12,11 +12,12 @@ from newsift.config.feeds import FeedSettings
 from newsift.errors import InputError, StateError
 from newsift.records import Arrival, Verdict
 from newsift.store.changes import Change, Delivered, Fingerprint, Forgotten, Joined, Lapsed, Revision
-from newsift.stream import logs, metrics
+from newsift.stream import metrics
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.clients import Header, Outgoing, Record
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.fitting import fitted
+from newsift.stream.logs import log
 
 FORMAT = 1
 POLL_PREFIX = "poll/"
@@ -24,8 +25,6 @@ _CHANGELOG_OVERHEAD = 1024
 _LONGEST_CHANNEL = 64
 _LONGEST_CAUSE = 300
 _NAMED_BY = {Revision: "article_id", Fingerprint: "digest", Joined: "story", Delivered: "verdict_id"}
-
-_log = logs.get_logger(__name__)
 
 T = TypeVar("T")
 
@@ -110,7 +109,7 @@ def read_verdicts(records: Iterable[Record]) -> Iterator[tuple[Verdict, float]]:
         try:
             yield decode(record, Verdict), float(header(record, "arrived") or record.timestamp / 1000)
         except ValueError as error:
-            _log.warning("not a verdict", origin=_place(record), cause=str(error))
+            log.warning("not a verdict", origin=_place(record), cause=str(error))
 
 
 def changelog_record(change: Change, cluster: Cluster) -> Outgoing:
@@ -159,7 +158,7 @@ def dead_letter(record: Record | Outgoing, cause: object, cluster: Cluster) -> O
     topic = cluster.name(record.topic) if isinstance(record, Outgoing) else record.topic
     partition, offset = (-1, -1) if isinstance(record, Outgoing) else (record.partition, record.offset)
     cause, whole, room = str(cause)[:_LONGEST_CAUSE], record.value or b"", cluster.room(topics.DEAD_LETTERS)
-    _log.warning("dead letter", cause=cause, topic=topic, partition=partition, offset=offset)
+    log.warning("dead letter", cause=cause, topic=topic, partition=partition, offset=offset)
     metrics.dead_letters.inc()
     is_text, kept = whole.decode(errors="replace").encode() == whole, whole[:room]
     while True:

@@ -7,15 +7,14 @@ from typing import NoReturn, Protocol
 from newsift.config import Settings
 from newsift.config.kafka import KafkaSettings
 from newsift.config.watch import SettingsWatcher
-from newsift.stream import logs, metrics
+from newsift.stream import metrics
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.layout import check_layout
 from newsift.stream.kafka.member import Member, TenureEndedError, join
 from newsift.stream.kafka.outages import connected
+from newsift.stream.logs import log
 from newsift.stream.stop import Stop
-
-_log = logs.get_logger(__name__)
 
 
 class Role(Protocol):
@@ -46,8 +45,8 @@ def run_worker(role: Role, settings: KafkaSettings, watcher: SettingsWatcher, st
             while not stop.requested:
                 with suppress(TenureEndedError):
                     member.begin_tenure()
-                    _log.info("partitions assigned", worker=role.name, partitions=member.partitions)
+                    log.info("partitions assigned", worker=role.name, partitions=member.partitions)
                     role.work(member)
 
     connected(settings, topics.ALL, session, stop)
-    _log.info("stopped", worker=role.name)
+    log.info("stopped", worker=role.name)

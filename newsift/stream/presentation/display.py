@@ -4,10 +4,10 @@ import re
 import time
 from datetime import UTC, datetime
 from mimetypes import guess_type
-from typing import NamedTuple
 from urllib.parse import quote
 
 import jinja2
+import msgspec
 
 from newsift.records import DAY, Article, Verdict
 from newsift.store.stories import COUNT_LIMIT, Stored
@@ -33,10 +33,10 @@ _UNSHOWABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u20
 _EARLIEST_DATE = datetime(1000, 1, 1, tzinfo=UTC)
 
 
-class Enclosure(NamedTuple):
+class Enclosure(msgspec.Struct, omit_defaults=True):
     url: str
-    type: str
-    length: int | None
+    mime_type: str
+    size_in_bytes: int | None = None
 
 
 def link(url: object) -> str | None:
@@ -108,7 +108,7 @@ def enclosures(article: Article) -> list[Enclosure]:
             size = int(length) if _LENGTH.fullmatch(length) else None
             found.append(Enclosure(url, media_type[0] if media_type else _UNKNOWN_TYPE, size))
     if not found and (url := link(article.enclosure)):
-        found.append(Enclosure(url, guess_type(url.partition("?")[0])[0] or _UNKNOWN_TYPE, None))
+        found.append(Enclosure(url, guess_type(url.partition("?")[0])[0] or _UNKNOWN_TYPE))
     return found
 
 

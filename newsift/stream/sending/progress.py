@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -12,20 +11,15 @@ from newsift.config import Settings
 from newsift.records import DAY, stable_id
 from newsift.store.positions import Positions
 
-TROUBLE_FORMAT = 1
-SET_ASIDE_KEPT = 100
-SET_ASIDE_SHOWN_DAYS = 7
-TROUBLE_PREFIX = "trouble/"
-
-Kind = Literal["webhook", "notify", "digest"]
+_SET_ASIDE_SHOWN_DAYS = 7
 
 
 class Destination(NamedTuple):
-    kind: Kind
+    kind: Literal["webhook", "notify", "digest"]
     channel: str
     number: int = 0
     """Its place in the channel's `notify`, from 1."""
-    address: SecretStr | None = None
+    address: SecretStr = SecretStr("")
 
     @property
     def key(self) -> str:
@@ -34,13 +28,15 @@ class Destination(NamedTuple):
         return f"{self.kind}/{self.channel}{own}"
 
     @property
+    def trouble_key(self) -> str:
+        return f"trouble/{self.key}"
+
+    @property
     def label(self) -> str:
         """Says where it is in the settings, and nothing of its address but the service."""
-        if self.address is None:
-            return f"the channel {self.channel} to its webhook"
         service = self.address.get_secret_value().partition("://")[0]
-        what = "the digest of" if self.kind == "digest" else "the channel"
-        return f"{what} {self.channel} to its notify address {self.number} ({service})"
+        receiver = f"notify address {self.number} ({service})" if service else "webhook"
+        return f"the {'digest of' if self.kind == 'digest' else 'channel'} {self.channel} to its {receiver}"
 
 
 def destinations(settings: Settings) -> Iterator[Destination]:
@@ -54,15 +50,15 @@ def destinations(settings: Settings) -> Iterator[Destination]:
                 yield Destination("digest", name, number, address)
 
 
-class SetAside(msgspec.Struct, frozen=True):
+class SetAside(msgspec.Struct):
     verdict: str
     """Empty for a digest."""
     cause: str
     at: float
 
 
-class Trouble(msgspec.Struct, frozen=True):
-    v: int = TROUBLE_FORMAT
+class Trouble(msgspec.Struct):
+    v: Literal[1] = 1
     failures: int = 0
     """In a row. What is queued waits behind them."""
     cause: str = ""
@@ -73,21 +69,18 @@ class Trouble(msgspec.Struct, frozen=True):
     """The latest that the receiver refused for good, oldest first."""
 
     @classmethod
-    def read(cls, positions: Positions, key: str) -> "Trouble":
-        """Nothing is lost with one that cannot be read, since the cursor is kept apart."""
-        with suppress(msgspec.DecodeError):
-            trouble = msgspec.json.decode(positions.get(TROUBLE_PREFIX + key) or b"", type=cls)
-            if trouble.v == TROUBLE_FORMAT:
-                return trouble
-        return cls()
+    def read(cls, stored: bytes | None) -> "Trouble":
+        try:
+            return msgspec.json.decode(stored or b"", type=cls)
+        except msgspec.DecodeError:  # nothing is lost with it, since the cursor is kept apart
+            return cls()
 
 
-def troubles(settings: Settings, positions: Positions) -> list[tuple[Destination, Trouble]]:
+def troubles(settings: Settings, positions: Positions) -> Iterator[tuple[Destination, Trouble]]:
     """For the problems page: the receivers that are failing, or have lately refused something."""
-    lately, found = time.time() - SET_ASIDE_SHOWN_DAYS * DAY, []
+    lately = time.time() - _SET_ASIDE_SHOWN_DAYS * DAY
     for destination in destinations(settings):
-        trouble = Trouble.read(positions, destination.key)
-        set_aside = [each for each in trouble.set_aside if each.at > lately]
-        if trouble.failures or set_aside:
-            found.append((destination, msgspec.structs.replace(trouble, set_aside=set_aside)))
-    return found
+        trouble = Trouble.read(positions.get(destination.trouble_key))
+        trouble.set_aside = [each for each in trouble.set_aside if each.at > lately]
+        if trouble.failures or trouble.set_aside:
+            yield destination, trouble

@@ -2,95 +2,144 @@
 
 import asyncio
 import time
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec.json import encode
 
 from newsift.back_off import back_off
+from newsift.config import Settings
+from newsift.feeds.http.hints import retry_after
 from newsift.records import DAY
-from newsift.stream import logs, metrics
-from newsift.stream.sending.progress import SET_ASIDE_KEPT, Destination, SetAside, Trouble
-from newsift.stream.sending.receiver import Failure, Parcel, Receiver
+from newsift.store.database import Database
+from newsift.store.verdicts import VerdictLog
+from newsift.stream import metrics
+from newsift.stream.logs import log
+from newsift.stream.sending.progress import Destination, SetAside, Trouble
 
-_FIRST_PAUSE_SECONDS = 0.5
-_LONGEST_PAUSE_SECONDS = 300
+TURN_SECONDS = 0.25
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.5, 300
+_SET_ASIDE_KEPT = 100
+# These blame the message. Any other refusal, such as 401 or 404, may be the address's, which can be mended.
+_REFUSING_STATUSES = (400, 409, 413, 415, 422)
 
-_log = logs.get_logger(__name__)
+
+class Failure(NamedTuple):
+    cause: str
+    """Never holds the address, or anything that the receiver said."""
+    lasting: bool = False
+    """The same message would always fail."""
+    wait: float = 0
+    """How long the receiver has asked to be left alone."""
+
+    @classmethod
+    def of_answer(cls, status: int, headers: Mapping[str, str]) -> "Failure":
+        wait = retry_after(429, headers, time.time()) if "retry-after" in headers else 0
+        return cls(f"HTTP {status}", status in _REFUSING_STATUSES and not wait, wait or 0)
 
 
-class Queue:
-    def __init__(self, destination: Destination, receiver: Receiver, cursor: int, trouble: Trouble) -> None:
-        self.destination = destination
-        self.receiver = receiver
-        self.cursor = cursor
-        self.trouble = trouble
-        self.set_aside = 0
-        """By this process."""
-        self._is_webhook = destination.kind == "webhook"
-        self._paused_until = 0.0
+Parcel = tuple[int, list[str], Callable[[], Awaitable[Failure | None]] | None]
+"""The cursor after one message, the ids of its verdicts, and what sends it if there is anything to say."""
+
+
+class Queue(ABC):
+    noun, counter = "notification", metrics.notifications
+
+    def __init__(
+        self,
+        to: Destination,
+        settings: Settings,
+        database: Database,
+        stored: dict[str, bytes | None],
+        last_seq: int,
+    ) -> None:
+        """It notes its progress in `stored`. If that has none, it starts after the verdict `last_seq`."""
+        self.to, self.settings = to, settings
+        self.deadline = 0.0
+        """Set once the process is ending."""
+        self._database, self._verdicts, self._stored = database, VerdictLog(database), stored
+        self._cursor = int(stored.get(to.key) or self._start(last_seq))
+        self._trouble = Trouble.read(stored.get(to.trouble_key))
+        self._paused_until, self._refused = 0.0, 0
         self._most: int | None = None
+        self._note()
 
-    def is_ready(self) -> bool:
-        rested = self._paused_until <= time.monotonic() and not self._asked_to_wait()
-        return rested and self.receiver.is_due(self.cursor, ending=False)
+    @abstractmethod
+    def _start(self, last_seq: int) -> int:
+        """The cursor of a queue that is new."""
 
-    async def drain(self, *, ending: bool = False) -> None:
-        """Until nothing is due, or something fails."""
-        while self.receiver.is_due(self.cursor, ending=ending):
-            parcel = self.receiver.parcel(self.cursor, self._most)
-            failure = await self._send(parcel)
-            if failure and not failure.lasting:
-                return self.fail(failure)
-            if failure and len(parcel.verdicts) > 1:
-                self._most = len(parcel.verdicts) // 2  # to find the one that is refused
-                continue
-            if failure:
-                self._set_aside(parcel, failure)
-            self.cursor, self._most = parcel.cursor, None if failure or not self._most else 2 * self._most
-            self.trouble = Trouble(set_aside=self.trouble.set_aside)
-            await asyncio.sleep(0)
+    @abstractmethod
+    def _is_due(self) -> bool:
+        """Cheap. Once there is a deadline, nothing is kept back for what may follow it."""
 
-    async def finish(self, deadline: float) -> None:
-        """One more try, and another after each wait that the receiver asks for and that ends in time."""
-        while (wait := self._asked_to_wait()) < deadline - time.monotonic():
+    @abstractmethod
+    def _parcel(self) -> Parcel:
+        """The next one, with at most `_most` verdicts. Only after `_is_due`."""
+
+    async def run(self, *, once: bool) -> None:
+        """With `once`, nothing is sent until the end, so that the whole run is one burst."""
+        while not self.deadline:
+            if not (once or self._paused_until > time.monotonic() or self._asked_to_wait()):
+                await self._drain()
+            await asyncio.sleep(TURN_SECONDS)
+        # One more try, and another after each wait that the receiver asks for and that ends in time.
+        while (wait := self._asked_to_wait()) < self.deadline - time.monotonic():
             await asyncio.sleep(wait)
-            await self.drain(ending=True)
+            await self._drain()
             if not self._asked_to_wait():
                 return
 
-    def fail(self, failure: Failure) -> None:
-        now, failures = time.time(), self.trouble.failures + 1
-        pause = back_off(failures, _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS)
+    def missed(self) -> Iterator[str]:
+        subject, trouble = f"Sending {self.to.label}", self._trouble
+        if self._refused:
+            yield f"{subject}: {self._refused:,} refused ({trouble.set_aside[-1].cause}) and set aside."
+        if self._is_due():
+            yield f"{subject}: unfinished ({trouble.cause or 'no time was left'}). The next run carries on."
+
+    async def _drain(self) -> None:
+        """Until nothing is due, or something fails."""
+        try:
+            while self._is_due():
+                cursor, verdicts, send = self._parcel()
+                failure = await send() if send else None
+                if send:
+                    metrics.count_result(self.counter, ok=not failure)
+                if failure and not failure.lasting:
+                    return self._fail(failure)
+                if failure and len(verdicts) > 1:
+                    self._most = len(verdicts) // 2  # to find the one that is refused
+                    continue
+                set_aside = self._trouble.set_aside
+                if failure:
+                    set_aside.append(refused := SetAside("".join(verdicts), failure.cause, time.time()))
+                    self._refused += 1
+                    metrics.set_aside.inc()
+                    self._warn("refused a message, which is set aside", failure, verdict=refused.verdict)
+                self._cursor, self._most = cursor, None if failure or not self._most else 2 * self._most
+                self._trouble = Trouble(set_aside=set_aside[-_SET_ASIDE_KEPT:])
+                self._note()
+                await asyncio.sleep(0)
+        except Exception as error:  # shown and tried again; its text may quote the address
+            self._fail(Failure(f"unexpected {type(error).__name__}"))
+
+    def _fail(self, failure: Failure) -> None:
+        now, trouble = time.time(), self._trouble
+        trouble.failures += 1
+        trouble.cause, trouble.since = failure.cause, trouble.since or now
+        trouble.not_before = failure.wait and now + failure.wait
+        self._note()
+        pause = back_off(trouble.failures, _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS)
         self._paused_until = time.monotonic() + pause
-        self.trouble = replace(
-            self.trouble,
-            failures=failures,
-            cause=failure.cause,
-            since=self.trouble.since or now,
-            not_before=failure.wait and now + failure.wait,
-        )
-        self._warn("failed", error=failure.cause, retry_seconds=max(pause, failure.wait))
-
-    async def _send(self, parcel: Parcel) -> Failure | None:
-        if parcel.send is None:
-            return None
-        failure = await parcel.send()
-        metrics.count_result(
-            metrics.webhook_posts if self._is_webhook else metrics.notifications, ok=not failure
-        )
-        return failure
-
-    def _set_aside(self, parcel: Parcel, failure: Failure) -> None:
-        refused = SetAside("".join(parcel.verdicts), failure.cause, time.time())
-        self.trouble = replace(self.trouble, set_aside=[*self.trouble.set_aside, refused][-SET_ASIDE_KEPT:])
-        self.set_aside += 1
-        metrics.set_aside.inc()
-        self._warn("refused a message, which is set aside", verdict=refused.verdict, error=failure.cause)
+        self._warn("failed", failure, retry_seconds=max(pause, failure.wait))
 
     def _asked_to_wait(self) -> float:
-        wait = self.trouble.not_before - time.time()
+        wait = self._trouble.not_before - time.time()
         return wait if 0 < wait <= DAY else 0  # no wait is longer, unless a clock ran ahead
 
-    def _warn(self, what: str, **details: object) -> None:
-        _, channel, number, _ = self.destination
-        place = {"channel": channel} | ({"address": number} if number else {})
-        _log.warning(f"{'webhook' if self._is_webhook else 'notification'} {what}", **place, **details)
+    def _note(self) -> None:
+        self._stored |= {self.to.key: b"%d" % self._cursor, self.to.trouble_key: encode(self._trouble)}
+
+    def _warn(self, what: str, failure: Failure, **details: object) -> None:
+        details |= {"address": self.to.number} if self.to.number else {}
+        log.warning(f"{self.noun} {what}", channel=self.to.channel, error=failure.cause, **details)

@@ -2,32 +2,25 @@
 
 import asyncio
 import sqlite3
-import threading
 import time
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-
-from aiohttp import ClientSession
-from msgspec.json import encode
 
 from newsift.config import Settings
 from newsift.errors import StateError
 from newsift.store.database import Database
 from newsift.store.positions import Positions
 from newsift.store.verdicts import VerdictLog
-from newsift.stream import logs
+from newsift.stream.logs import log
 from newsift.stream.sending.notifications import Digests, Notifications
-from newsift.stream.sending.progress import TROUBLE_PREFIX, Destination, Trouble, destinations
-from newsift.stream.sending.queue import Queue
-from newsift.stream.sending.receiver import Failure, Receiver
+from newsift.stream.sending.progress import destinations
+from newsift.stream.sending.queue import TURN_SECONDS, Queue
 from newsift.stream.sending.webhook import Webhook
+from newsift.stream.stop import in_own_thread
 
-_TURN_SECONDS = 0.25
-_FINISH_SECONDS = 3
-_FINISH_ONCE_SECONDS = 60
-
-_log = logs.get_logger(__name__)
+_QUEUES: dict[str, type[Queue]] = {"webhook": Webhook, "notify": Notifications, "digest": Digests}
+_FINISH_SECONDS, _FINISH_ONCE_SECONDS = 3, 60
 
 
 @contextmanager
@@ -35,141 +28,77 @@ def sending(get_settings: Callable[[], Settings], state: Path, *, once: bool = F
     """Enter once the state exists, and before judging: a new receiver starts at the next verdict.
 
     On leaving, what is still unsent gets one more try, and the list gets a sentence for each receiver that
-    has missed something. With `once`, notifications wait until then, so that the run is one burst.
+    has missed something.
     """
     missed: list[str] = []
-    runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
-    with closing(Database(state, judging=False)) as database, closing(runner):
-        sender = _Sender(get_settings, database, once, ClientSession(loop=runner.get_loop(), trust_env=True))
-        thread = threading.Thread(target=lambda: runner.run(sender.run()), name="sender", daemon=True)
-        thread.start()
+    with closing(Database(state, judging=False)) as database:
+        sender = _Sender(get_settings, database)
+        running = in_own_thread(lambda: asyncio.run(sender.run(once=once)))
         try:
             yield missed
         finally:
-            sender.ending.set()
-            thread.join()
-        missed += sender.missed()
+            sender.deadline = time.monotonic() + (_FINISH_ONCE_SECONDS if once else _FINISH_SECONDS)
+            missed += running.result()
 
 
 class _Sender:
-    def __init__(
-        self, get_settings: Callable[[], Settings], database: Database, once: bool, session: ClientSession
-    ) -> None:
-        self._session = session
-        self.ending = threading.Event()
-        self._get_settings = get_settings
-        self._database = database
-        self._once = once
-        self._verdicts = VerdictLog(database)
-        self._positions = Positions(database)
+    def __init__(self, get_settings: Callable[[], Settings], database: Database) -> None:
+        self.deadline = 0.0
+        self._get_settings, self._database, self._positions = get_settings, database, Positions(database)
         self._settings: Settings | None = None
-        self._last_seq = self._verdicts.last_seq()
+        self._last_seq = VerdictLog(database).last_seq()
         self._queues: dict[str, Queue] = {}
-        self._tasks: dict[Queue, asyncio.Task[None]] = {}
-        self._saved: dict[str, bytes | None] = {}
-        self._values: dict[str, bytes | None] = {}
+        self._stored: dict[str, bytes | None] = {}
+        for prefix in (*_QUEUES, "trouble"):
+            self._stored |= self._positions.under(f"{prefix}/")
+        self._saved = dict(self._stored)
         self._follow_settings()
         self._save()
         # From here on, a cursor that cannot be saved waits for the next turn instead of holding up posts.
         database.sql.execute("PRAGMA busy_timeout=200")
 
-    async def run(self) -> None:
-        while not self.ending.is_set():
-            try:
+    async def run(self, *, once: bool) -> list[str]:
+        tasks: dict[Queue, asyncio.Task[None]] = {}
+        while True:
+            with suppress(sqlite3.Error, StateError):  # the queues report a state that cannot be read
                 self._follow_settings()
-                self._start_ready()
-            except (sqlite3.Error, StateError) as error:
-                _log.warning("the sender cannot read the state", error=str(error))
+            for queue in tasks.keys() - self._queues.values():
+                tasks.pop(queue).cancel()
+            for queue in self._queues.values():
+                queue.deadline = self.deadline
+                tasks[queue] = tasks.get(queue) or asyncio.create_task(queue.run(once=once))
             self._save()
-            await asyncio.sleep(_TURN_SECONDS)
-        seconds = _FINISH_ONCE_SECONDS if self._once else _FINISH_SECONDS
-        deadline = time.monotonic() + seconds
-        unfinished = {asyncio.create_task(self._finish(queue, deadline)) for queue in self._queues.values()}
-        while unfinished and time.monotonic() < deadline:
-            _, unfinished = await asyncio.wait(unfinished, timeout=_TURN_SECONDS)
-            self._save()
-        for task in unfinished:
-            task.cancel()
-        self._save()
-        await self._session.close()
-
-    def missed(self) -> Iterator[str]:
-        for queue in self._queues.values():
-            label = queue.destination.label
-            if queue.set_aside:
-                cause = queue.trouble.set_aside[-1].cause
-                yield f"Sending {label}: {queue.set_aside:,} refused ({cause}) and set aside."
-            if queue.receiver.is_due(queue.cursor, ending=True):
-                cause = queue.trouble.cause or "no time was left"
-                yield f"Sending {label}: unfinished ({cause}). The next run carries on."
-
-    def _start_ready(self) -> None:
-        self._tasks = {queue: task for queue, task in self._tasks.items() if not task.done()}
-        for queue in self._queues.values():
-            held = self._once and queue.destination.kind != "webhook"
-            if not (held or queue in self._tasks) and queue.is_ready():
-                self._tasks[queue] = asyncio.create_task(_guarded(queue, queue.drain()))
-
-    async def _finish(self, queue: Queue, deadline: float) -> None:
-        if task := self._tasks.get(queue):
-            await task
-        await _guarded(queue, queue.finish(deadline))
+            if self.deadline and (
+                time.monotonic() > self.deadline or all(each.done() for each in tasks.values())
+            ):
+                return [sentence for queue in tasks for sentence in queue.missed()]
+            await asyncio.sleep(TURN_SECONDS)
 
     def _follow_settings(self) -> None:
         # Read first, so that a new receiver misses nothing judged under the settings that name it.
-        last_seq, self._last_seq = self._last_seq, self._verdicts.last_seq()
-        settings = self._get_settings()
-        if settings is self._settings:
+        last_seq, self._last_seq = self._last_seq, VerdictLog(self._database).last_seq()
+        if (settings := self._get_settings()) is self._settings:
             return
         for channel in settings.web.webhooks.keys() - settings.channels.keys():
-            _log.warning("a webhook names a channel that is not in the settings", channel=channel)
-        self._save()
-        wanted = {destination.key: destination for destination in destinations(settings)}
-        for key in self._queues.keys() - wanted.keys():
-            if task := self._tasks.pop(self._queues.pop(key), None):
-                task.cancel()
-        for key, destination in wanted.items():
-            receiver = self._receiver(destination, settings)
-            if queue := self._queues.get(key):
-                queue.destination, queue.receiver = destination, receiver
-            else:
-                stored = self._stored(key) or self._inherited(destination, wanted)
-                cursor = int(stored) if stored else receiver.start(last_seq)
-                self._queues[key] = Queue(destination, receiver, cursor, Trouble.read(self._positions, key))
-        self._settings = settings
-
-    def _receiver(self, destination: Destination, settings: Settings) -> Receiver:
-        if destination.address is None:
-            return Webhook(
-                settings.web.webhooks[destination.channel], destination.channel, self._verdicts, self._session
-            )
-        kind = Digests if destination.kind == "digest" else Notifications
-        return kind(destination.address, destination.channel, settings, self._database)
-
-    def _inherited(self, destination: Destination, wanted: dict[str, Destination]) -> bytes | None:
-        """An address that takes another's place, as when a mistake in it is mended, gets what was waiting."""
-        for key in self._positions.under(f"{destination.kind}/{destination.channel}/"):
-            if key not in wanted and (cursor := self._stored(key)):
-                self._values |= {key: None, TROUBLE_PREFIX + key: None}
-                return cursor
-        return None
-
-    def _stored(self, key: str) -> bytes | None:
-        return self._values[key] if key in self._values else self._positions.get(key)
+            log.warning("a webhook names a channel that is not in the settings", channel=channel)
+        wanted, stored = {to.key: to for to in destinations(settings)}, self._stored
+        self._settings, self._queues = (
+            settings,
+            {key: each for key, each in self._queues.items() if key in wanted},
+        )
+        for key, to in wanted.items():
+            # An address that takes another's place, as when a mistake in it is mended, gets what was waiting.
+            for old in [
+                each for each in stored.keys() - wanted if each.startswith(f"{to.kind}/{to.channel}/")
+            ]:
+                if not stored.get(key):
+                    stored |= {key: stored[old], old: None, f"trouble/{old}": None}
+            if key not in self._queues:
+                self._queues[key] = _QUEUES[to.kind](to, settings, self._database, stored, last_seq)
+            self._queues[key].to, self._queues[key].settings = to, settings
 
     def _save(self) -> None:
-        for key, queue in self._queues.items():
-            self._values |= {key: b"%d" % queue.cursor, TROUBLE_PREFIX + key: encode(queue.trouble)}
-        if unsaved := dict(self._values.items() - self._saved.items()):
-            try:
+        if unsaved := dict(self._stored.items() - self._saved.items()):
+            with suppress(StateError):
                 self._positions.put(unsaved)
                 self._saved |= unsaved
-            except StateError as error:
-                _log.debug("cursors not saved yet", error=str(error))
-
-
-async def _guarded(queue: Queue, work: Awaitable[None]) -> None:
-    try:
-        await work
-    except Exception as error:  # shown and tried again; its text may quote the address
-        queue.fail(Failure(f"unexpected {type(error).__name__}"))

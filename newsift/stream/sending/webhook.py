@@ -3,44 +3,38 @@
 import hmac
 from functools import partial
 
-import aiohttp
+from aiohttp import ClientError, ClientSession, ClientTimeout
 
-from newsift.config.web import WebhookSettings
-from newsift.store.verdicts import VerdictLog
-from newsift.stream.sending.receiver import Failure, Parcel
-
-_TIMEOUT = aiohttp.ClientTimeout(total=15)
+from newsift.stream import metrics
+from newsift.stream.sending.queue import Failure, Parcel, Queue
 
 
-class Webhook:
-    def __init__(
-        self, hook: WebhookSettings, channel: str, verdicts: VerdictLog, session: aiohttp.ClientSession
-    ) -> None:
-        self._session = session
-        self._hook = hook
-        self._channel = channel
-        self._verdicts = verdicts
+class Webhook(Queue):
+    noun, counter = "webhook", metrics.webhook_posts
 
-    def start(self, last_seq: int) -> int:
+    async def run(self, *, once: bool) -> None:
+        async with ClientSession(trust_env=True, timeout=ClientTimeout(total=15)) as self._session:
+            await super().run(once=False)  # each verdict has its own request, so waiting gains nothing
+
+    def _start(self, last_seq: int) -> int:
         return last_seq
 
-    def is_due(self, cursor: int, *, ending: bool) -> bool:
-        return bool(self._verdicts.delivered_after(self._channel, cursor, 1))
+    def _is_due(self) -> bool:
+        return self._verdicts.last_delivered(self.to.channel)[0] > self._cursor
 
-    def parcel(self, cursor: int, most: int | None) -> Parcel:
-        ((seq, verdict_id, body),) = self._verdicts.delivered_after(self._channel, cursor, 1)
-        return Parcel(seq, [verdict_id], partial(self._post, verdict_id, body))
+    def _parcel(self) -> Parcel:
+        ((seq, verdict_id, body),) = self._verdicts.delivered_after(self.to.channel, self._cursor, 1)
+        return seq, [verdict_id], partial(self._post, verdict_id, body)
 
     async def _post(self, verdict_id: str, body: bytes) -> Failure | None:
+        hook = self.settings.web.webhooks[self.to.channel]
         headers = {"Content-Type": "application/json", "User-Agent": "newsift", "Idempotency-Key": verdict_id}
-        if self._hook.secret:
-            signature = hmac.digest(self._hook.secret.get_secret_value().encode(), body, "sha256")
+        if hook.secret:
+            signature = hmac.digest(hook.secret.get_secret_value().encode(), body, "sha256")
             headers["X-Newsift-Signature"] = f"sha256={signature.hex()}"
-        url = str(self._hook.url.get_secret_value())
+        url = str(hook.url.get_secret_value())
         try:
-            async with self._session.post(
-                url, data=body, headers=headers, allow_redirects=False, timeout=_TIMEOUT
-            ) as reply:
+            async with self._session.post(url, data=body, headers=headers, allow_redirects=False) as reply:
                 return None if 200 <= reply.status < 300 else Failure.of_answer(reply.status, reply.headers)
-        except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+        except (ClientError, TimeoutError, ValueError) as error:
             return Failure(type(error).__name__)  # its text may quote the URL
