@@ -25,6 +25,7 @@ from statistics import median, quantiles
 from urllib.parse import quote
 
 from newsift import Article, Settings, Verdict
+from newsift.config.watch import SettingsWatcher
 from newsift.feeds.record import RECORD_FORMAT, FeedRecord, position_name
 from newsift.records import DAY, Source, stable_id
 from newsift.store.database import Database
@@ -34,7 +35,7 @@ from newsift.store.search import SearchIndex
 from newsift.store.stories import Stories
 from newsift.store.verdicts import VerdictLog
 from newsift.training import feedback
-from newsift.web import serve
+from newsift.web.background import serve
 
 STREAM = "streams/train/world-2023-09-26.jsonl.gz"
 DAYS = 30
@@ -154,7 +155,7 @@ def measure(state: Path, size: int, rounds: int) -> None:
             fill(database, state, size)
         index(database, state)
         stored, paths = log.last_seq(), addresses(database)
-        with serve(lambda: settings, state, "127.0.0.1:0") as url:
+        with serve(SettingsWatcher(lambda: settings, []), state, "127.0.0.1:0") as url:
             (server,) = map(int, Path(f"/proc/self/task/{os.getpid()}/children").read_text().split())
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
                 visits, source = pool.submit(visit, url, server, paths, rounds), verdicts(str(stored))

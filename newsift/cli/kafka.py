@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from newsift import web
 from newsift.cli import WithSettings, main, options
 from newsift.cli.output import Printer
 from newsift.cli.terminal import say
@@ -25,6 +24,7 @@ from newsift.stream.kafka.relevance import Relevance
 from newsift.stream.kafka.tail import tail as follow
 from newsift.stream.kafka.worker import Role, run_worker
 from newsift.stream.stop import Stop
+from newsift.web import background
 
 _brokers = click.option("--brokers", metavar="HOST:PORT", help="Joined by commas  [default: 127.0.0.1:9092]")
 _metrics_port = click.option("--listen", metavar="HOST:PORT", help="Serve /metrics and /healthz here.")
@@ -92,8 +92,8 @@ def serve(listen: str | None, **given: Any) -> None:
     """Serve the pages and Atom feeds from the verdicts."""
     watcher, stop = _start(given)
     with closing(Database(state := watcher.current.state_folder, judging=True)) as database:
-        mirror = Mirror(watcher, database, stop)
-        with web.serve(lambda: watcher.current, state, listen, lambda: watcher.refusal) as url:
+        mirror = Mirror(watcher, database)
+        with background.serve(watcher, state, listen) as url:
             say(f"Serving {url}")
             connected(watcher.current.kafka, MIRRORED, mirror.follow, stop)
 
@@ -110,7 +110,8 @@ def tail(show_all: bool, channels: tuple[str, ...], since: float, once: bool, **
     watcher, stop = _start(given)
     topic, printer = topics.VERDICTS if show_all else topics.NOVEL, Printer(show_all=show_all)
     seconds = math.inf if given["from_start"] else since * 60
-    follow(watcher.current.kafka, topic, printer, stop, channels=channels, last_seconds=seconds, once=once)
+    work = follow(topic, printer, channels, seconds, once)
+    connected(watcher.current.kafka, [topic], work, stop, patience=10 if once else math.inf)
 
 
 def _start(given: dict[str, Any]) -> tuple[SettingsWatcher, Stop]:
@@ -122,5 +123,5 @@ def _start(given: dict[str, Any]) -> tuple[SettingsWatcher, Stop]:
 
 
 def _work(role: Role, watcher: SettingsWatcher, listen: str | None, stop: Stop) -> None:
-    with web.serve(lambda: watcher.current, None, listen) if listen else nullcontext():
-        run_worker(role, watcher.current.kafka, watcher, stop)
+    with background.serve(watcher, None, listen) if listen else nullcontext():
+        run_worker(role, watcher, stop)

@@ -14,7 +14,7 @@ from newsift.stream import logs
 from newsift.stream.polling import keep_polling
 from newsift.stream.sending.sender import sending
 from newsift.stream.stop import Stop
-from newsift.web import serve
+from newsift.web.background import serve
 
 _CHANNELS_NAMED = 10
 
@@ -41,10 +41,10 @@ def run(once: bool, show_all: bool, listen: str | None, **given: Any) -> None:
         printer, stop = Printer(show_all=show_all), Stop.on_signals()
         _say_channels(watcher.current)
         if once:
-            with sending(lambda: judge.settings, state, once=True) as missed:
+            with sending(watcher, state, once=True) as missed:
                 counts = keep_polling(judge, watcher, printer, stop, once=True)
         else:
-            with serve(lambda: judge.settings, state, listen, lambda: watcher.refusal) as url:
+            with serve(watcher, state, listen) as url:
                 say(f"Following {len(watcher.current.feeds):,} feeds. Read the news at {url}")
                 counts = keep_polling(judge, watcher, printer, stop, once=False, on_change=_say_channels)
     for sentence in (_summary(counts), *missed):

@@ -15,13 +15,14 @@ from newsift.cli.options import settings_from
 from newsift.cli.output import Printer
 from newsift.cli.terminal import plain, say
 from newsift.config.feeds import FeedSettings
+from newsift.config.watch import SettingsWatcher
 from newsift.feeds.files import read_articles
 from newsift.filter import NoveltyFilter
 from newsift.records import Article
 from newsift.store.requests import Deliver, Requests
 from newsift.stream import metrics
 from newsift.stream.embedded import Pipeline
-from newsift.web import serve
+from newsift.web.background import serve
 
 _SAMPLES = {
     path: FeedSettings(url=f"https://{path.stem}.example/feed", title=path.stem.replace("-", " ").title())
@@ -43,7 +44,7 @@ def demo(listen: str | None, **given: Any) -> None:
         click.echo(f"\n{len(verdicts)} articles came in; {delivered} said something new.")
         if not listen:
             return say("To see them as pages: newsift demo --listen 127.0.0.1:8377")
-        with serve(lambda: settings, Path(state), listen) as url:
+        with serve(SettingsWatcher(lambda: settings, []), Path(state), listen) as url:
             say(f"The pages are at {url} (Ctrl-C stops).")
             while True:
                 metrics.heartbeat()

@@ -10,6 +10,8 @@ from newsift.stream import metrics
 Output = Callable[[Sequence[Verdict]], None]
 """Returns once the verdicts have left the process."""
 
+Reached = Mapping[str, bytes | None] | None
+"""Positions, stored with the verdicts so that input is marked as read only once it is safe."""
 _UNSHOWN = "output/unshown-after"
 
 
@@ -25,19 +27,13 @@ class Pipeline:
             novelty_filter.positions.put({_UNSHOWN: None})
 
     def process(
-        self,
-        articles: Iterable[Article],
-        positions: Mapping[str, bytes | None] | None = None,
-        channel: str | None = None,
+        self, articles: Iterable[Article], positions: Reached = None, channel: str | None = None
     ) -> list[Verdict]:
-        """`positions` are stored with the verdicts, so that input is marked as read only once it is safe."""
         with metrics.stage("relevance"):
             arrivals = self._filter.intake.admit(articles, channel)
         return self.judge(arrivals, positions)
 
-    def judge(
-        self, arrivals: Sequence[Arrival], positions: Mapping[str, bytes | None] | None = None
-    ) -> list[Verdict]:
+    def judge(self, arrivals: Sequence[Arrival], positions: Reached = None) -> list[Verdict]:
         verdicts: list[Verdict] = []
         with self._filter.memory.transaction():
             self._filter.positions.put({**(positions or {}), _UNSHOWN: b"%d" % self._filter.log.last_seq()})

@@ -9,6 +9,7 @@ from functools import partial
 
 import structlog
 from structlog import stdlib
+from structlog.processors import JSONRenderer, TimeStamper, format_exc_info
 from structlog.typing import EventDict, Processor, WrappedLogger
 
 from newsift.errors import ConfigError
@@ -35,15 +36,15 @@ def configure(among_news: Callable[[str], str] | None = None) -> None:
     level = os.environ.get("NEWSIFT_LOG_LEVEL", "info").lower()
     if level not in _LEVELS:
         raise ConfigError(f"NEWSIFT_LOG_LEVEL must be one of {', '.join(_LEVELS)}, not {level!r}")
-    render: list[Processor] = [structlog.processors.JSONRenderer()]
+    render: list[Processor] = [JSONRenderer()]
     if sys.stderr.isatty():
         render = [_without_controls, structlog.dev.ConsoleRenderer(pad_event_to=0)]
         if among_news and "NEWSIFT_LOG_LEVEL" not in os.environ:
             level, render = "warning", [_without_controls, partial(_as_message, among_news)]
     handler = logging.StreamHandler()
-    named = [stdlib.add_log_level, stdlib.add_logger_name, stdlib.ProcessorFormatter.remove_processors_meta]
-    dated = [structlog.processors.TimeStamper("iso"), structlog.processors.format_exc_info]
-    handler.setFormatter(stdlib.ProcessorFormatter(processors=[*named, *dated, *render]))
+    steps: list[Processor] = [stdlib.add_log_level, stdlib.add_logger_name, TimeStamper("iso")]
+    steps += [format_exc_info, stdlib.ProcessorFormatter.remove_processors_meta, *render]
+    handler.setFormatter(stdlib.ProcessorFormatter(processors=steps))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("newsift").setLevel(level.upper())
 

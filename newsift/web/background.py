@@ -6,47 +6,37 @@ however this process ends.
 
 import socket
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from newsift.child import Child, Pipe
-from newsift.config import Settings
+from newsift.child import Child
+from newsift.config.watch import SettingsWatcher
 from newsift.errors import ConfigError
 from newsift.feeds.http.addresses import is_loopback
 from newsift.stream import metrics
 from newsift.stream.logs import log
+from newsift.stream.sending.sender import sending
+from newsift.web.background import server
 
 _RESTART_SECONDS = 1
 
 
 @contextmanager
-def serve(
-    get_settings: Callable[[], Settings],
-    state: Path | None,
-    listen: str | None = None,
-    refused_settings: Callable[[], str] = str,
-) -> Iterator[str]:
-    """Serves metrics and health. With a state folder, also serves its pages and sends its messages.
-
-    Yields the URL. `refused_settings` says why the settings file is not in use, if it is not. It and
-    `get_settings` are called from another thread, several times a second.
-    """
+def serve(watcher: SettingsWatcher, state: Path | None, listen: str | None = None) -> Iterator[str]:
+    """Serves metrics and health at the URL that it yields, and a state folder's pages and messages."""
     metrics.heartbeat()
-    metrics.expect_channels((settings := get_settings()).channels)
+    metrics.expect_channels((settings := watcher.current).channels)
     host, port = parse_address(listen := listen or settings.web.listen)
     if not (settings.web.token or is_loopback(host)):
         raise ConfigError(f"other machines could reach {listen}, so it needs a token: set NEWSIFT_WEB__TOKEN")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        raise ConfigError(
-            f"cannot listen on {listen}: {error.strerror}; choose another with --listen"
-        ) from error
-    child, ending = Child(_serve, files=[listener.fileno()]), threading.Event()
+        raise ConfigError(f"cannot listen on {listen}: {error.strerror}; change it with --listen") from error
+    child, ending = Child(server.run, files=[listener.fileno()]), threading.Event()
 
     def answer_questions() -> None:
         nonlocal child
@@ -55,22 +45,18 @@ def serve(
                 question, sent = child.ask((listener.fileno(), state)), None
                 while True:
                     if question == "settings":
-                        earlier, sent = sent, get_settings()
-                        question = child.ask((None if sent is earlier else sent, refused_settings()))
+                        earlier, sent = sent, watcher.current
+                        question = child.ask((None if sent is earlier else sent, watcher.refusal))
                     else:
                         question = child.ask(question())
             if ending.wait(_RESTART_SECONDS):
                 return
             log.error("the web server stopped; starting it again", status=child.process.returncode)
-            child = Child(_serve, files=[listener.fileno()])
+            child = Child(server.run, files=[listener.fileno()])
 
     (answering := threading.Thread(target=answer_questions, name="web", daemon=True)).start()
     try:
-        with ExitStack() as stack:
-            if state:
-                from newsift.stream.sending.sender import sending
-
-                stack.enter_context(sending(get_settings, state))
+        with sending(watcher, state) if state else nullcontext():
             yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     finally:
         ending.set()
@@ -87,9 +73,3 @@ def parse_address(listen: str) -> tuple[str, int]:
         if parts.port is not None and not parts.path:
             return parts.hostname or "127.0.0.1", parts.port
     raise ConfigError(f"cannot listen on {listen!r}: write HOST:PORT, such as 127.0.0.1:8377")
-
-
-def _serve(parent: Pipe, what: tuple[int, Path | None]) -> None:
-    from newsift.web.server import run  # only in the child; early requests queue on the socket meanwhile
-
-    run(socket.socket(fileno=what[0]), what[1], parent)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
-from itertools import groupby
+from itertools import accumulate
 
 from newsift.records import Article, FactChange
 from newsift.stream.presentation.display import shortened
@@ -40,12 +40,8 @@ def with_sentences(text: str, sentences: Sequence[str], length: int = PAGE_CHARA
     for sentence in sentences[:_MOST_SENTENCES]:
         if (start := whole.find(sentence)) >= 0:
             marked[start : start + len(sentence)] = b"\1" * len(sentence)
-    result, start = [], 0
-    for block in blocks:
-        runs = re.finditer(b"\1+|\0+", marked[start : start + len(block)])
-        result.append([(block[run.start() : run.end()], run[0][0] == 1) for run in runs])
-        start += len(block) + 1
-    return result
+    starts = accumulate((len(block) + 1 for block in blocks), initial=0)
+    return [_runs(block, marked[at : at + len(block)]) for block, at in zip(blocks, starts, strict=False)]
 
 
 def with_unshared_words(text: str, sources: Iterable[Article]) -> list[Runs]:
@@ -85,9 +81,10 @@ def _stems(text: str) -> set[str]:
 
 
 def _with_stems(text: str, stems: set[str]) -> Runs:
-    pieces = [
-        (piece, at % 2 == 1 and stem(piece) in stems) for at, piece in enumerate(_WORD.split(text)) if piece
-    ]
-    return [
-        ("".join(piece for piece, _ in run), marked) for marked, run in groupby(pieces, lambda each: each[1])
-    ]
+    pieces = enumerate(_WORD.split(text))
+    return _runs(text, b"".join(bytes([at % 2 and stem(each) in stems]) * len(each) for at, each in pieces))
+
+
+def _runs(text: str, marked: bytes | bytearray) -> Runs:
+    """`marked` has a 1 or a 0 for each character."""
+    return [(text[run.start() : run.end()], run[0][0] == 1) for run in re.finditer(b"\1+|\0+", marked)]

@@ -2,14 +2,14 @@
 
 import hashlib
 import time
-from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from threading import Lock
-from urllib.parse import urlencode
 
 import msgspec
-from aiohttp import web
+from aiohttp import ETag, web
 from cachetools import LRUCache, cached
+from msgspec.json import encode
 
 from newsift.records import DAY, stable_id
 from newsift.store.verdicts import ATOM_ID_PREFIX
@@ -21,6 +21,7 @@ MAX_FEED_BYTES = 12_000_000
 """Under the 15 MB at which some readers give up."""
 _FEWEST_ENTRIES = 100
 _DIGEST_DAYS = 7
+_TITLES = {"channel": "", "held-back": " (held back)", "digest": " (daily digest)"}
 _MEDIA_TYPES = {"atom": "application/atom+xml", "json": "application/feed+json"}
 
 _first_served: LRUCache[str, tuple[str, int]] = LRUCache(10_000)
@@ -44,14 +45,12 @@ class _Entry(msgspec.Struct, omit_defaults=True):
 
 def articles(visit: Visit, *, delivered: bool) -> web.Response:
     name, options, stories = visit.channel(), visit.settings.web, visit.stories
-    stored = stories.in_channel(
-        name, delivered=delivered, count=options.feed_entries + 1, before=visit.before()
-    )
-    seqs = stored[: options.feed_entries]
-    if not visit.number("before"):
-        seqs = seqs[: max(stories.stored_since(seqs, time.time() - options.feed_days * DAY), _FEWEST_ENTRIES)]
+    most = options.feed_entries
+    stored = stories.in_channel(name, delivered=delivered, count=most + 1, before=visit.before())
+    recent = stories.stored_since(stored, time.time() - options.feed_days * DAY)
+    seqs = stored[: most if visit.number("before") else min(most, max(recent, _FEWEST_ENTRIES))]
     titles = (feed.title for feed in visit.settings.feeds)
-    edition = stable_id(_format(visit), visit.site_url(), str(options.feed_text_characters), *titles)
+    edition = stable_id(visit.format, visit.site_url(), str(options.feed_text_characters), *titles)
     entries: list[bytes] = []
     room = MAX_FEED_BYTES
     for seq in seqs:
@@ -69,16 +68,14 @@ def digests(visit: Visit) -> web.Response:
     days = [today - timedelta(back) for back in range(_DIGEST_DAYS + 1)]
     starts = [datetime.combine(day, datetime.min.time()).timestamp() for day in days]
     finished = list(zip(map(str, days[1:]), starts[1:], starts, strict=False))
-    # The second is so that a new subscriber has something to see. Today's finished entry has another id.
-    for spans in (finished, [(f"{today}-so-far", starts[0], now)]):
-        if counts := {
-            span: count for span in spans if (count := visit.stories.count_arrivals(name, *span[1:]))
-        }:
-            break
+    arrivals = partial(visit.stories.count_arrivals, name)
+    counts = {span: count for span in finished if (count := arrivals(*span[1:]))}
+    if not counts and (count := arrivals(starts[0], now)):  # so that a new subscriber has something to see
+        counts = {(f"{today}-so-far", starts[0], now): count}  # today's finished entry will have another id
     # A finished day can still change, as when a Kafka copy catches up.
-    edition = (name, _format(visit), visit.site_url(), *visit.stories.muted)
+    edition = (name, visit.format, visit.site_url(), *visit.stories.muted)
     entries = [_digest(visit, span, (span[0], count, edition)) for span, count in counts.items()]
-    return _feed(visit, "digest", entries, max((until for _, _, until in counts), default=now))
+    return _feed(visit, "digest", entries, max((until for _, _, until in counts), default=now), None)
 
 
 @cached(LRUCache(96_000_000, len), key=lambda visit, seq, edition: (seq, edition), lock=Lock())
@@ -119,35 +116,27 @@ def _digest(visit: Visit, span: tuple[str, float, float], edition: object) -> by
 
 
 def _written(visit: Visit, entry: _Entry) -> bytes:
-    is_json = _format(visit) == "json"
-    return msgspec.json.encode(entry) if is_json else render("atom_entry.xml", entry=entry).encode()
+    return encode(entry) if visit.format == "json" else render("atom_entry.xml", entry=entry).encode()
 
 
-def _feed(
-    visit: Visit, kind: str, entries: Sequence[bytes], updated: float, older: int | None = None
-) -> web.Response:
+def _feed(visit: Visit, kind: str, entries: list[bytes], updated: float, older: int | None) -> web.Response:
     channel = display.segment(visit.channel())
     head = {
         "version": "https://jsonfeed.org/version/1.1",
-        "title": f"newsift: {visit.channel()}"
-        + {"held-back": " (held back)", "digest": " (daily digest)"}.get(kind, ""),
+        "title": f"newsift: {visit.channel()}{_TITLES[kind]}",
         "home_page_url": f"{visit.site_url()}/channels/{channel}" + "/held-back" * (kind == "held-back"),
         "feed_url": _own_url(visit, visit.number("before")),
     } | ({"next_url": _own_url(visit, older)} if older else {})
     etag = hashlib.sha256(b"".join([*entries, str(older).encode()])).hexdigest()[:20]
-    response = web.Response(
-        content_type=_MEDIA_TYPES[_format(visit)], charset="utf-8", headers={"ETag": f'W/"{etag}"'}
-    )
+    response = web.Response(content_type=_MEDIA_TYPES[visit.format], charset="utf-8")
+    response.etag = ETag(etag, is_weak=True)
     response.last_modified = modified = _last_modified(head["feed_url"], etag)
-    tags, since = visit.request.if_none_match, visit.request.if_modified_since
-    if (
-        any(tag.value in (etag, "*") for tag in tags)
-        if tags
-        else since and modified and since.timestamp() >= modified
-    ):
+    tags, since = visit.request.if_none_match or (), visit.request.if_modified_since
+    is_as_recent = not tags and since and modified and since.timestamp() >= modified
+    if is_as_recent or any(tag.value in (etag, "*") for tag in tags):
         response.set_status(304)
-    elif _format(visit) == "json":
-        response.body = msgspec.json.encode({**head, "items": list(map(msgspec.Raw, entries))})
+    elif visit.format == "json":
+        response.body = encode({**head, "items": list(map(msgspec.Raw, entries))})
     else:
         opening = render("atom_head.xml", id=f"urn:newsift:{kind}:{channel}", head=head, updated=updated)
         response.body = b"".join([opening.encode(), *entries, b"</feed>\n"])
@@ -167,10 +156,5 @@ def _last_modified(feed: str, etag: str) -> int | None:
 
 def _own_url(visit: Visit, before: int | None) -> str:
     """A reader that sends the token in the address needs it in this one too."""
-    query = {"before": before, "token": visit.request.query.get("token")}
-    encoded = urlencode({name: value for name, value in query.items() if value})
-    return f"{visit.site_url()}{visit.request.rel_url.raw_path}?{encoded}".rstrip("?")
-
-
-def _format(visit: Visit) -> str:
-    return visit.request.match_info["format"]
+    kept = {"before": before, "token": visit.request.query.get("token") or None, "since": None}
+    return visit.site_url() + visit.address(visit.request.rel_url.raw_path, **kept)

@@ -4,7 +4,7 @@ from aiohttp import web
 
 from newsift.store.mutes import mutes_in_force
 from newsift.store.search import search_terms
-from newsift.store.stories import COUNT_LIMIT, REPEATS, REPORTS, Page, Stored
+from newsift.store.stories import COUNT_LIMIT, REPEATS, REPORTS, Page, Stored, Stories
 from newsift.stream.presentation.cards import Card, card_of, lead_of
 from newsift.training.threshold import fit_threshold, would_change
 from newsift.web.visit import Refusal, Visit, quoted
@@ -40,15 +40,8 @@ def latest(visit: Visit, template: str = "latest.html", **values: object) -> web
     name, stories, is_newest = visit.channel(), visit.stories, not visit.number("before")
     if visit.since is None and is_newest:
         visit.since = visit.last_visit(name)
-    since = visit.since or 0
-    values["developed"] = [
-        (
-            lead_of(stories, each),
-            stories.in_story(each, ["update"], 1).items[0],
-            stories.count(each, ["update"], since),
-        )
-        for each in (stories.developed(name, since, _KNOWN_STORIES) if since and is_newest else ())
-    ]
+    known = stories.developed(name, visit.since, _KNOWN_STORIES) if visit.since and is_newest else []
+    values["developed"] = [_development(stories, each, visit.since or 0) for each in known]
     page, unseen = _listed(visit, delivered=True), _unseen(visit, name, visit.since)
     response = visit.page(template, 200, channel=name, page=page, unseen=unseen, **values)
     if is_newest and visit.request.method == "GET":
@@ -85,9 +78,8 @@ def verdict(visit: Visit) -> web.Response:
     stored, stories, sources = visit.verdict(), visit.stories, []
     for source in stored.verdict.sources:
         logged = stories.by_id(source.verdict)
-        sources.append(
-            (source, logged, logged.verdict.article if logged else stories.remembered(source.verdict))
-        )
+        article = logged.verdict.article if logged else stories.remembered(source.verdict)
+        sources.append((source, logged, article))
     return visit.page("verdict.html", channel=stored.verdict.channel, stored=stored, sources=sources)
 
 
@@ -96,10 +88,8 @@ def search(visit: Visit) -> web.Response:
     if len(query) > LONGEST_QUERY:
         raise Refusal(400, "The search is too long", f"Use up to {LONGEST_QUERY} characters.")
     covered, terms = [visit.channel(name)] if name else visit.channels, search_terms(query)
-    seqs, behind = (
-        visit.index.find(visit.database, terms, name, _PER_PAGE + 1, visit.before()) if terms else ([], 0)
-    )
-    page = visit.stories.page(seqs, _PER_PAGE)
+    found = visit.index.find(visit.database, terms, name, _PER_PAGE + 1, visit.before()) if terms else ([], 0)
+    page, behind = visit.stories.page(found[0], _PER_PAGE), found[1]
     return visit.page("search.html", channel=name, covered=covered, terms=terms, page=page, unindexed=behind)
 
 
@@ -127,10 +117,14 @@ def not_found(visit: Visit) -> web.Response:
 
 
 def _listed(visit: Visit, *, delivered: bool) -> Page[Stored]:
-    seqs = visit.stories.in_channel(
-        visit.channel(), delivered=delivered, count=_PER_PAGE + 1, before=visit.before()
-    )
+    name, before = visit.channel(), visit.before()
+    seqs = visit.stories.in_channel(name, delivered=delivered, count=_PER_PAGE + 1, before=before)
     return visit.stories.page(seqs, _PER_PAGE)
+
+
+def _development(stories: Stories, story: str, since: int) -> tuple[Stored, Stored, int]:
+    (newest,) = stories.in_story(story, ["update"], 1).items
+    return lead_of(stories, story), newest, stories.count(story, ["update"], since)
 
 
 def _top(visit: Visit, name: str, count: int) -> list[Card]:

@@ -70,9 +70,7 @@ def feeds_page(visit: Visit) -> web.Response:
 def _feed_rows(visit: Visit) -> list[tuple[str, FeedHealth]]:
     """Each feed's title and health, worst first."""
     stored = Positions(visit.database).get
-    feeds = (
-        FeedHealth(each.name, each, stored(position_name(each.name)), None) for each in visit.settings.feeds
-    )
+    feeds = (FeedHealth(f.name, f, stored(position_name(f.name)), None) for f in visit.settings.feeds)
     rows = [(health.title or display.host(health.feed) or health.feed, health) for health in feeds]
     return sorted(rows, key=lambda row: (_WORST_FIRST.index(row[1].status), row[0].casefold()))
 

@@ -56,10 +56,9 @@ class Server:
         return web.Response(status=503 if trouble else 200, text=f"{trouble or 'ok'}\n")
 
     async def _in_parent(self, call: Callable[[], Any]) -> Any:
+        answer = asyncio.wrap_future(self._asking.submit(self._ask, call))
         try:
-            return await asyncio.wait_for(
-                asyncio.wrap_future(self._asking.submit(self._ask, call)), _ANSWER_SECONDS
-            )
+            return await asyncio.wait_for(answer, _ANSWER_SECONDS)
         except TimeoutError:
             raise web.HTTPServiceUnavailable(text="the judging process does not answer\n") from None
 
@@ -70,7 +69,9 @@ class Server:
             os._exit(0)
 
 
-def run(listener: socket.socket, state: Path | None, parent: Pipe) -> None:
+def run(parent: Pipe, socket_and_state: tuple[int, Path | None]) -> None:
+    """In the child process. Early requests queue on the socket while it starts."""
+    listener, state = socket.socket(fileno=socket_and_state[0]), socket_and_state[1]
     logs.configure()
     logging.getLogger("aiohttp.server").disabled = True  # it quotes a malformed request, token and all
     server = Server(parent, local=is_loopback(listener.getsockname()[0]))

@@ -52,17 +52,13 @@ _BUTTONS = {
 }
 
 
-def add_site(
-    app: web.Application, state: Path, settings_and_refusal: Callable[[], tuple[Settings, str]]
-) -> None:
-    index, secret, threads = (
-        SearchIndex(state),
-        access.kept_secret(state / "forms.key"),
-        ThreadPoolExecutor(4),
-    )
+def add_site(app: web.Application, state: Path, in_force: Callable[[], tuple[Settings, str]]) -> None:
+    """`in_force` gives the settings, and why their file is not in use if it is not."""
+    index, secret = SearchIndex(state), access.kept_secret(state / "forms.key")
+    threads = ThreadPoolExecutor(4)
 
     def answer(view: View, request: web.Request, form: dict[str, str]) -> web.Response:
-        settings, refusal = settings_and_refusal()
+        settings, refusal = in_force()
         with closing(Database(state, judging=False)) as database, database.snapshot():
             key = access.form_key(settings.web.token, secret)
             visit = Visit(request, form, key, settings, refusal, state, database, index)

@@ -60,14 +60,13 @@ class Visit:
 
     def __post_init__(self) -> None:
         self.stories, self.names = unmuted_stories(self.database), Names(self.settings, self.database)
-        self.requests = Requests(self.state)
+        self.requests, self.format = Requests(self.state), self.request.match_info.get("format", "")
         # Loading a picture tells a stranger's server who reads what, so it waits to be asked for.
         self.shows_pictures = self.settings.web.show_pictures or self.request.query.get("pictures") == "1"
         # Cookies ignore the port, and one machine may serve several state folders.
         self._cookie = f"newsift-{stable_id(str(self.state.resolve()))[:8]}"
-        self._marks = {
-            key: int(seq) for key, seq in _MARK.findall(self.request.cookies.get(self._cookie, ""))
-        }
+        marks = _MARK.findall(self.request.cookies.get(self._cookie, ""))
+        self._marks = {key: int(seq) for key, seq in marks}
 
     @cached_property
     def answers(self) -> dict[str, bool]:
@@ -131,10 +130,8 @@ class Visit:
 
     def page(self, template: str, status: int = 200, **values: object) -> web.Response:
         shared = {"visit": self, "query": self.request.query, "settings": self.settings, "channel": None}
-        text, headers = (
-            render(template, **shared | values),
-            access.WITH_PICTURES if self.shows_pictures else {},
-        )
+        text = render(template, **shared | values)
+        headers = access.WITH_PICTURES if self.shows_pictures else {}
         return web.Response(text=text, status=status, content_type="text/html", headers=headers)
 
     def last_visit(self, channel: str) -> int | None:

@@ -195,7 +195,7 @@ class Deployment:
         """Runs a worker in this process, where a test can look at its memory afterwards."""
         stop, watcher = Stop(), SettingsWatcher(lambda: load_settings(self.config), [self.config])
         with ThreadPoolExecutor(1) as pool:
-            running = pool.submit(run_worker, role, self.settings.kafka, watcher, stop)
+            running = pool.submit(run_worker, role, watcher, stop)
             try:
                 yield running
             finally:

@@ -12,7 +12,6 @@ from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.crawl import Crawl
 from newsift.stream.kafka.mirror import Mirror
 from newsift.stream.kafka.novelty import Novelty
-from newsift.stream.stop import Stop
 from tests.kafka.deployment import wait_until
 from tests.kafka.samples import FERRY
 from tests.kafka.site import Site
@@ -49,7 +48,7 @@ def test_a_request_waits_for_the_topics_and_for_a_crawler_and_is_obeyed_once(dep
         kafka, requests = deploy(f"feeds = {json.dumps([site.url('town')])}"), Requests(database.folder)
 
         def forward():
-            mirror = Mirror(SimpleNamespace(current=kafka.settings), database, Stop())
+            mirror = Mirror(SimpleNamespace(current=kafka.settings), database)
             mirror.forward_requests(Cluster(kafka.settings.kafka, kafka.admin, []))
             return not requests.is_waiting("feed")
 

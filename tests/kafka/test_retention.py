@@ -101,7 +101,7 @@ def test_serve_reports_verdicts_that_it_missed(deploy, lost, tmp_path):
             stop.requested = condition()
 
         watcher = SimpleNamespace(refresh=each_turn, current=kafka.settings)
-        connected(kafka.settings.kafka, MIRRORED, Mirror(watcher, database, stop).follow, stop)
+        connected(kafka.settings.kafka, MIRRORED, Mirror(watcher, database).follow, stop)
 
     with closing(Database(tmp_path / "pages", judging=True)) as database:
         kafka.judge(FERRY)

@@ -37,7 +37,7 @@ def address(request, chat):
 
 def notifying(store, *addresses, once=True, **channel):
     store.settings = Settings(channels={"default": {"notify": list(addresses), **channel}})
-    return sending(lambda: store.settings, store.folder, once=once)
+    return sending(store, store.folder, once=once)
 
 
 def test_an_update_leads_with_what_changed(store, chat, address):

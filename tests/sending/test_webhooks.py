@@ -47,7 +47,7 @@ def receiver():
 
 def sending(store, **webhooks):
     store.settings = Settings(channels={"default": {}, "other": {}}, web={"webhooks": webhooks})
-    return sender.sending(lambda: store.settings, store.folder, once=True)
+    return sender.sending(store, store.folder, once=True)
 
 
 def test_delivered_verdicts_are_posted_in_order_and_signed(store, receiver):

@@ -5,7 +5,7 @@ from urllib.parse import quote
 import pytest
 
 from newsift.config import Settings
-from newsift.web import serve
+from newsift.web.background import serve
 from tests.web.site import Store, eventually
 
 _marks = count(1)
@@ -21,7 +21,7 @@ def store(tmp_path):
 def _served(tmp_path_factory):
     with (
         closing(Store(tmp_path_factory.mktemp("site"))) as made,
-        serve(lambda: made.settings, made.folder, "0", lambda: made.refusal) as url,
+        serve(made, made.folder, "0") as url,
     ):
         made.url = url
         yield made

@@ -9,6 +9,7 @@ from urllib.parse import urlencode, urlsplit
 from selectolax.lexbor import LexborHTMLParser
 
 from newsift.config import Settings
+from newsift.config.watch import SettingsWatcher
 from newsift.records import Article, Source, Verdict
 from newsift.store.database import Database
 from newsift.store.verdicts import VerdictLog
@@ -103,6 +104,10 @@ def eventually(check, seconds=60, pause=0.05):
         time.sleep(pause)
 
 
+def unchanging(**settings):
+    return SettingsWatcher(lambda: Settings(**settings), [])
+
+
 class Store:
     def __init__(self, folder):
         self.folder = folder
@@ -110,6 +115,11 @@ class Store:
         self.database = Database(folder, judging=True)
         self.url = None
         self.refusal = ""
+
+    @property
+    def current(self):
+        """With `refusal`, this lets it stand in for a `SettingsWatcher`."""
+        return self.settings
 
     def add(self, *verdicts, days_ago=0):
         log, now = VerdictLog(self.database), time.time() - days_ago * 86400

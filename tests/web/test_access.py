@@ -9,10 +9,9 @@ from pydantic import ValidationError
 from newsift.config import Settings
 from newsift.errors import ConfigError
 from newsift.feeds.http.addresses import is_loopback
-from newsift.web import serve
-from newsift.web.background import parse_address
+from newsift.web.background import parse_address, serve
 from newsift.web.server import Server
-from tests.web.site import get
+from tests.web.site import get, unchanging
 
 TOKEN = "tide-table-lantern"
 PRIVATE = [
@@ -70,7 +69,7 @@ def test_nothing_can_be_written_and_every_answer_carries_the_policy(site):
 
 @pytest.mark.parametrize("listen", ["0.0.0.0:0", "[::]:0"])
 def test_listening_beyond_loopback_needs_a_token(store, listen):
-    for server in (serve(Settings, store.folder, listen), serve(Settings, None, listen)):
+    for server in (serve(store, store.folder, listen), serve(store, None, listen)):
         with pytest.raises(ConfigError, match="NEWSIFT_WEB__TOKEN"), server:
             pass
 
@@ -85,7 +84,7 @@ def test_removing_the_token_closes_an_open_address():
 
 
 def test_a_malformed_request_does_not_put_the_token_in_the_log(capfd):
-    with serve(lambda: Settings(web={"token": TOKEN}), None, "0") as url:
+    with serve(unchanging(web={"token": TOKEN}), None, "0") as url:
         assert get(f"{url}/metrics?token={TOKEN}&{'x' * 9000}").status == 400
         assert get(f"{url}/healthz").status == 200
     assert TOKEN not in capfd.readouterr().err

@@ -7,7 +7,7 @@ from newsift import Article, NoveltyFilter
 from newsift.records import Arrival, Wanted
 from newsift.training.cases import FEEDBACK
 from newsift.training.threshold import fit_threshold, would_change
-from newsift.web import serve
+from newsift.web.background import serve
 from tests.support import NEWSIFT, free_port
 from tests.web.running import publisher, running
 from tests.web.site import eventually, get, post, press, reported, verdict
@@ -162,6 +162,6 @@ def test_an_unreadable_list_of_mutes_is_reported_and_left_alone_and_the_news_goe
 def test_a_page_from_before_a_restart_still_has_the_right_key(site):
     site.add(*reported("Depot fire", 1))
     action, fields = site.get("/").form("Mute this story")
-    with serve(lambda: site.settings, site.folder, "0") as restarted:
+    with serve(site, site.folder, "0") as restarted:
         assert post(restarted + action, fields).status != 403
     assert site.get(CORRECTIONS).texts(".muted a") == ["Depot fire"]

@@ -11,12 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from newsift.config import Settings
 from newsift.errors import ConfigError
 from newsift.stream import metrics
-from newsift.web import serve
-from newsift.web.background import parse_address
-from tests.web.site import eventually, get, verdict
+from newsift.web.background import parse_address, serve
+from tests.web.site import eventually, get, unchanging, verdict
 
 
 def python(code):
@@ -29,8 +27,7 @@ def is_closed(url):
 
 
 def test_a_worker_serves_health_and_metrics_and_no_page():
-    settings = Settings(web={"stalled_after_seconds": 0.3})
-    with serve(lambda: settings, None, "0") as url:
+    with serve(unchanging(web={"stalled_after_seconds": 0.3}), None, "0") as url:
         assert get(f"{url}/").status == 404
         assert "newsift_heartbeat_timestamp_seconds" in get(f"{url}/metrics").text
         eventually(lambda: get(f"{url}/healthz").text.startswith("stalled"))
@@ -42,7 +39,7 @@ def test_a_worker_serves_health_and_metrics_and_no_page():
 
 def test_a_busy_port_is_named(site):
     listen = site.url.removeprefix("http://")
-    with pytest.raises(ConfigError, match=f"{listen}.*--listen"), serve(Settings, site.folder, listen):
+    with pytest.raises(ConfigError, match=f"{listen}.*--listen"), serve(site, site.folder, listen):
         pass
 
 
@@ -56,8 +53,8 @@ def test_pages_answer_while_this_process_holds_the_interpreter_lock(site):
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the child through /proc")
 def test_the_server_is_restarted_and_dies_with_its_parent():
     code = (
-        "from newsift.config import Settings; from newsift.web import serve\n"
-        "with serve(Settings, None, '0') as url: print(url, flush=True); input()"
+        "from tests.web.site import unchanging; from newsift.web.background import serve\n"
+        "with serve(unchanging(), None, '0') as url: print(url, flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code], text=True, **pipes) as parent:

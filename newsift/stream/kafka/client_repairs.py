@@ -21,22 +21,19 @@ class _LastComplaint(logging.Handler):
     cause: KafkaError | None = None
 
     def emit(self, record: logging.LogRecord) -> None:
-        if not isinstance(
-            self.cause, SaslAuthenticationFailedError
-        ):  # the lost connection after it says less
-            for argument in record.args or ():
-                if isinstance(argument, KafkaError) and not isinstance(argument, KafkaTimeoutError):
-                    self.cause = argument
+        is_final = isinstance(self.cause, SaslAuthenticationFailedError)  # the lost connection says less
+        for argument in () if is_final else record.args or ():
+            if isinstance(argument, KafkaError) and not isinstance(argument, KafkaTimeoutError):
+                self.cause = argument
 
 
 def construct(client: type, **config: Any) -> Any:
     """A constructor that fails leaves its thread and sockets behind, which a long outage would pile up."""
     _complaint.cause = None
     with ExitStack() as leftovers:
+        config["kafka_client"] = lambda **c: leftovers.enter_context(closing(KafkaNetClient(**c)))
         try:
-            made = client(
-                **config, kafka_client=lambda **c: leftovers.enter_context(closing(KafkaNetClient(**c)))
-            )
+            made = client(**config)
         except KafkaError as error:
             raise _complaint.cause or error from None
         leftovers.pop_all()

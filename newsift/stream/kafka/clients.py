@@ -1,9 +1,8 @@
 """kafka-python's clients, with the defaults that exactly-once needs."""
 
 import ssl
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
@@ -17,6 +16,7 @@ from newsift.stream.kafka.client_repairs import construct
 POLL_MS = 300
 BATCH_BYTES = 2 * 2**20
 _BOOTSTRAP_MS = 3000
+_EITHER = {"allow_auto_create_topics": False, "metrics_enabled": False}
 
 Offsets = dict[TopicPartition, int]
 Header = tuple[str, bytes]
@@ -39,18 +39,14 @@ class Outgoing(NamedTuple):
 
 
 def admin(settings: KafkaSettings) -> closing[KafkaAdminClient]:
-    return closing(_maker(KafkaAdminClient, settings)(request_timeout_ms=10_000))
+    return closing(_connect(KafkaAdminClient, settings, request_timeout_ms=10_000))
 
 
 @contextmanager
 def consumer(settings: KafkaSettings, **options: Any) -> Iterator[KafkaConsumer]:
-    client = _maker(KafkaConsumer, settings)(
-        isolation_level="read_committed",
-        enable_auto_commit=False,
-        allow_auto_create_topics=False,
-        fetch_max_bytes=2 * BATCH_BYTES,
-        metrics_enabled=False,
-        **{"auto_offset_reset": "earliest"} | options,
+    options = {"auto_offset_reset": "earliest", "fetch_max_bytes": 2 * BATCH_BYTES, **_EITHER, **options}
+    client = _connect(
+        KafkaConsumer, settings, isolation_level="read_committed", enable_auto_commit=False, **options
     )
     try:
         yield client
@@ -60,7 +56,7 @@ def consumer(settings: KafkaSettings, **options: Any) -> Iterator[KafkaConsumer]
 
 @contextmanager
 def producer(settings: KafkaSettings, **options: Any) -> Iterator[KafkaProducer]:
-    client = _maker(KafkaProducer, settings)(allow_auto_create_topics=False, metrics_enabled=False, **options)
+    client = _connect(KafkaProducer, settings, **_EITHER, **options)
     try:
         yield client
     finally:
@@ -81,12 +77,11 @@ def positions(client: KafkaConsumer, polled: dict[TopicPartition, list[Record]])
     return found
 
 
-def _maker(kind: type, settings: KafkaSettings) -> Callable[..., Any]:
+def _connect(kind: type, settings: KafkaSettings, **options: Any) -> Any:
     password = settings.password and settings.password.get_secret_value()
     if settings.security_protocol.startswith("SASL") and not (settings.username and password):
         raise ConfigError("SASL needs kafka.username, and the password in NEWSIFT_KAFKA__PASSWORD")
-    return partial(
-        construct,
+    return construct(
         kind,
         bootstrap_servers=settings.brokers.split(","),
         client_id="newsift",
@@ -97,6 +92,7 @@ def _maker(kind: type, settings: KafkaSettings) -> Callable[..., Any]:
         sasl_plain_username=settings.username,
         sasl_plain_password=password,
         ssl_context=_tls(settings) if settings.security_protocol.endswith("SSL") else None,
+        **options,
     )
 
 

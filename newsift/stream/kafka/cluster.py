@@ -16,6 +16,7 @@ from newsift.stream import metrics
 from newsift.stream.kafka import clients
 from newsift.stream.kafka.clients import Offsets, Outgoing, Record
 from newsift.stream.logs import log
+from newsift.stream.stop import Stop
 
 _BATCH_OVERHEAD = 512
 _SMALLEST_LIMIT = 4096
@@ -33,7 +34,13 @@ class TopicShape(NamedTuple):
 
 
 class Cluster:
-    def __init__(self, settings: KafkaSettings, admin: KafkaAdminClient, topics: Sequence[str]) -> None:
+    def __init__(
+        self,
+        settings: KafkaSettings,
+        admin: KafkaAdminClient,
+        topics: Sequence[str],
+        stop: Stop | None = None,
+    ) -> None:
         # A new client tries one address at random, and a broker that hangs would use up all its time.
         live = ",".join(
             ("[{host}]:{port}" if ":" in each["host"] else "{host}:{port}").format_map(each)
@@ -41,7 +48,7 @@ class Cluster:
             if not each.get("is_fenced")
         )
         self.settings = settings.model_copy(update={"brokers": live or settings.brokers})
-        self.admin = admin
+        self.admin, self._stop = admin, stop or Stop()
         self._topics = {self.name(topic): topic for topic in topics}
         self.shapes = self._describe() if topics else {}
         self._next_check = 0.0
@@ -67,9 +74,7 @@ class Cluster:
                 refused = next(name for name in found if not found[name])
                 raise ConfigError(f"cannot read the settings of {refused}; allow DescribeConfigs on it")
             time.sleep(0.25)
-        return {
-            self._topics[name]: {key: each["value"] for key, each in found[name].items()} for name in found
-        }
+        return {self._topics[name]: {key: of[key]["value"] for key in of} for name, of in found.items()}
 
     def room(self, topic: str) -> int:
         """The most bytes of key, value and headers that one record may have."""
@@ -87,11 +92,9 @@ class Cluster:
     def still_kept(self, starts: Offsets) -> Offsets:
         """Moves these past what retention has deleted, and reports that. Markers use up offsets too."""
         firsts = self.offsets(starts, OffsetSpec.EARLIEST)
-        for partition, start in starts.items():
-            if (lost := firsts[partition] - start) > 0:
-                log.error(
-                    "records were deleted unread", **partition._asdict(), from_offset=start, at_most=lost
-                )
+        for each, start in starts.items():
+            if (lost := firsts[each] - start) > 0:
+                log.error("records were deleted unread", **each._asdict(), from_offset=start, at_most=lost)
                 metrics.lost_records.inc(lost)
         return {partition: max(start, firsts[partition]) for partition, start in starts.items()}
 
@@ -110,10 +113,8 @@ class Cluster:
                 yield [record for records in polled.values() for record in records]
 
     def producer(self, **options: Any) -> AbstractContextManager[KafkaProducer]:
-        largest = max(map(self.room, self.shapes)) + 2 * _BATCH_OVERHEAD
-        return clients.producer(
-            self.settings, max_block_ms=_PATIENCE * 1000, max_request_size=largest, **options
-        )
+        options["max_request_size"] = max(map(self.room, self.shapes)) + 2 * _BATCH_OVERHEAD
+        return clients.producer(self.settings, max_block_ms=_PATIENCE * 1000, **options)
 
     def send(self, producer: KafkaProducer, record: Outgoing) -> Any:
         topic, key, value, partition, headers = record
@@ -126,11 +127,14 @@ class Cluster:
                 self.send(producer, record).get(_PATIENCE)
 
     def check(self) -> None:
-        """Every few seconds, makes sure that the broker answers and the topics are the same."""
+        """Before each poll: the place to stop, and to make sure that the topics are still the same."""
+        if self._stop.requested:
+            raise InterruptedError
         if time.monotonic() >= self._next_check:
             if self._describe() != self.shapes:
                 raise NotReadyError("a topic was made again, or given more partitions")
             self._next_check = time.monotonic() + min(5, self.settings.session_timeout_seconds / 3)
+        metrics.heartbeat()
 
     def _describe(self) -> dict[str, TopicShape]:
         found = self.admin.describe_topics(list(self._topics))

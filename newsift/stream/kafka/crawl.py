@@ -1,7 +1,6 @@
 """The crawl worker: feeds in; `articles` and `feed-status` out."""
 
 from contextlib import closing
-from typing import NoReturn
 
 import msgspec
 
@@ -30,15 +29,11 @@ class Crawl:
     def configure(self, settings: Settings) -> None:
         self._settings = settings
 
-    def work(self, member: Member) -> NoReturn:
-        while True:
-            self._crawl_until_reconfigured(member)
-
-    def _crawl_until_reconfigured(self, member: Member) -> None:
+    def work(self, member: Member) -> None:
+        """Returns when the settings change, to start again from the committed positions."""
         cluster, settings = member.cluster, self._settings
         ends = cluster.offsets(cluster.partitions(topics.FEED_STATUS, member.partitions))
-        history = member.replay(dict.fromkeys(ends, 0), ends)
-        stored = wire.latest_under("", (record for records in history for record in records))
+        stored = wire.latest_under("", member.history(ends))
         feeds = [feed for feed in settings.feeds if wire.feed_home(feed, cluster) in member.partitions]
         homes = {position_name(feed.name): wire.feed_home(feed, cluster) for feed in feeds}
         log.info("crawling", feeds=len(feeds), of=len(settings.feeds))
@@ -57,15 +52,13 @@ class Crawl:
 
     def _commit(self, harvest: Harvest, homes: dict[str, int], member: Member) -> None:
         """Positions come last, so that none is ever committed before the articles that it marks as read."""
-        records, size = [], 0
+        cluster, records, size = member.cluster, [], 0
         for article in harvest.articles:
             feed, key = self._settings.feed(article.feed), (article.feed or "").encode()
             headers = [("folder", feed.folder.encode())] if feed and feed.folder else []
             record = Outgoing(topics.ARTICLES, key, msgspec.json.encode(article), None, headers)
-            if record.size > member.cluster.room(topics.ARTICLES):
-                record = wire.dead_letter(
-                    record, f"the article from {article.feed} is too large", member.cluster
-                )
+            if record.size > cluster.room(topics.ARTICLES):
+                record = wire.dead_letter(record, f"the article from {article.feed} is too large", cluster)
             records.append(record)
             # A harvest too large to commit in time would otherwise be fetched for ever.
             if (size := size + record.size) >= _TRANSACTION_BYTES:

@@ -51,9 +51,7 @@ class LocalCopy:
             self.store([wire.read_change(each) for each in records if each.key != topics.LAYOUT_KEY], offsets)
             count += len(records)
         self.confirm()
-        log.info(
-            "memory restored", partitions=list(last), records=count, seconds=round(time.time() - began, 2)
-        )
+        log.info("memory restored", partitions=[*last], records=count, seconds=round(time.time() - began, 2))
 
     def store(self, changes: Sequence[Change], reached: Offsets) -> None:
         """Applies committed changes and notes the changelog's offsets, in one local transaction."""
@@ -105,6 +103,5 @@ def _may_be_damage(error: Exception, cause: BaseException) -> bool:
     """Not a wrong setting, another worker's lock or a full disk, which a rebuild would not cure."""
     if isinstance(cause, sqlite3.OperationalError):
         return cause.sqlite_errorcode == sqlite3.SQLITE_ERROR  # such as a missing table
-    return isinstance(error, UnreadableStateError) or not isinstance(
-        error, NewsiftError | OSError | MemoryError
-    )
+    has_other_cause = isinstance(error, NewsiftError | OSError | MemoryError)
+    return isinstance(error, UnreadableStateError) or not has_other_cause

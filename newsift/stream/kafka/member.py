@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 
 from kafka import ConsumerRebalanceListener, KafkaConsumer, KafkaProducer, OffsetSpec, TopicPartition
 from kafka.coordinator.assignors.sticky.sticky_assignor import StickyPartitionAssignor
@@ -11,7 +12,7 @@ from kafka.structs import MemberState
 
 from newsift.stream import metrics
 from newsift.stream.kafka import clients, wire
-from newsift.stream.kafka.clients import Header, Offsets, Record
+from newsift.stream.kafka.clients import Offsets, Record
 from newsift.stream.kafka.cluster import Cluster
 
 _LONGEST_BATCH_SECONDS = 300
@@ -19,14 +20,14 @@ _PRODUCER_BATCH_BYTES = 256 * 1024
 
 
 class TenureEndedError(Exception):
-    """The partitions are no longer surely this worker's, or it has been asked to stop."""
+    """The partitions are no longer surely this worker's."""
 
 
 @contextmanager
 def join(
-    cluster: Cluster, topic: str, group: str, name: str, between: Callable[[], None]
+    cluster: Cluster, topic: str, group: str, name: str, between: Callable[[], object]
 ) -> Iterator["Member"]:
-    """`between` is called wherever the work can safely be ended, or given new settings."""
+    """`between` is called wherever the work can safely be given new settings."""
     timeout_ms = int(cluster.settings.session_timeout_seconds * 1000)
     with (
         cluster.producer(
@@ -62,7 +63,7 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
         topic: str,
         consumer: KafkaConsumer,
         producer: KafkaProducer,
-        between: Callable[[], None],
+        between: Callable[[], object],
     ) -> None:
         self.cluster, self.producer = cluster, producer
         self._topic, self._consumer, self._between = topic, consumer, between
@@ -106,23 +107,21 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
             yield records
             self.keep()
 
+    def history(self, ends: Offsets) -> Iterator[Record]:
+        return chain.from_iterable(self.replay(dict.fromkeys(ends, 0), ends))
+
     def resume(self, writes: str) -> None:
         """Goes on reading, even if the broker has deleted unread records or forgotten the group's offsets."""
         firsts, ends = self.cluster.offsets(self._held, OffsetSpec.EARLIEST), self.cluster.offsets(self._held)
         starts, address = dict(self.committed), self.cluster.address
         forgotten = {address(p): p for p in ends if self._stored[p] is None and firsts[p] < ends[p]}
         written = self.cluster.offsets(self.cluster.partitions(writes) if forgotten else ())
-        for records in self.replay(dict.fromkeys(written, 0), written):
-            for record in records:
-                origin, _, offset = wire.header(record, "origin").rpartition("/")
-                if origin in forgotten and offset.isdecimal():
-                    starts[forgotten[origin]] = max(starts[forgotten[origin]], int(offset) + 1)
+        for record in self.history(written):
+            origin, _, offset = wire.header(record, "origin").rpartition("/")
+            if origin in forgotten and offset.isdecimal():
+                starts[forgotten[origin]] = max(starts[forgotten[origin]], int(offset) + 1)
         for partition, start in self.cluster.still_kept(starts).items():
             self._seek(partition, start if start <= ends[partition] else firsts[partition])
-
-    def origin(self, record: Record) -> Header:
-        """For what is written because of `record`. With it, the output shows how far the input was read."""
-        return "origin", f"{self.cluster.address(record)}/{record.offset}".encode()
 
     def poll(self, max_records: int, max_bytes: int) -> list[Record]:
         """The next batch, which must be committed before the next poll."""

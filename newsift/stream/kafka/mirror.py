@@ -19,7 +19,6 @@ from newsift.stream import metrics
 from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.logs import log
-from newsift.stream.stop import Stop
 
 MIRRORED = (topics.VERDICTS, topics.FEED_STATUS)
 _RETRY_SECONDS = 30
@@ -28,9 +27,9 @@ _POSITION = "kafka/mirror/1"
 
 
 class Mirror:
-    def __init__(self, watcher: SettingsWatcher, database: Database, stop: Stop) -> None:
+    def __init__(self, watcher: SettingsWatcher, database: Database) -> None:
         assert database.folder
-        self._watcher, self._database, self._stop = watcher, database, stop
+        self._watcher, self._database = watcher, database
         self._verdicts, self._positions = VerdictLog(database), Positions(database)
         self._requests, self._forward_from = Requests(database.folder), 0.0
         if self._positions.get(_POSITION) is None:
@@ -45,9 +44,7 @@ class Mirror:
         stored = msgspec.json.decode(self._positions.get(_POSITION) or b"{}", type=dict[str, int])
         verdicts, feeds = map(cluster.partitions, MIRRORED)
         offsets = {each: stored.get(cluster.address(each), 0) for each in verdicts + feeds}
-        offsets |= cluster.still_kept(
-            {each: offsets[each] for each in verdicts if cluster.address(each) in stored}
-        )
+        offsets |= cluster.still_kept({p: offsets[p] for p in verdicts if cluster.address(p) in stored})
         for records in cluster.replay(offsets):
             if (reached := {cluster.address(each): offset for each, offset in offsets.items()}) != stored:
                 health = wire.latest_under(POSITION_PREFIX, (r for r in records if r.topic == feeds[0].topic))
@@ -59,9 +56,6 @@ class Mirror:
             self._watcher.refresh()
             self.forward_requests(cluster)
             self._verdicts.expire(self._watcher.current.keep_verdicts_days)
-            metrics.heartbeat()
-            if self._stop.requested:
-                return
 
     def forward_requests(self, mirrored: Cluster) -> None:
         """A failure leaves them waiting, to be sent again, and does not stop the pages."""

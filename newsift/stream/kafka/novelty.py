@@ -1,7 +1,7 @@
 """The novelty worker: `scored-articles` in; verdicts and the changelog out."""
 
 import time
-from typing import NoReturn
+from itertools import chain
 
 from newsift.config import Settings
 from newsift.errors import InputError
@@ -22,9 +22,8 @@ _EXPIRED_AT_ONCE = 4000
 def without_topics(settings: Settings) -> Settings:
     """Articles come already scored, so this worker's machine needs no topic files."""
     bare: dict[str, object] = {"topic": None, "keywords": []}
-    return settings.replace(
-        channels={name: each.model_copy(update=bare) for name, each in settings.channels.items()}
-    )
+    channels = {name: each.model_copy(update=bare) for name, each in settings.channels.items()}
+    return settings.replace(channels=channels)
 
 
 class Novelty:
@@ -37,7 +36,7 @@ class Novelty:
     def configure(self, settings: Settings) -> None:
         self._filter.configure(without_topics(settings))
 
-    def work(self, member: Member) -> NoReturn:
+    def work(self, member: Member) -> None:
         copy = LocalCopy(self._filter, member)
         with metrics.stage("restore"):
             copy.restore()
@@ -65,7 +64,7 @@ class Novelty:
         with metrics.stage("novelty"):
             verdicts, changes = self._filter.decide(arrivals)
         for (record, arrival), verdict in zip(readable, verdicts, strict=True):
-            outputs += wire.verdict_records(verdict, arrival.arrived, member.origin(record), member.cluster)
+            outputs += wire.verdict_records(verdict, arrival.arrived, record, member.cluster)
         commit(member, outputs, changes, copy)
         metrics.judged(arrivals, verdicts)
         return {record.partition: arrival.arrived for record, arrival in readable}
@@ -75,15 +74,10 @@ class Novelty:
         cluster, now = member.cluster, time.time()
         until = judged_until | {number: now for number, lag in member.lags().items() if lag == 0}
         self._filter.memory.note_time([now])
-        expired = (
-            change
-            for channel in self._filter.memory.channels()
-            if (number := wire.home(channel, cluster)) in until
-            for change in self._filter.expired(
-                channel, until[number] - cluster.settings.session_timeout_seconds
-            )
-        )
-        for changes in in_batches(expired, _EXPIRED_AT_ONCE):
+        homes = ((channel, wire.home(channel, cluster)) for channel in self._filter.memory.channels())
+        margin = cluster.settings.session_timeout_seconds
+        expired = (self._filter.expired(channel, until[n] - margin) for channel, n in homes if n in until)
+        for changes in in_batches(chain.from_iterable(expired), _EXPIRED_AT_ONCE):
             commit(member, [], changes, copy)
         compaction_lag = int(cluster.configs[topics.CHANGELOG]["max.compaction.lag.ms"]) / 1000
         if time.monotonic() - self._nudged > compaction_lag / _NUDGES_PER_LAG:

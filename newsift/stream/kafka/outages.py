@@ -5,6 +5,7 @@ import random
 import re
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from kafka.errors import KafkaError
 
@@ -44,8 +45,9 @@ def connected(
     while not stop.requested:
         began = time.monotonic()
         try:
-            with clients.admin(settings) as admin:
-                return work(Cluster(settings, admin, topics))
+            with suppress(InterruptedError), clients.admin(settings) as admin:
+                work(Cluster(settings, admin, topics, stop))
+            return
         except KafkaError as error:
             cause = str(error).removeprefix("NotReadyError: ")
             for name, advice in _WAITING_CANNOT_HELP.items():

@@ -1,31 +1,18 @@
 """Follows the verdicts, outside any consumer group."""
 
-import math
 import time
 from collections.abc import Callable, Sequence
 
-from newsift.config.kafka import KafkaSettings
 from newsift.records import Verdict
 from newsift.stream.kafka import wire
 from newsift.stream.kafka.cluster import Cluster
-from newsift.stream.kafka.outages import connected
-from newsift.stream.stop import Stop
-
-_ONCE_PATIENCE = 10
 
 
 def tail(
-    settings: KafkaSettings,
-    topic: str,
-    output: Callable[[Sequence[Verdict]], None],
-    stop: Stop,
-    *,
-    channels: Sequence[str] = (),
-    last_seconds: float = math.inf,
-    once: bool = False,
-) -> None:
-    """Starts `last_seconds` ago. With `once`, stops at the end that the topic has now."""
-    since_ms, keys = int(max(time.time() - last_seconds, 0) * 1000), set(map(str.encode, channels))
+    topic: str, output: Callable[[list[Verdict]], None], channels: Sequence[str], seconds: float, once: bool
+) -> Callable[[Cluster], None]:
+    """Starts `seconds` ago, and keeps its place over connections. With `once`, stops at the present end."""
+    since_ms, keys = int(max(time.time() - seconds, 0) * 1000), set(map(str.encode, channels))
     reached: dict[str, int] = {}
 
     def follow(cluster: Cluster) -> None:
@@ -37,7 +24,5 @@ def tail(
         for records in cluster.replay(offsets, ends if once else None):
             output([each for each, _ in wire.read_verdicts(r for r in records if not keys or r.key in keys)])
             reached.update({cluster.address(partition): offset for partition, offset in offsets.items()})
-            if stop.requested:
-                return
 
-    connected(settings, [topic], follow, stop, _ONCE_PATIENCE if once else math.inf)
+    return follow

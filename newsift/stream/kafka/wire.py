@@ -62,9 +62,7 @@ def decode(record: Record, kind: type[T]) -> T:
     """A later format raises `StateError`, not `InputError`: it is good data, and must wait for an upgrade."""
     try:
         if (found := msgspec.json.decode(record.value or b"", type=_Versioned).v) > FORMAT:
-            raise StateError(
-                f"{_place(record)} has format {found}, from a later newsift; this one reads {FORMAT}"
-            )
+            raise StateError(f"{_place(record)} has format {found}, from a later newsift than this one")
         return msgspec.json.decode(record.value, type=kind)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{_place(record)} cannot be read: {error}") from error
@@ -72,6 +70,11 @@ def decode(record: Record, kind: type[T]) -> T:
 
 def header(record: Record, name: str) -> str:
     return bytes(dict(record.headers).get(name) or b"").decode(errors="replace")
+
+
+def origin(record: Record, cluster: Cluster) -> Header:
+    """For what is written because of `record`. With it, the output shows how far the input was read."""
+    return "origin", f"{cluster.address(record)}/{record.offset}".encode()
 
 
 def home(key: str, cluster: Cluster) -> int:
@@ -95,10 +98,11 @@ def read_scored(record: Record, cluster: Cluster) -> Arrival:
     return arrival
 
 
-def verdict_records(verdict: Verdict, arrived: float, origin: Header, cluster: Cluster) -> Iterator[Outgoing]:
+def verdict_records(verdict: Verdict, arrived: float, scored: Record, cluster: Cluster) -> Iterator[Outgoing]:
     if verdict.kind != "seen":
         key, value = verdict.channel.encode(), verdict.to_json()
-        headers = [("channel", key), ("kind", verdict.kind.encode()), ("arrived", b"%r" % arrived), origin]
+        headers = [("channel", key), ("kind", verdict.kind.encode()), ("arrived", b"%r" % arrived)]
+        headers.append(origin(scored, cluster))
         for topic in (topics.VERDICTS, topics.NOVEL) if verdict.deliver else (topics.VERDICTS,):
             yield fitted(Outgoing(topic, key, value, None, headers), verdict, cluster.room(topic))
 
@@ -161,11 +165,10 @@ def dead_letter(record: Record | Outgoing, cause: object, cluster: Cluster) -> O
     log.warning("dead letter", cause=cause, topic=topic, partition=partition, offset=offset)
     metrics.dead_letters.inc()
     is_text, kept = whole.decode(errors="replace").encode() == whole, whole[:room]
+    letter = DeadLetter(FORMAT, cause, topic, partition, offset, len(whole), "", not is_text, False)
     while True:
-        value = kept.decode(errors="ignore") if is_text else base64.b64encode(kept).decode()
-        letter = DeadLetter(
-            FORMAT, cause, topic, partition, offset, len(whole), value, not is_text, kept != whole
-        )
+        letter.value = kept.decode(errors="ignore") if is_text else base64.b64encode(kept).decode()
+        letter.truncated = kept != whole
         if (outgoing := Outgoing(topics.DEAD_LETTERS, topic.encode(), encode(letter))).size <= room:
             return outgoing
         kept = kept[: len(kept) // 2]

@@ -2,12 +2,10 @@
 
 import uuid
 from contextlib import suppress
-from typing import NoReturn, Protocol
+from typing import Protocol
 
 from newsift.config import Settings
-from newsift.config.kafka import KafkaSettings
 from newsift.config.watch import SettingsWatcher
-from newsift.stream import metrics
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.layout import check_layout
@@ -22,31 +20,25 @@ class Role(Protocol):
     topic: str
     """The topic whose partitions the group shares out."""
 
-    def work(self, member: Member) -> NoReturn:
-        """Until the tenure ends. It may trust nothing left from an earlier one."""
+    def work(self, member: Member) -> None:
+        """For one tenure. It may trust nothing left from an earlier one."""
 
     def configure(self, settings: Settings) -> None:
         """Takes changed feeds and channels, between two batches."""
 
 
-def run_worker(role: Role, settings: KafkaSettings, watcher: SettingsWatcher, stop: Stop) -> None:
+def run_worker(role: Role, watcher: SettingsWatcher, stop: Stop) -> None:
     # One name for the life of the process, so that reconnecting ends whatever transaction it left open.
-    group, own_name = f"{settings.prefix}newsift-{role.name}", str(uuid.uuid4())
-
-    def between_steps() -> None:
-        metrics.heartbeat()
-        if stop.requested:
-            raise TenureEndedError
-        watcher.refresh(role.configure)
+    group, own_name = f"{watcher.current.kafka.prefix}newsift-{role.name}", str(uuid.uuid4())
 
     def session(cluster: Cluster) -> None:
         check_layout(cluster)
-        with join(cluster, role.topic, group, own_name, between_steps) as member:
-            while not stop.requested:
+        with join(cluster, role.topic, group, own_name, lambda: watcher.refresh(role.configure)) as member:
+            while True:
                 with suppress(TenureEndedError):
                     member.begin_tenure()
                     log.info("partitions assigned", worker=role.name, partitions=member.partitions)
                     role.work(member)
 
-    connected(settings, topics.ALL, session, stop)
+    connected(watcher.current.kafka, topics.ALL, session, stop)
     log.info("stopped", worker=role.name)

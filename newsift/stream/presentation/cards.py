@@ -19,7 +19,6 @@ from newsift.store.stories import EVERY_KIND, NEWEST, REPEATS, REPORTS, Stored, 
 from newsift.stream.presentation.display import headline, host, shortened, what_changed
 
 _LONGEST_NAME = 60
-
 _OPENING_REPORTS = 12
 _TYPICAL_ENOUGH = 0.6
 _RECENT_REPORTS = 20
@@ -40,14 +39,12 @@ class Names:
         name = named_source(article)[0] or self._feed_title(article.feed or "")
         return shortened(name or host(article.url) or host(article.feed), _LONGEST_NAME)
 
-    def of_outlets(self, articles: Sequence[Article]) -> list[str]:
-        """For articles of different outlets. A feed that links to several of them names none."""
-        names = [self.of(article) for article in articles]
-        uses = Counter(names)
-        return [
-            name if uses[name] == 1 else outlet_of(article)
-            for name, article in zip(names, articles, strict=True)
-        ]
+    def of_outlets(self, reports: Sequence[Stored]) -> list[tuple[str, Stored]]:
+        """For reports of different outlets. A feed that links to several of them names none."""
+        named = [(self.of(each.verdict.article), each) for each in reports]
+        uses = Counter(name for name, _ in named)
+        named = [(name if uses[name] == 1 else outlet_of(each.verdict.article), each) for name, each in named]
+        return [(name, each) for name, each in named if name]
 
     def _read_feed_title(self, name: str) -> str:
         """Never a feed's address, which may hold a key."""
@@ -91,19 +88,9 @@ def card_of(stories: Stories, names: Names, story: str, span: tuple[float, float
     reports = stories.in_story(story, REPORTS, _RECENT_REPORTS, before).items
     later = [each for each in reports if each.seq > lead.seq and (not span or each.arrived >= span[0])]
     repeats = stories.in_story(story, REPEATS, _RECENT_REPORTS, before).items if later else []
-    latest = stories.at([each.seq for each in outlets[:_OUTLETS_LISTED]])
-    return Card(
-        story,
-        lead,
-        _developments(later, _repeated(repeats)),
-        [each.outlet for each in outlets if each.outlet],
-        [
-            pair
-            for pair in zip(names.of_outlets([each.verdict.article for each in latest]), latest, strict=True)
-            if pair[0]
-        ],
-        stories.count(story, REPORTS),
-    )
+    developments, everyone = _developments(later, _repeated(repeats)), [each.outlet for each in outlets]
+    named = names.of_outlets(stories.at([each.seq for each in outlets[:_OUTLETS_LISTED]]))
+    return Card(story, lead, developments, list(filter(None, everyone)), named, stories.count(story, REPORTS))
 
 
 def lead_of(stories: Stories, story: str, before: int = NEWEST) -> Stored:
@@ -111,9 +98,8 @@ def lead_of(stories: Stories, story: str, before: int = NEWEST) -> Stored:
 
     The very first is often a preview or a side report. Later reports have no say, so the title stays.
     """
-    opening = [
-        each for each in stories.first_in_story(story, EVERY_KIND, _OPENING_REPORTS) if each.seq < before
-    ]
+    opening = stories.first_in_story(story, EVERY_KIND, _OPENING_REPORTS)
+    opening = [each for each in opening if each.seq < before]
     reports = [each for each in opening if each.verdict.kind in REPORTS]
     reports = [each for each in reports if not _asks(each)] or reports
     repeated = _repeated(opening)
@@ -139,10 +125,8 @@ def _developments(later: Sequence[Stored], repeated: set[str]) -> list[Stored]:
     def weighty(report: Stored) -> bool:
         return report.verdict.id in repeated or any(change.was for change in report.verdict.changes)
 
-    chosen = [*later[:1], *sorted(later[1:], key=lambda report: (not weighty(report), _asks(report)))][
-        :_DEVELOPMENTS_SHOWN
-    ]
-    return sorted(chosen, key=lambda report: -report.seq)
+    others = sorted(later[1:], key=lambda report: (not weighty(report), _asks(report)))
+    return sorted([*later[:1], *others[: _DEVELOPMENTS_SHOWN - 1]], key=lambda report: -report.seq)
 
 
 def _repeated(reports: Sequence[Stored]) -> set[str]:

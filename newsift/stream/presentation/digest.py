@@ -37,9 +37,8 @@ def digest_of(
     with database.snapshot():
         stories, names = unmuted_stories(database), Names(settings, database)
         ranked = stories.most_reported(channel, since, until, top)
-        return Digest(
-            channel, since, until, [card_of(stories, names, each, (since, until)) for each in ranked]
-        )
+        cards = [card_of(stories, names, each, (since, until)) for each in ranked]
+    return Digest(channel, since, until, cards)
 
 
 def title_of(digest: Digest) -> str:
@@ -55,9 +54,8 @@ def written(digest: Digest, form: str, site: str = "") -> str:
     if form == "json":
         lines = [_fields(card, digest.channel) for card in digest.cards]
         return msgspec.json.Encoder().encode_lines(lines).decode()
-    return display.showable(
-        _templates.get_template(_TEMPLATES[form]).render(digest=digest, title=title_of(digest), site=site)
-    )
+    template = _templates.get_template(_TEMPLATES[form])
+    return display.showable(template.render(digest=digest, title=title_of(digest), site=site))
 
 
 def _fields(card: Card, channel: str) -> dict[str, object]:

@@ -67,8 +67,7 @@ def showable(text: str) -> str:
 
 
 def headline(article: Article) -> str:
-    words = shortened(article.title, _LONGEST_HEADLINE) or shortened(article.text, 90)
-    if words:
+    if words := shortened(article.title, _LONGEST_HEADLINE) or shortened(article.text, 90):
         return words
     what = "A file" if article.enclosure else "A picture" if article.image else "A link"
     return shortened(f"{what} from {host(article.url or article.enclosure or article.image)}", 90)
@@ -91,10 +90,7 @@ def what_changed(verdict: Verdict) -> str:
 
 def added_sentences(verdict: Verdict) -> list[str]:
     """What an update adds, apart from its headline and the facts that it changes."""
-    shown = {
-        " ".join(verdict.article.title.split()),
-        *(change.now for change in verdict.changes if change.was),
-    }
+    shown = {" ".join(verdict.article.title.split()), *(each.now for each in verdict.changes if each.was)}
     added = [change.now for change in verdict.changes] + verdict.new_sentences
     return [sentence for sentence in dict.fromkeys(added) if sentence not in shown]
 
@@ -114,12 +110,8 @@ def enclosures(article: Article) -> list[Enclosure]:
 
 def dated(stored: Stored) -> float:
     """The publisher's date if it is believable, and otherwise the arrival."""
-    published = stored.verdict.article.published
-    return (
-        min(published.timestamp(), stored.arrived)
-        if published and published > _EARLIEST_DATE
-        else stored.arrived
-    )
+    published = stored.verdict.article.published or _EARLIEST_DATE
+    return min(published.timestamp(), stored.arrived) if published > _EARLIEST_DATE else stored.arrived
 
 
 def rfc3339(moment: float) -> str:

@@ -42,9 +42,9 @@ class _Entry(NamedTuple):
     source: str
     link: str
 
-    def lines(self, *, brief: bool) -> list[str]:
+    def text(self, *, brief: bool) -> str:
         told = [self.lead] if brief else [self.lead, *self.details, self.source]
-        return [*(inert(line) for line in told if line), *filter(None, [self.link])]
+        return "\n".join(filter(None, [*map(inert, told), self.link]))
 
 
 def articles_message(verdicts: Sequence[Verdict], names: Names, fits: Fits) -> tuple[Message, int]:
@@ -108,9 +108,7 @@ def _listing(title: Callable[[int], str], entries: Sequence[_Entry], fits: Fits)
     """All of them in full, or else as many as fit with only their first lines and links."""
 
     def first(count: int, *, brief: bool) -> Message:
-        return Message(
-            title(count), "\n\n".join("\n".join(each.lines(brief=brief)) for each in entries[:count])
-        )
+        return Message(title(count), "\n\n".join(each.text(brief=brief) for each in entries[:count]))
 
     if fits(whole := first(len(entries), brief=False)):
         return whole, len(entries)
@@ -120,10 +118,8 @@ def _listing(title: Callable[[int], str], entries: Sequence[_Entry], fits: Fits)
 
 def _alone(entry: _Entry, fits: Fits) -> Message:
     for form, brief in ((entry, False), (entry, True), (entry._replace(link=""), True)):
-        title, *rest = form.lines(brief=brief)
-        if fits(message := Message(title, "\n".join(rest))):
+        title, _, body = form.text(brief=brief).partition("\n")
+        if fits(message := Message(title, body)):
             return message
-    cuts = range(_LONGEST_LINE, _SHORTEST_LINE, -10)
-    return next(
-        filter(fits, (Message(inert(display.shortened(entry.lead, cut)), "") for cut in cuts)), message
-    )
+    cuts = (inert(display.shortened(entry.lead, cut)) for cut in range(_LONGEST_LINE, _SHORTEST_LINE, -10))
+    return next(filter(fits, (Message(line, "") for line in cuts)), message)

@@ -75,11 +75,8 @@ class Digests(Service):
         since = self._cursor if self._cursor < until else self._last_due(self._last_due(until) - 1)
         top = self.settings.channel(channel).digest_top
         digest = digest_of(self._database, self.settings, channel, since, until, top)
-        return (
-            until,
-            [],
-            partial(self._send, digest_message(digest, self._fits)) if digest.cards else None,
-        )
+        send = partial(self._send, digest_message(digest, self._fits)) if digest.cards else None
+        return until, [], send
 
     def _last_due(self, moment: float) -> int:
         return last_digest_time(self.settings.channel(self.to.channel).digest_at, moment)

@@ -13,6 +13,9 @@ from newsift.store.positions import Positions
 
 _SET_ASIDE_SHOWN_DAYS = 7
 
+Progress = dict[str, bytes | None]
+"""The positions of all receivers, by name."""
+
 
 class Destination(NamedTuple):
     kind: Literal["webhook", "notify", "digest"]

@@ -16,7 +16,7 @@ from newsift.store.database import Database
 from newsift.store.verdicts import VerdictLog
 from newsift.stream import metrics
 from newsift.stream.logs import log
-from newsift.stream.sending.progress import Destination, SetAside, Trouble
+from newsift.stream.sending.progress import Destination, Progress, SetAside, Trouble
 
 TURN_SECONDS = 0.25
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.5, 300
@@ -47,12 +47,7 @@ class Queue(ABC):
     noun, counter = "notification", metrics.notifications
 
     def __init__(
-        self,
-        to: Destination,
-        settings: Settings,
-        database: Database,
-        stored: dict[str, bytes | None],
-        last_seq: int,
+        self, to: Destination, settings: Settings, database: Database, stored: Progress, last_seq: int
     ) -> None:
         """It notes its progress in `stored`. If that has none, it starts after the verdict `last_seq`."""
         self.to, self.settings = to, settings

@@ -3,18 +3,19 @@
 import asyncio
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from newsift.config import Settings
+from newsift.config.watch import SettingsWatcher
 from newsift.errors import StateError
 from newsift.store.database import Database
 from newsift.store.positions import Positions
 from newsift.store.verdicts import VerdictLog
 from newsift.stream.logs import log
 from newsift.stream.sending.notifications import Digests, Notifications
-from newsift.stream.sending.progress import destinations
+from newsift.stream.sending.progress import Progress, destinations
 from newsift.stream.sending.queue import TURN_SECONDS, Queue
 from newsift.stream.sending.webhook import Webhook
 from newsift.stream.stop import in_own_thread
@@ -24,7 +25,7 @@ _FINISH_SECONDS, _FINISH_ONCE_SECONDS = 3, 60
 
 
 @contextmanager
-def sending(get_settings: Callable[[], Settings], state: Path, *, once: bool = False) -> Iterator[list[str]]:
+def sending(watcher: SettingsWatcher, state: Path, *, once: bool = False) -> Iterator[list[str]]:
     """Enter once the state exists, and before judging: a new receiver starts at the next verdict.
 
     On leaving, what is still unsent gets one more try, and the list gets a sentence for each receiver that
@@ -32,7 +33,7 @@ def sending(get_settings: Callable[[], Settings], state: Path, *, once: bool = F
     """
     missed: list[str] = []
     with closing(Database(state, judging=False)) as database:
-        sender = _Sender(get_settings, database)
+        sender = _Sender(watcher, database)
         running = in_own_thread(lambda: asyncio.run(sender.run(once=once)))
         try:
             yield missed
@@ -42,13 +43,13 @@ def sending(get_settings: Callable[[], Settings], state: Path, *, once: bool = F
 
 
 class _Sender:
-    def __init__(self, get_settings: Callable[[], Settings], database: Database) -> None:
+    def __init__(self, watcher: SettingsWatcher, database: Database) -> None:
         self.deadline = 0.0
-        self._get_settings, self._database, self._positions = get_settings, database, Positions(database)
+        self._watcher, self._database, self._positions = watcher, database, Positions(database)
         self._settings: Settings | None = None
         self._last_seq = VerdictLog(database).last_seq()
         self._queues: dict[str, Queue] = {}
-        self._stored: dict[str, bytes | None] = {}
+        self._stored: Progress = {}
         for prefix in (*_QUEUES, "trouble"):
             self._stored |= self._positions.under(f"{prefix}/")
         self._saved = dict(self._stored)
@@ -68,30 +69,25 @@ class _Sender:
                 queue.deadline = self.deadline
                 tasks[queue] = tasks.get(queue) or asyncio.create_task(queue.run(once=once))
             self._save()
-            if self.deadline and (
-                time.monotonic() > self.deadline or all(each.done() for each in tasks.values())
-            ):
+            is_finished = all(each.done() for each in tasks.values())
+            if self.deadline and (is_finished or time.monotonic() > self.deadline):
                 return [sentence for queue in tasks for sentence in queue.missed()]
             await asyncio.sleep(TURN_SECONDS)
 
     def _follow_settings(self) -> None:
         # Read first, so that a new receiver misses nothing judged under the settings that name it.
         last_seq, self._last_seq = self._last_seq, VerdictLog(self._database).last_seq()
-        if (settings := self._get_settings()) is self._settings:
+        if (settings := self._watcher.current) is self._settings:
             return
         for channel in settings.web.webhooks.keys() - settings.channels.keys():
             log.warning("a webhook names a channel that is not in the settings", channel=channel)
         wanted, stored = {to.key: to for to in destinations(settings)}, self._stored
-        self._settings, self._queues = (
-            settings,
-            {key: each for key, each in self._queues.items() if key in wanted},
-        )
+        self._settings = settings
+        self._queues = {key: queue for key, queue in self._queues.items() if key in wanted}
         for key, to in wanted.items():
             # An address that takes another's place, as when a mistake in it is mended, gets what was waiting.
-            for old in [
-                each for each in stored.keys() - wanted if each.startswith(f"{to.kind}/{to.channel}/")
-            ]:
-                if not stored.get(key):
+            for old in stored.keys() - wanted:
+                if old.startswith(f"{to.kind}/{to.channel}/") and not stored.get(key):
                     stored |= {key: stored[old], old: None, f"trouble/{old}": None}
             if key not in self._queues:
                 self._queues[key] = _QUEUES[to.kind](to, settings, self._database, stored, last_seq)
