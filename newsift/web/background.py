@@ -18,7 +18,7 @@ from newsift.feeds.http.addresses import is_loopback
 from newsift.stream import metrics
 from newsift.stream.logs import log
 from newsift.stream.sending.sender import sending
-from newsift.web.background import server
+from newsift.web import server
 
 _RESTART_SECONDS = 1
 
@@ -45,8 +45,8 @@ def serve(watcher: SettingsWatcher, state: Path | None, listen: str | None = Non
                 question, sent = child.ask((listener.fileno(), state)), None
                 while True:
                     if question == "settings":
-                        earlier, sent = sent, watcher.current
-                        question = child.ask((None if sent is earlier else sent, watcher.refusal))
+                        changed = None if (current := watcher.current) is sent else current
+                        question, sent = child.ask((changed, watcher.refusal)), current
                     else:
                         question = child.ask(question())
             if ending.wait(_RESTART_SECONDS):
