@@ -25,30 +25,42 @@ RATE = 20
 PATIENCE = 3600
 
 
+def cpu_seconds(process):
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 def throughput(kafka, wire, options):
     """Both are timed from the start of their processes, on one channel, with no state folder."""
     articles = wire[: options.articles]
     file = kafka.folder / "articles.jsonl"
     file.write_text("".join(json.dumps(each) + "\n" for each in articles))
-    began = time.monotonic()
+    began, used = time.time(), sum(os.times()[2:4])
     subprocess.run([*NEWSIFT, "filter", file], stdout=subprocess.DEVNULL, check=True)
-    embedded = len(articles) / (time.monotonic() - began)
+    embedded, cpu = len(articles) / (time.time() - began), {"filter": sum(os.times()[2:4]) - used}
     kafka.send(*articles)
-    began = time.monotonic()
+    began, used = time.time(), cpu_seconds(options.broker)
+    workers = {name: kafka.start(name) for name in ("novelty", "relevance")}
+    # Asking takes CPU from the workers, so it is done seldom, and the broker's stamp tells when they ended.
+    wait_until(kafka.drained, PATIENCE, pause=1)
+    cpu |= {name: cpu_seconds(worker) for name, worker in workers.items()}
+    cpu["broker"] = cpu_seconds(options.broker) - used
+    piped = len(articles) / (max(each.timestamp for each in kafka.records(topics.VERDICTS)) / 1000 - began)
+    print(f"filter: {embedded:.0f} articles/s; Kafka: {piped:.0f} articles/s; ratio {piped / embedded:.2f}")
+    print("CPU seconds:", ", ".join(f"{name} {seconds:.1f}" for name, seconds in cpu.items()))
+
+
+def warm_up(kafka, wire):
+    kafka.send(*wire[-100:])
     kafka.start("relevance")
     kafka.start("novelty")
     kafka.drain(PATIENCE)
-    piped = len(articles) / (time.monotonic() - began)
-    print(f"filter: {embedded:.0f} articles/s; Kafka: {piped:.0f} articles/s; ratio {piped / embedded:.2f}")
 
 
 def delay(kafka, wire, options):
     """From just before `send` until a read_committed subscriber has the verdict, once workers are warm."""
-    warm_up, articles = wire[:100], wire[100 : 100 + RATE * options.seconds]
-    kafka.start("relevance")
-    kafka.start("novelty")
-    kafka.send(*warm_up)
-    kafka.drain(PATIENCE)
+    articles = wire[: RATE * options.seconds]
+    warm_up(kafka, wire)
     sent, delays = {}, []
 
     def produce():
@@ -125,6 +137,10 @@ def main():
     options = parser.parse_args()
     wire = corpus(Path(os.environ.get("NEWSIFT_DATA", "../shared/data")), "reuters21578")
     with tempfile.TemporaryDirectory() as folder, Broker(Path(folder) / "broker") as broker:
+        options.broker = broker
+        # A broker in service has long since loaded its code and made its own topics.
+        with Deployment(broker.address, Path(folder)) as kafka:
+            warm_up(kafka.init(), wire)
         for name in options.only or PARTS:
             with Deployment(broker.address, Path(folder), partitions=8, session_timeout=30) as kafka:
                 PARTS[name](kafka.init(), wire, options)

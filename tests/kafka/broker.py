@@ -35,6 +35,10 @@ class Broker:
     def __exit__(self, *exception):
         self.kill()
 
+    @property
+    def pid(self):
+        return self._process.pid
+
     def start(self):
         self.launch()
         self.wait_until_ready()

@@ -94,6 +94,16 @@ def test_outlets_are_named_by_feed_title_unless_one_feed_brings_several(site):
     assert site.get("/").texts(".repeats li bdi") == ["Ledger", "c.example", "b.example", "The Courier"]
 
 
+def test_removing_a_feed_does_not_rename_the_source_of_its_articles(site):
+    url = "https://rss.a.example/"
+    Positions(site.database).put({position_name(url): FeedRecord(v=1, title="The Courier").to_bytes()})
+    site.configure(feeds=[{"url": url}])
+    site.add(verdict("Depot fire", article={"feed": url, "url": "https://a.example/1"}))
+    before = site.get("/").texts(".meta bdi")
+    site.configure()
+    assert set(before) == set(site.get("/").texts(".meta bdi")) == {"The Courier"}
+
+
 def test_joined_stories_are_one_under_any_of_their_ids(site):
     fire, blaze, smoke = (verdict(f"Depot fire {name}", article={"feed": name}) for name in "abc")
     site.add(fire, blaze, smoke, verdict("Depot fire d", kind="update", after=blaze, joined=[smoke.story]))
@@ -127,7 +137,7 @@ def test_a_mute_follows_its_story_into_a_join(site):
 
 def test_an_expired_story_leaves_no_rank_and_no_join(store):
     store.add(first := verdict("Blaze"), verdict("Depot fire", joined=[first.story]))
-    store.database.sql.execute("UPDATE verdicts SET stored = 0")
+    store.database.sql.execute("UPDATE verdicts SET stored = 1")
     VerdictLog(store.database).expire(30)
     stories = Stories(store.database)
     assert (stories.top("default", 5), stories.present_id(first.story)) == ([], first.story)
