@@ -11,7 +11,7 @@ from newsift.cli.output import Printer
 from newsift.cli.terminal import say
 from newsift.config.watch import SettingsWatcher
 from newsift.store.database import Database
-from newsift.stream import logs, metrics
+from newsift.stream import logs
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.crawl import Crawl
@@ -24,6 +24,7 @@ from newsift.stream.kafka.relevance import Relevance
 from newsift.stream.kafka.tail import tail as follow
 from newsift.stream.kafka.worker import Role, run_worker
 from newsift.stream.stop import Stop
+from newsift.text.language import load_detector_meanwhile
 from newsift.web import background
 
 _brokers = click.option("--brokers", metavar="HOST:PORT", help="Joined by commas  [default: 127.0.0.1:9092]")
@@ -77,7 +78,7 @@ def novelty(listen: str | None, **given: Any) -> None:
     With --state, a folder of its own, the worker restarts without reading the whole changelog.
     """
     watcher, stop = _start(given)
-    metrics.expect_channels(watcher.current.channels)
+    load_detector_meanwhile()
     with_local_copy(
         watcher.current.state,
         lambda: without_topics(watcher.current),

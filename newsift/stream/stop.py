@@ -14,8 +14,7 @@ _SIGNALS = (signal.SIGTERM, signal.SIGINT)
 class Stop:
     """A plain flag: `threading.Event` takes a lock, which a signal handler must not."""
 
-    def __init__(self) -> None:
-        self.requested = False
+    requested = False
 
     @classmethod
     def on_signals(cls) -> Self:

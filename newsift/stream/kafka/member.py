@@ -18,16 +18,16 @@ from newsift.stream.kafka.cluster import Cluster
 _LONGEST_BATCH_SECONDS = 300
 _PRODUCER_BATCH_BYTES = 256 * 1024
 
+Hook = Callable[[], object]
+"""Called wherever the work can safely be given new settings."""
+
 
 class TenureEndedError(Exception):
     """The partitions are no longer surely this worker's."""
 
 
 @contextmanager
-def join(
-    cluster: Cluster, topic: str, group: str, name: str, between: Callable[[], object]
-) -> Iterator["Member"]:
-    """`between` is called wherever the work can safely be given new settings."""
+def join(cluster: Cluster, topic: str, group: str, name: str, between: Hook) -> Iterator["Member"]:
     timeout_ms = int(cluster.settings.session_timeout_seconds * 1000)
     with (
         cluster.producer(
@@ -58,12 +58,7 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
     """
 
     def __init__(
-        self,
-        cluster: Cluster,
-        topic: str,
-        consumer: KafkaConsumer,
-        producer: KafkaProducer,
-        between: Callable[[], object],
+        self, cluster: Cluster, topic: str, consumer: KafkaConsumer, producer: KafkaProducer, between: Hook
     ) -> None:
         self.cluster, self.producer = cluster, producer
         self._topic, self._consumer, self._between = topic, consumer, between

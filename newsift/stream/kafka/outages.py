@@ -18,6 +18,7 @@ from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.logs import log
 from newsift.stream.stop import Stop
 
+Work = Callable[[Cluster], None]
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 10.0
 # By part of the error's name, because the client wraps some of these in a plain KafkaError.
 _WAITING_CANNOT_HELP = {
@@ -34,11 +35,7 @@ _WAITING_CANNOT_HELP = {
 
 
 def connected(
-    settings: KafkaSettings,
-    topics: Sequence[str],
-    work: Callable[[Cluster], None],
-    stop: Stop,
-    patience: float = math.inf,
+    settings: KafkaSettings, topics: Sequence[str], work: Work, stop: Stop, patience: float = math.inf
 ) -> None:
     """Connects and calls `work`, until it returns, `stop` is requested or `patience` seconds have passed."""
     deadline, failures = time.monotonic() + patience, 0

@@ -14,8 +14,6 @@ from newsift.store.mutes import unmuted_stories
 from newsift.stream.presentation import display
 from newsift.stream.presentation.cards import Card, Names, card_of
 
-DEFAULT_TOP = 10
-
 _TEMPLATES = {
     "text": "digest.txt", "markdown": "digest.md", "html": "digest_document.html", "fragment": "digest.html",
 }  # fmt: skip
@@ -31,7 +29,7 @@ class Digest(NamedTuple):
 
 
 def digest_of(
-    database: Database, settings: Settings, channel: str, since: float, until: float, top: int = DEFAULT_TOP
+    database: Database, settings: Settings, channel: str, since: float, until: float, top: int = 10
 ) -> Digest:
     """Times are in seconds since the epoch, and `until` is left out. Muted stories are too."""
     with database.snapshot():

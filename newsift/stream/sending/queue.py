@@ -60,9 +60,9 @@ class Queue(ABC):
         self._most: int | None = None
         self._note()
 
-    @abstractmethod
     def _start(self, last_seq: int) -> int:
         """The cursor of a queue that is new."""
+        return last_seq
 
     @abstractmethod
     def _is_due(self) -> bool:

@@ -16,9 +16,6 @@ class Webhook(Queue):
         async with ClientSession(trust_env=True, timeout=ClientTimeout(total=15)) as self._session:
             await super().run(once=False)  # each verdict has its own request, so waiting gains nothing
 
-    def _start(self, last_seq: int) -> int:
-        return last_seq
-
     def _is_due(self) -> bool:
         return self._verdicts.last_delivered(self.to.channel)[0] > self._cursor
 
