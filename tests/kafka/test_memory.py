@@ -79,10 +79,8 @@ def test_a_join_of_stories_reaches_subscribers_and_outlasts_a_restore(deploy, tm
         def look(judge):
             with kafka.in_thread(Novelty(judge)):
                 kafka.drain()
-            assert {each.delivered.verdict_id for each in judge.memory.in_story("default", story, 9)} > {
-                "a",
-                "b",
-            }
+            assert judge.memory.joined_to("default", absorbed) == story
+            assert len(judge.memory.in_story("default", story, 9)) > 2
 
         with_local_copy(state, Settings, look)
     later = kafka.values(topics.VERDICTS)[1:]

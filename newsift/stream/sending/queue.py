@@ -10,7 +10,7 @@ from msgspec.json import encode
 
 from newsift.back_off import back_off
 from newsift.config import Settings
-from newsift.feeds.http.hints import retry_after
+from newsift.feeds.http.pacing import retry_after
 from newsift.records import DAY
 from newsift.store.database import Database
 from newsift.store.verdicts import VerdictLog
