@@ -25,7 +25,7 @@ main(["demo"])
 def test_judging_close_calls_never_reaches_for_the_network(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HOME", str(tmp_path))  # so that no cache can stand in for the model hub
     done = subprocess.run([sys.executable, "-c", WATCHED_DEMO], capture_output=True, text=True, check=True)
-    assert "Repeat" in done.stdout and "Update" in done.stdout
+    assert "redundant" in done.stdout and "update" in done.stdout
     assert "network:" not in done.stderr and "failed" not in done.stderr
 
 
