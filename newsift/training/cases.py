@@ -89,10 +89,10 @@ def _case(fields: dict[str, Any], place: str) -> Case:
     article = _article({"title": fields.get("title"), "text": target} if where == "text" else target, where)
     _, given = _first(fields, _SOURCES, "`sources`, the articles to judge it against")
     sources = tuple(_article(each, f"source {number}") for number, each in enumerate(listed(given), 1))
-    if (event := fields.get("event")) in (None, ""):
+    if (event := fields.get("event")) is None or not (event := str(event).strip()):
         event = stable_id(*sorted(each.digest() for each in sources or [article]))
     whole, kind = name != "deliver" and word not in _DELIVERY_WORDS, str(fields.get("kind") or "")
-    return Case(str(fields.get("id", place)), str(event), sources, article, _WORDS[word], whole, kind)
+    return Case(str(fields.get("id", place)), event, sources, article, _WORDS[word], whole, kind)
 
 
 def _first(fields: dict[str, Any], names: Sequence[str], what: str) -> tuple[str, Any]:

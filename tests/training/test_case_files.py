@@ -53,6 +53,11 @@ def test_cases_with_the_same_sources_are_one_event(tmp_path):
     assert len({case.event for case in read_cases([tmp_path])}) == 3
 
 
+def test_spaces_round_an_event_do_not_split_it(tmp_path):
+    path = write_lines(tmp_path / "c.jsonl", [cases()[0] | {"event": each} for each in (0, "0", " 0 ")])
+    assert {case.event for case in read_cases([path])} == {"0"}
+
+
 def document(folder, name, text, features, encoding="utf-8"):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / f"{name}.txt").write_bytes(text.encode(encoding))
