@@ -33,23 +33,23 @@ _COMMANDS = {
     "doctor": ("trial", "Check that every part works on this machine."),
 }
 """The module that adds each command to `main`, and its line in `--help`."""
+_HELP = {"help_option_names": ["-h", "--help"]}
 _OUTPUT_FAILURES = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 a_file = click.Path(dir_okay=False, path_type=Path)
 a_folder = click.Path(file_okay=False, path_type=Path)
+_SETTINGS_OPTIONS = (
+    click.Option(["--config"], type=a_file, envvar="NEWSIFT_CONFIG", help="Settings [default: newsift.toml]"),
+    click.Option(["--state"], type=a_folder, help="The state folder."),
+    click.Option(["--device"], type=click.Choice(["auto", "cpu", "cuda"]), help="[default: auto]"),
+    click.Option(["--model"], type=a_folder, help="A model written by `newsift train`."),
+)
 
 
 class WithSettings(click.Group):
-    """Each of its commands also takes these options, for `options.settings_from`."""
-
-    shared = (
-        click.Option(["--config"], type=a_file, envvar="NEWSIFT_CONFIG", help="[default: newsift.toml]"),
-        click.Option(["--state"], type=a_folder, help="The state folder."),
-        click.Option(["--device"], type=click.Choice(["auto", "cpu", "cuda"]), help="[default: auto]"),
-        click.Option(["--model"], type=a_folder, help="A model written by `newsift train`."),
-    )
+    """Each of its commands also takes the options that `options.settings_from` reads."""
 
     def add_command(self, cmd: click.Command, name: str | None = None) -> None:
-        cmd.params += () if isinstance(cmd, click.Group) else self.shared
+        cmd.params += () if isinstance(cmd, click.Group) else _SETTINGS_OPTIONS
         super().add_command(cmd, name)
 
 
@@ -57,9 +57,6 @@ class _Commands(WithSettings):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name == "filter":
@@ -95,7 +92,8 @@ def _failure(message: str, status: int = 1) -> click.ClickException:
     return failure
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+# The stand-ins let click suggest and complete the names of commands that are not loaded.
+@click.group(cls=_Commands, commands=list(map(click.Command, _COMMANDS)), context_settings=_HELP)
 @click.version_option(package_name="newsift")
 def main() -> None:
     """Pass on only the news that tells you something new."""
