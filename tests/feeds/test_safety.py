@@ -86,7 +86,9 @@ def test_a_link_is_delivered_without_the_feeds_secret_and_never_garbled(query, l
     assert article.url == article.image == (delivered and f"https://a.example{delivered}")
 
 
-def test_a_slow_document_does_not_hold_up_the_next():
+def test_a_slow_document_does_not_hold_up_the_next(monkeypatch):
+    monkeypatch.setattr("newsift.feeds.worker._PATIENCE_SECONDS", 0.1)
+
     async def run():
         worker = Worker()
         slow = asyncio.create_task(worker.compute(time.sleep, 60))
