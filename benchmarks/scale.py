@@ -1,11 +1,12 @@
 """A million articles in one channel beside ten thousand: speed, memory, restart and recall.
 
-`scale_stream` says how the articles are made, and `scale_recall` what counts as found. Each channel's window
-is exactly full, so articles expire as fast as they come. The two filters run in processes of their own, with
-state on disk and default settings, and take turns.
+Both channels hold the same ten thousand articles and then judge the same later ones. The large one also
+holds the older articles of `scale_filler`. Each window is exactly full, so articles expire as fast as they
+come. The two filters run in processes of their own, with state on disk, and take turns. The cross-encoder is
+left out: its cost does not depend on size, and would hide the search's.
 
-The million takes about ten minutes to store and 6 GB of disk. With `--folder` it is kept, and a later run
-goes on from where the stream stood. `--queries 0` leaves only the timings.
+The million takes 4 GB of disk. With `--folder` it is kept, and a later run goes on from where the stream
+stood. `--queries 0` leaves only the timings.
 """
 
 import argparse
@@ -18,12 +19,11 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.scale_process import FilterProcess, timed_sift, total, usage
+from benchmarks.scale_filler import fill
+from benchmarks.scale_process import FilterProcess, timed_sift, total, usage, without_reading
 from benchmarks.scale_recall import measure_recall
 from benchmarks.scale_stream import DATA, Material, Stream, store
 from newsift import Article, NoveltyFilter
-from newsift.filter.novelty_filter import in_batches
-from newsift.index.outline import outline_of
 from newsift.records import DEFAULT_CHANNEL
 
 SMALL = 10_000
@@ -33,22 +33,20 @@ _NEXT = "benchmark/next"
 
 
 class Trial:
-    def __init__(self, material: Material, size: int, state: Path) -> None:
+    def __init__(self, material: Material, size: int, first: int, state: Path) -> None:
+        """`first` is the number of the first article to be judged."""
         self.size = size
         self.state = state
-        # A little more than `size`, because some of the judged articles are held back.
-        self.stream = Stream(material, size * 101 // 100)
-        self.clock = Stream(None, self.stream.span).arrived
-        self.timings = []
-        with NoveltyFilter(state) as novelty_filter:
+        self.stream = Stream(material, size, reach=SMALL)
+        self.clock = Stream(None, size).arrived
+        with NoveltyFilter(state) as novelty_filter, novelty_filter.memory.transaction():
             self._next = int(novelty_filter.positions.get(_NEXT) or 0)
-            while self._next < self.stream.span:
-                with novelty_filter.memory.transaction():
-                    for batch in in_batches(self.take(min(10_000, self.stream.span - self._next))):
-                        store(novelty_filter, self.stream, batch, DEFAULT_CHANNEL)
-                    _mark(novelty_filter, self._next)
-            if stale := _stale_share(novelty_filter):
-                print(f"{stale:.0%} of the articles in {state} would now be outlined otherwise")
+            if not self._next:
+                fill(novelty_filter, self.stream, range(first - size, first - SMALL))
+                self._next = first - SMALL
+                store(novelty_filter, self.stream, self.take(SMALL), DEFAULT_CHANNEL)
+                _mark(novelty_filter, self._next)
+        self.timings = []
 
     def take(self, count: int) -> list[Article]:
         self._next += count
@@ -57,6 +55,7 @@ class Trial:
     def start(self, stack: ExitStack, device: str) -> None:
         articles, began = self.take(1), time.perf_counter()
         self.process = stack.enter_context(FilterProcess(self.state, clock=self.clock, device=device))
+        self.process.call(without_reading)
         self.process.call(timed_sift, articles)
         wall, used = time.perf_counter() - began, self.process.call(usage)
         print(f"{used['articles']:,} articles: first verdict after {wall:.1f} s ({used['cpu']:.1f} s of CPU)")
@@ -81,6 +80,7 @@ class Trial:
         articles = self.stream.articles(self._next, count)
         clock = partial(_standing, self.stream.arrived(articles[0]))
         with NoveltyFilter(self.state, clock=clock, device=device) as novelty_filter:
+            without_reading(novelty_filter)
             print(f"Exact search's sources found among {self.size:,} articles")
             for line in measure_recall(novelty_filter, self.stream, articles):
                 print(f"  {line}")
@@ -108,30 +108,20 @@ def _standing(moment: float, article: Article) -> float:
     return moment
 
 
-def _stale_share(novelty_filter: NoveltyFilter) -> float:
-    """A folder kept from before a change to the text analysis would flatter the speed."""
-    rows = novelty_filter.database.sql.execute("SELECT seq, outline FROM outlines LIMIT 200").fetchall()
-    articles = (novelty_filter.memory.by_seq(seq).article for seq, _ in rows)
-    fresh = (outline_of(novelty_filter.analyse(article)) for article in articles)
-    return np.mean([outline != again for (_, outline), again in zip(rows, fresh, strict=True)])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--articles", type=int, default=1_000_000)
-    parser.add_argument(
-        "--folder", type=Path, help="keeps the large state, for runs with the same --articles"
-    )
-    parser.add_argument("--warm-up", type=int, default=SMALL, help="articles, to fill the caches")
-    parser.add_argument("--turns", type=int, default=5, help=f"of {TURN} timed articles each; 0 for none")
-    parser.add_argument("--queries", type=int, default=1000, help="from the stream, for recall; 0 for none")
+    parser.add_argument("--folder", type=Path, help="keeps the states, for runs with the same --articles")
+    parser.add_argument("--warm-up", type=int, default=2000, help="articles, to fill the caches")
+    parser.add_argument("--turns", type=int, default=3, help=f"of {TURN} timed articles each; 0 for none")
+    parser.add_argument("--queries", type=int, default=500, help="from the stream, for recall; 0 for none")
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
     options = parser.parse_args()
     material = Material(DATA)
     with tempfile.TemporaryDirectory() as scratch:
         trials = [
-            Trial(material, SMALL, Path(scratch) / "small"),
-            Trial(material, options.articles, (options.folder or Path(scratch)) / "state"),
+            Trial(material, size, options.articles, (options.folder or Path(scratch)) / str(size))
+            for size in (SMALL, options.articles)
         ]
         if options.turns:
             compare(trials, options)

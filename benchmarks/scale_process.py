@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from newsift import Article, NoveltyFilter
+from newsift.classifier import reading
 from newsift.filter.novelty_filter import BATCH_SIZE, in_batches
 
 _filters: list[NoveltyFilter] = []
@@ -41,6 +42,11 @@ def timed_sift(
         novelty_filter.sift(batch)
         timings.append(Timing(time.perf_counter() - wall, time.process_time() - cpu, len(batch)))
     return timings
+
+
+def without_reading(novelty_filter: NoveltyFilter) -> None:
+    """From now on, this process judges by word evidence and the CNN alone."""
+    reading.LANGUAGES = ()
 
 
 def total(timings: Sequence[Timing]) -> Timing:

@@ -7,7 +7,7 @@ story has words of its own: every rare name is replaced from a Zipf-distributed 
 names, every figure by another of the same shape, and 60% of the words that under 1% of articles use by
 others about as frequent. Common words stay, and with them the templates, such as Reuters' earnings tables.
 
-The other 45% follow an earlier article, at a distance that is log-uniform over the whole window. In equal
+The other 45% follow an earlier article, at a distance that is log-uniform up to `reach`. In equal
 shares they are a copy with one figure changed, a rewrite that loses a third of the sentences and a fifth of
 the words, and a development that keeps half the headline and lead and is otherwise mostly new.
 """
@@ -92,18 +92,22 @@ class Material:
 class Stream:
     """`span` articles arrive in one window. Without material, it knows only their times and stories."""
 
-    def __init__(self, material: Material | None, span: int) -> None:
+    def __init__(self, material: Material | None, span: int, reach: int | None = None) -> None:
         self._material = material
         self.span = span
+        self._reach = reach or span
 
     def arrived(self, article: Article) -> float:
         """A clock for `NoveltyFilter`."""
-        return _START + number_of(article.id) * WINDOW / self.span
+        return self.arrival_of(number_of(article.id))
+
+    def arrival_of(self, number: int) -> float:
+        return _START + number * WINDOW / self.span
 
     def story(self, number: int) -> int:
         """The number of the article that started it."""
         while number and _chance(number, 0, 0) < _FOLLOWING:
-            number -= int(min(number, self.span) ** _chance(number, 0, 1))
+            number -= int(min(number, self._reach) ** _chance(number, 0, 1))
         return number
 
     def articles(self, first: int, count: int) -> list[Article]:

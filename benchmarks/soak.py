@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.scale_process import FilterProcess, Timing, timed_sift, total, usage
+from benchmarks.scale_process import FilterProcess, Timing, timed_sift, total, usage, without_reading
 from benchmarks.scale_stream import DATA, Material, Stream
 from newsift import Article, NoveltyFilter
 from newsift.filter.novelty_filter import in_batches
@@ -28,10 +28,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--windows", type=int, default=16)
     parser.add_argument("--articles", type=int, default=6000, help="in each window")
+    parser.add_argument("--unread", action="store_true", help="leaves the cross-encoder out")
     options = parser.parse_args()
     stream = Stream(Material(DATA), options.articles)
     print("window  remembered  memory MB  disk MB  a second  a CPU second")
     with tempfile.TemporaryDirectory() as state, FilterProcess(Path(state)) as process:
+        if options.unread:
+            process.call(without_reading)
         for window in range(options.windows):
             articles = stream.articles(window * stream.span, stream.span)
             wall, cpu, count = process.call(live_through, articles, stream.span)

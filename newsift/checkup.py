@@ -19,7 +19,7 @@ from newsift.encoder.device import cuda_fault, resolve_device
 from newsift.encoder.pairs import Pair
 from newsift.encoder.reader import shared_reader
 from newsift.encoder.registry import open_identified, recorded
-from newsift.encoder.static import static_vectors
+from newsift.encoder.static import sentence_vectors
 from newsift.errors import ModelError
 from newsift.filter import NoveltyFilter
 from newsift.records import Article
@@ -70,7 +70,7 @@ def _sentence_vectors(device: str, settings: Settings) -> str:
 
     def vectors(gpu: str | None) -> Any:
         encoder = open_identified(identity, settings.encoder_dir, gpu)
-        return encoder.encode(analysis.sentences) if encoder else static_vectors().of_sentences(analysis)
+        return encoder.encode(analysis.sentences) if encoder else sentence_vectors(analysis)
 
     return f"{identity.name}, {_compared('cpu' if identity.name == 'static' else device, vectors)}"
 

@@ -1,24 +1,21 @@
 """Sets the sentences that may carry an article's news beside the sources' sentences."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import NamedTuple
 
 from newsift.classifier.comparison import Report, Source
-from newsift.classifier.statements import Statement, terms_in
-from newsift.text.terms import Terms, total_weight
+from newsift.classifier.statements import NO_TERMS, Statement, statements_of, terms_in
+from newsift.text.analysis import Analysis, once_per_text
+from newsift.text.terms import total_weight
 
 OPENING = 2
 """The headline and the lead."""
 _MOST_SENTENCES = 24
 """A longer article is judged on its opening and on the sentences with most new words."""
-_COMMON_IN_SOURCES = 200
+_COMMON_IN_A_SOURCE = 50
 """A term in more sentences than this says nothing about which is closest, and would make tables slow."""
-_SENTENCE_BITS = 23
 _SAME_TEXT_FROM = 0.8
 _LEAST_SHARED_WEIGHT = 8
 
@@ -30,12 +27,41 @@ class Told(NamedTuple):
     source: Source
 
 
-class Line(NamedTuple):
+@dataclass
+class Line:
+    """A sentence of the article."""
+
     place: int
     statement: Statement
-    closest: Told
-    likeness: float
-    verbatim: bool
+    _same: Told | None
+    _latest_first: Sequence[Source]
+
+    @property
+    def verbatim(self) -> bool:
+        return self._same is not None
+
+    @cached_property
+    def likeness(self) -> float:
+        return 1.0 if self._same else self.statement.likeness(self.closest.statement)
+
+    @cached_property
+    def closest(self) -> Told:
+        """By Dice's coefficient. Of two equally close, the later delivered tells how things stand."""
+        if self._same:
+            return self._same
+        terms, weight = self.statement.terms, self.statement.weight
+        best, source, place = 0.0, self._latest_first[0], 0
+        for each in self._latest_first:
+            shared: dict[int, int] = {}
+            sentences_with = _sentences_with(each.report.analysis)
+            for term in sentences_with.keys() & terms:
+                for at in sentences_with[term]:
+                    shared[at] = shared.get(at, 0) + (term & 255)
+            theirs = each.report.statements
+            for at in sorted(shared):
+                if (likeness := shared[at] / (weight + theirs[at].weight)) > best + 1e-9:
+                    best, source, place = likeness, each, at
+        return Told(source.report.statements[place], source)
 
 
 class Alignment:
@@ -45,13 +71,14 @@ class Alignment:
         self.target = target
         self.sources = sources
         self._latest_first = sorted(sources, key=lambda source: -source.seq)
-        self.known_terms = frozenset[int]().union(*[terms_in(each.report.analysis) for each in sources])
-        self._told = [(each, source) for source in self._latest_first for each in source.report.statements]
-        self._by_text = {each[0].text: each for each in reversed(self._told)}
-
-    @property
-    def latest(self) -> Source:
-        return self._latest_first[0]
+        self.latest = self._latest_first[0]
+        self.known_terms = NO_TERMS.union(*[terms_in(each.report.analysis) for each in sources])
+        self._by_text = {
+            each.text: (each, source)
+            for source in reversed(self._latest_first)
+            for each in reversed(source.report.statements)
+        }
+        self._lines: dict[int, Line] = {}
 
     @cached_property
     def changed(self) -> list[int]:
@@ -65,7 +92,7 @@ class Alignment:
         if len(places) > _MOST_SENTENCES:
             ranked = sorted(places, key=lambda at: (at >= OPENING, -self.new_weight(statements[at]), at))
             places = set(ranked[:_MOST_SENTENCES])
-        return self._lines(sorted(places))
+        return list(map(self._line, sorted(places)))
 
     @cached_property
     def verbatim_share(self) -> float:
@@ -94,44 +121,22 @@ class Alignment:
 
     def changed_lines(self) -> Iterator[Line]:
         """All of them, however many."""
-        for first in range(0, len(self.changed), _MOST_SENTENCES):
-            yield from self._lines(self.changed[first : first + _MOST_SENTENCES])
+        return map(self._line, self.changed)
 
-    def _lines(self, places: list[int]) -> list[Line]:
-        statements = [self.target.statements[at] for at in places]
-        lines = []
-        for place, statement, at in zip(places, statements, self._closest(statements), strict=True):
-            if same := self._by_text.get(statement.text):
-                lines.append(Line(place, statement, Told(*same), 1.0, True))
-            else:
-                closest = Told(*self._told[at])
-                lines.append(Line(place, statement, closest, statement.likeness(closest.statement), False))
-        return lines
+    def _line(self, place: int) -> Line:
+        if place not in self._lines:
+            statement = self.target.statements[place]
+            same = self._by_text.get(statement.text)
+            self._lines[place] = Line(place, statement, same and Told(*same), self._latest_first)
+        return self._lines[place]
 
-    def _closest(self, statements: Sequence[Statement]) -> list[int]:
-        """By Dice's coefficient. Of two equally close, the later delivered tells how things stand."""
-        their_terms, sentences, their_weights = self._postings
-        terms = np.fromiter(chain.from_iterable([each.terms for each in statements]), np.int64)
-        owners = np.arange(len(statements)).repeat([len(each.terms) for each in statements])
-        weights = np.bincount(owners, terms & 255, len(statements))
-        firsts = their_terms.searchsorted(terms)
-        counts = np.minimum(their_terms.searchsorted(terms, "right") - firsts, _COMMON_IN_SOURCES)
-        matched = np.arange(counts.sum()) + (firsts + counts - counts.cumsum()).repeat(counts)
-        met, columns = np.unique(np.append(0, sentences[matched]), return_inverse=True)
-        cells = owners.repeat(counts) * len(met) + columns[1:]
-        shared = np.bincount(cells, (terms & 255).repeat(counts), len(statements) * len(met))
-        likeness = shared.reshape(len(statements), -1) / np.maximum(weights[:, None] + their_weights[met], 1)
-        closest: list[int] = met[likeness.argmax(1)].tolist()
-        return closest
 
-    @cached_property
-    def _postings(self) -> tuple[Terms, Terms, NDArray[Any]]:
-        """The sources' terms in order, each with a sentence that has it, and the sentences' weights."""
-        layouts = [source.report.analysis.layout for source in self._latest_first]
-        lengths = np.concatenate([each.bounds[1:] - each.bounds[:-1] for each in layouts])
-        keys = np.concatenate([each.terms for each in layouts]) << _SENTENCE_BITS
-        keys |= np.arange(len(lengths)).repeat(lengths)
-        keys.sort()
-        keys = np.concatenate([keys[:1], keys[1:][keys[1:] != keys[:-1]]])
-        terms, sentences = keys >> _SENTENCE_BITS, keys & 2**_SENTENCE_BITS - 1
-        return terms, sentences, np.bincount(sentences, terms & 255, len(lengths))
+@once_per_text
+def _sentences_with(analysis: Analysis) -> dict[int, tuple[int, ...]]:
+    """Each term's places."""
+    places: dict[int, tuple[int, ...]] = {}
+    for at, statement in enumerate(statements_of(analysis)):
+        for term in statement.terms:
+            if len(earlier := places.get(term, ())) < _COMMON_IN_A_SOURCE:
+                places[term] = (*earlier, at)
+    return places

@@ -11,9 +11,8 @@ import numpy as np
 
 from newsift.classifier.alignment import OPENING, Alignment, Line
 from newsift.classifier.comparison import Report, Source
-from newsift.classifier.statements import Statement, terms_in, unmatched
-from newsift.encoder.static import static_vectors
-from newsift.text.figures import Figure
+from newsift.classifier.statements import NO_TERMS, Statement, terms_in, unmatched
+from newsift.encoder.static import term_vectors
 from newsift.text.terms import Floats, total_weight, weight_of
 
 RARE_FROM = 3.5
@@ -26,11 +25,10 @@ def word_evidence(alignment: Alignment) -> Floats:
     """One row for each line."""
     whole, lines = _of_article(alignment), alignment.lines
     openings = [each for source in alignment.sources for each in source.report.statements[: OPENING + 1]]
-    known = [figure for each in openings for figure in each.figures[:_MOST_FIGURES]]
     new = _terms(line.statement for line in lines) - alignment.known_terms
     alike = likest(sorted(new), sorted(_terms([*openings, *(line.closest.statement for line in lines)])))
     rows = [
-        [*_of_words(alignment, line, alike), *_of_wording(line), *_of_figures(line, known), *whole]
+        [*_of_words(alignment, line, alike), *_of_wording(line), *_of_figures(line, openings), *whole]
         for line in lines
     ]
     return np.array(rows, np.float32)
@@ -81,10 +79,11 @@ def _of_wording(line: Line) -> list[float]:
     return [line.likeness * sign for sign in signs]
 
 
-def _of_figures(line: Line, in_openings: Sequence[Figure]) -> list[float]:
+def _of_figures(line: Line, openings: Sequence[Statement]) -> list[float]:
     if line.verbatim or not (figures := line.statement.figures[:_MOST_FIGURES]):
         return [0.0] * 5
-    known = [*line.closest.statement.figures[:_MOST_FIGURES], *in_openings]
+    closest = line.closest.statement
+    known = [figure for each in (closest, *openings) for figure in each.figures[:_MOST_FIGURES]]
     new = unmatched(figures, known)
     rivals = [(each, [k.value for k in known if k.counts == each.counts]) for each in new if each.counts]
     return [
@@ -92,7 +91,7 @@ def _of_figures(line: Line, in_openings: Sequence[Figure]) -> list[float]:
         log1p(len(figures) - len(new)),
         any(values and each.value > max(values) for each, values in rivals),
         any(values and each.value < max(values) for each, values in rivals),
-        line.likeness * bool(new and unmatched(line.closest.statement.figures[:_MOST_FIGURES], figures)),
+        line.likeness * bool(new and unmatched(closest.figures[:_MOST_FIGURES], figures)),
     ]
 
 
@@ -121,13 +120,14 @@ def _of_article(alignment: Alignment) -> list[float]:
 def _beside(target: Report, source: Source) -> list[float]:
     other = source.report
     own, theirs, gap = terms_in(target.analysis), terms_in(other.analysis), target.hours_after(other)
-    rare, their_rare = ({t for t in _opening(each) if weight_of(t) >= RARE_FROM} for each in (target, other))
+    opening, their_opening = openings = _opening(target), _opening(other)
+    rare, their_rare = ({term for term in each if weight_of(term) >= RARE_FROM} for each in openings)
     return [
         _centred(source.similarity),
         _centred(_covered(target.statements[0].terms, theirs)),
         _centred(_covered(other.statements[0].terms, own)),
-        _centred(_covered(_opening(target), theirs)),
-        _centred(_covered(_opening(other), own)),
+        _centred(_covered(opening, theirs)),
+        _centred(_covered(their_opening, own)),
         log1p(len(own & theirs)) - 2,
         log1p(len(rare & theirs)),
         log1p(min(len(rare - theirs), len(their_rare - own))),
@@ -144,7 +144,7 @@ def likest(new: Sequence[int], known: Sequence[int]) -> dict[int, float]:
     """For each new term, how far a known one is like it, from 0 to 1."""
     if not (new and known):
         return {}
-    own, theirs = (static_vectors().of_terms(np.array(each[:_MOST_SOFT_TERMS])) for each in (new, known))
+    own, theirs = (term_vectors(np.array(each[:_MOST_SOFT_TERMS])) for each in (new, known))
     alike = (((own @ theirs.T).max(1) - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)).clip(0)
     return dict(zip(new, alike.tolist(), strict=False))
 
@@ -154,7 +154,7 @@ def _opening(report: Report) -> frozenset[int]:
 
 
 def _terms(statements: Iterable[Statement]) -> frozenset[int]:
-    return frozenset[int]().union(*[each.terms for each in statements])
+    return NO_TERMS.union(*[each.terms for each in statements])
 
 
 def _covered(terms: frozenset[int], by: frozenset[int]) -> float:

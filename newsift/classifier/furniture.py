@@ -1,14 +1,13 @@
 """Page furniture: bylines, credits and promotional lines, which are new words but no news."""
 
 import math
-from collections.abc import Callable
 from functools import cache
 from itertools import pairwise, repeat
 from pathlib import Path
 
 import msgspec
 
-from newsift.text.memo import Memo
+from newsift.text.memo import by_language
 from newsift.text.words import split_words, stem
 
 FILE = Path(__file__).with_name("models") / "furniture.json"
@@ -40,11 +39,9 @@ def furniture_odds(sentence: str, language: str, words: list[str] | None = None)
     return max(_SURELY_NOT, math.fsum(weights))
 
 
-@cache
-def _form_of(language: str) -> Callable[[str], str]:
-    return Memo[str](
-        lambda word: "0" if word[0].isdigit() else stem(word, language) or word.lower(), 30_000
-    ).__getitem__
+@by_language
+def _form_of(word: str, language: str) -> str:
+    return "0" if word[0].isdigit() else stem(word, language) or word.lower()
 
 
 @cache

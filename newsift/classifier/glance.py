@@ -14,9 +14,10 @@ import numpy as np
 
 from newsift.classifier.comparison import Report, Source
 from newsift.classifier.evidence import RARE_FROM
+from newsift.classifier.statements import NO_TERMS
 from newsift.text.analysis import Analysis, once_per_text
 from newsift.text.language import has_word_data
-from newsift.text.terms import Floats, terms_of, total_weight, weight_of
+from newsift.text.terms import Floats, total_weight, weight_of
 
 FILE = Path(__file__).with_name("models") / "glance.npz"
 _HEADLINE_TERMS, _OPENING_TERMS = 12, 32
@@ -54,7 +55,7 @@ def may_glance(target: Report, sources: Sequence[Source]) -> bool:
 def glance_at(target: Report, sources: Sequence[Source]) -> list[float]:
     own, theirs = _words(target.analysis), [_words(each.report.analysis) for each in sources]
     shared = [own.whole & each.whole for each in theirs]
-    known = frozenset[int]().union(*shared)
+    known = NO_TERMS.union(*shared)
     row = [sources[0].similarity, sources[1].similarity if sources[1:] else 0]
     for part in own[:2]:
         row += _lacking(part, known) + _lacking(part, max(shared, key=lambda each: len(part & each)))
@@ -82,9 +83,9 @@ def _lacking(terms: frozenset[int], known: frozenset[int]) -> list[float]:
 
 @once_per_text
 def _words(analysis: Analysis) -> _Words:
-    title, lead = (terms_of(each[:400], analysis.language) for each in (analysis.title, analysis.text))
-    headline, opening = title or lead[:_HEADLINE_TERMS], (title + lead)[:_OPENING_TERMS]
-    return _Words(frozenset(headline), frozenset(opening), frozenset(analysis.bag.terms.tolist()))
+    title, text = analysis.terms
+    headline, opening = title or text[:_HEADLINE_TERMS], (title + text[:_OPENING_TERMS])[:_OPENING_TERMS]
+    return _Words(frozenset(headline), frozenset(opening), analysis.distinct_terms)
 
 
 @cache

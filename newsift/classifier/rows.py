@@ -8,7 +8,7 @@ from newsift.classifier.evidence import word_evidence
 from newsift.classifier.model import Manifest
 from newsift.classifier.rdv import VARIANTS, relative_document_vector, sentence_cosines
 from newsift.encoder.protocol import Encoder
-from newsift.encoder.static import static_vectors
+from newsift.encoder.static import sentence_vectors
 from newsift.text.analysis import Analysis
 from newsift.text.terms import Floats
 
@@ -53,5 +53,5 @@ class RowBuilder:
 
     def _vectors(self, analysis: Analysis) -> Floats:
         if self._encoder is None:
-            return static_vectors().of_sentences(analysis)
+            return sentence_vectors(analysis)
         return self._encoder.encode(analysis.sentences)

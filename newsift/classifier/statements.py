@@ -10,6 +10,7 @@ from newsift.text.figures import Figure, figures_in
 from newsift.text.terms import term_of, total_weight
 from newsift.text.words import negations_in, split_words
 
+NO_TERMS = frozenset[int]()
 _as_written = attrgetter("value", "identifier", "kind", "hedge")
 
 
@@ -72,17 +73,14 @@ class Statement:
 
 @once_per_text
 def statements_of(analysis: Analysis) -> list[Statement]:
-    terms, bounds = analysis.layout.terms.tolist(), analysis.layout.bounds.tolist()
-    return [
-        Statement(text, terms[bounds[at] : bounds[at + 1]], analysis.language)
-        for at, text in enumerate(analysis.sentences)
-    ]
+    pairs = zip(analysis.sentences, analysis.sentence_terms, strict=True)
+    return [Statement(text, terms, analysis.language) for text, terms in pairs]
 
 
 @once_per_text
 def terms_in(analysis: Analysis) -> frozenset[int]:
     """Of all its sentences."""
-    return frozenset(analysis.layout.terms.tolist())
+    return NO_TERMS.union(*[each.terms for each in statements_of(analysis)])
 
 
 def unmatched(figures: Iterable[Figure], known: Iterable[Figure]) -> list[Figure]:

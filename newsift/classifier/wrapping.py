@@ -4,7 +4,7 @@ Only forms that cannot be the news are removed: "- Resolved" after a headline, o
 """
 
 import re
-from typing import NamedTuple
+from itertools import filterfalse
 
 from msgspec.structs import replace
 
@@ -33,39 +33,30 @@ _CUT_SHORT = re.compile(r"… \[\+\d+ chars\]$")
 _PREFIX = re.compile(r"^(?:forwarded from [^:\n]{1,60}|breaking(?: news)?): ", re.IGNORECASE)
 
 
-class Unwrapped(NamedTuple):
-    article: Article
-    publisher: str
-    """Empty if nothing tells."""
-
-
-def unwrapped(article: Article) -> Unwrapped:
+def unwrapped(article: Article) -> tuple[Article, str]:
+    """With its publisher, which is empty if nothing tells."""
     outlet = outlet_of(article)
     title, text, publisher = _unwrapped(article.title, article.text, outlet, named_source(article)[0])
     if (title, text) != (article.title, article.text) and (title.strip() or text.strip()):
         article = replace(article, title=title, text=text)
-    return Unwrapped(article, publisher or outlet)
+    return article, publisher or outlet
 
 
 def _unwrapped(title: str, text: str, outlet: str, source: str) -> tuple[str, str, str]:
     title, publisher = _PREFIX.sub("", _COUNT_IN_TITLE.sub("", title.rstrip())), ""
     if len(title) <= 2 * _LONGEST_LINE and (parts := _SUFFIX.fullmatch(title)):
         headline, suffix = parts.groups()
-        if (
-            len(text) <= len(title) + 20
-            and text.split() == [*headline.split(), *suffix.split()]
-            and text != title
-        ):
+        if text != title and len(text) <= len(title) + 20 and text.split() == f"{headline} {suffix}".split():
             title, text, publisher = headline, "", suffix.casefold()
         elif _letters(suffix).removeprefix("the") in _names(outlet, source):
             title = headline
-    lines = _LINE_BREAK.split(_PREFIX.sub("", _CUT_SHORT.sub("", text)))
-    kept = [
-        line
-        for line in lines
-        if len(line) > _LONGEST_LINE or not (line.strip() and _LINE.fullmatch(line.strip()))
-    ]
-    return title, "\n".join(kept), publisher
+    text = _PREFIX.sub("", _CUT_SHORT.sub("", text) if " chars]" in text[-9:] else text)
+    lines = _LINE_BREAK.split(text) if "p>" in text else text.split("\n")
+    return title, "\n".join(filterfalse(_is_wrapping, lines)), publisher
+
+
+def _is_wrapping(line: str) -> bool:
+    return len(line) <= _LONGEST_LINE and bool((bare := line.strip()) and _LINE.fullmatch(bare))
 
 
 def _names(outlet: str, source: str) -> set[str]:

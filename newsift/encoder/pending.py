@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Generic, TypeVar
 
 Question = TypeVar("Question")
@@ -47,43 +47,58 @@ class Pending(Generic[Result]):
 
 
 class Batcher(Generic[Question, Result]):
-    """Collects questions until one answer is waited for. An `eager` one answers each at once."""
+    """Collects questions, and answers `size` at a time on the thread that waits for one.
 
-    def __init__(self, answer: Callable[[list[Question]], Sequence[Result]], *, eager: bool = False) -> None:
-        self._answer = answer
-        self._eager = eager
+    An `eager` one answers each at once. Its `threads` answer meanwhile, and need no more than the other
+    cores, because the asking thread lends its own whenever it waits.
+    """
+
+    def __init__(
+        self,
+        answer: Callable[[list[Question]], Sequence[Result]],
+        *,
+        eager: bool = False,
+        size: int | None = None,
+        threads: int = 0,
+    ) -> None:
+        self._answer, self._eager, self._size = answer, eager, size
+        self._threads = ThreadPoolExecutor(threads) if threads else None
         self._lock = threading.Lock()
         self._asked: list[tuple[Question, Future[Result]]] = []
 
     def submit(self, question: Question) -> Future[Result]:
-        future = _Batched[Result](self._flush)
+        future: Future[Result] = _Batched(self._answer_next)
         with self._lock:
             self._asked.append((question, future))
         if self._eager:
-            self._flush()
+            self._answer_next()
+        elif self._threads:
+            self._threads.submit(self._answer_next)
         return future
 
-    def _flush(self) -> None:
+    def _answer_next(self) -> bool:
+        """False if other threads have taken all."""
         with self._lock:
-            asked, self._asked = self._asked, []
-        if not asked:
-            return  # another thread has taken them
+            asked = self._asked[: self._size]
+            del self._asked[: self._size]
         try:
-            answers = list(zip(asked, self._answer([each for each, _ in asked]), strict=True))
-        except Exception as error:  # raised again for whoever asked
-            for _, future in asked:
-                future.set_exception(error)
-        else:
-            for (_, future), answer in answers:
+            answers = self._answer([each for each, _ in asked]) if asked else ()
+            for (_, future), answer in list(zip(asked, answers, strict=True)):
                 future.set_result(answer)
+        except BaseException as error:  # raised again for whoever asked
+            for future in (future for _, future in asked if not future.done()):
+                future.set_exception(error)
+            if not isinstance(error, Exception):
+                raise
+        return bool(asked)
 
 
 class _Batched(Future[Result]):
-    def __init__(self, flush: Callable[[], None]) -> None:
+    def __init__(self, answer_next: Callable[[], bool]) -> None:
         super().__init__()
-        self._flush = flush
+        self._answer_next = answer_next
 
     def exception(self, timeout: float | None = None) -> BaseException | None:
-        if not self.done():
-            self._flush()
+        while not self.done() and self._answer_next():
+            pass
         return super().exception(timeout)

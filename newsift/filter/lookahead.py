@@ -19,9 +19,6 @@ from newsift.index.draft import FIRST_IN_BATCH
 from newsift.index.sources import Match
 from newsift.records import Article
 
-_HORIZON = 1024
-"""How many places it may run ahead, which bounds what it holds for a batch with many channels."""
-
 
 class Question(NamedTuple):
     article: Article
@@ -29,21 +26,18 @@ class Question(NamedTuple):
     threshold: float
 
     def comparison(self, judge: Judge) -> Comparison:
-        """Its sources are numbered from 0 in the order of delivery, as they would be in any channel."""
-        sources = [
-            Source(judge.report(match.delivered.article), match.similarity, rank)
-            for match, rank in zip(self.matches, self._ranks(), strict=True)
-        ]
+        sources = [Source(judge.report(article), *rest) for article, rest in self._sources()]
         return Comparison(judge.report(self.article), sources, self.threshold)
 
     def key(self) -> Hashable:
         """Equal for equal comparisons."""
-        sources = [(_identity(match.delivered.article), match.similarity) for match in self.matches]
-        return _identity(self.article), *sources, *self._ranks(), self.threshold
+        sources = [(_identity(article), rest) for article, rest in self._sources()]
+        return _identity(self.article), *sources, self.threshold
 
-    def _ranks(self) -> list[int]:
-        seqs = sorted(match.seq for match in self.matches)
-        return [seqs.index(match.seq) for match in self.matches]
+    def _sources(self) -> list[tuple[Article, tuple[float, int]]]:
+        """Numbered from 0 in the order of delivery, as they would be in any channel."""
+        seqs = sorted([match.seq for match in self.matches])
+        return [(each.article, (similarity, seqs.index(seq))) for similarity, seq, each in self.matches]
 
 
 def _identity(article: Article) -> Hashable:
@@ -52,16 +46,17 @@ def _identity(article: Article) -> Hashable:
 
 
 class Pace(NamedTuple):
-    """In judgements that wait for a model."""
-
     most: int
+    """How many judgements may wait for a model."""
     least: int
     """With fewer, articles are started on the guess that their undecided sources will be delivered."""
+    horizon: int
+    """How many places it may run ahead."""
 
 
 def pace_on(device: str) -> Pace:
     cores = os.cpu_count() or 1
-    return Pace(256, 64) if device == "cuda" else Pace(2 * cores, cores)
+    return Pace(256, 64, 1024) if device == "cuda" else Pace(16 * cores, cores, 32 * cores)
 
 
 Ask = Callable[[int, Container[int]], Question]
@@ -70,8 +65,7 @@ Ask = Callable[[int, Container[int]], Question]
 
 class Lookahead:
     def __init__(self, judge: Judge, pace: Pace) -> None:
-        self._judge = judge
-        self._pace = pace
+        self._judge, self._pace = judge, pace
         self._started: dict[Hashable, Pending[Judgement]] = {}
         self._unforeseen: dict[int, Ask] = {}
         self._assumed: set[int] = set()
@@ -88,13 +82,13 @@ class Lookahead:
 
     def judgement(self, at: int, question: Question) -> Judgement:
         pending = self._start(question)
-        self._go_on(at + _HORIZON)
-        while not pending.done():
+        while True:
+            self._go_on(at + self._pace.horizon)
+            if pending.done():
+                return pending.result()
             # In turn, because the model that answers first would otherwise be left with nothing to do.
             (self._running[0][1] if self._running else pending).wait()
             self._running.rotate(-1)
-            self._go_on(at + _HORIZON)
-        return pending.result()
 
     def decided(self, at: int) -> None:
         """From now on, the draft tells whether it was delivered."""

@@ -14,8 +14,8 @@ from newsift.errors import InputError
 from newsift.fields import as_article
 from newsift.filter.lookahead import Lookahead, pace_on
 from newsift.filter.procedure import Mode, Procedure
+from newsift.index.flat import one_thread
 from newsift.index.memory import Memory
-from newsift.index.threads import one_thread
 from newsift.intake import Clock, Intake, wall_clock
 from newsift.records import DAY, DEFAULT_CHANNEL, Arrival, Article, Verdict
 from newsift.store.changes import Change
@@ -154,19 +154,20 @@ class NoveltyFilter:
     def _batches(self, articles: Iterable[Article], channel: str) -> Iterator[list[Article]]:
         if not (channel and isinstance(channel, str)):
             raise InputError(f"a channel needs a name, not {channel!r}")
-        return in_batches(
-            map(as_article, [articles] if isinstance(articles, Article | Mapping | str) else articles)
-        )
+        many = [articles] if isinstance(articles, Article | Mapping | str) else articles
+        return in_batches(map(as_article, many))
 
     def _decide(self, arrivals: Sequence[Arrival], mode: Mode) -> Decision:
         """Channel by channel, while the models look ahead into the next."""
         order = sorted(range(len(arrivals)), key=lambda at: arrivals[at].channel)
         batch = [arrivals[at] for at in order]
+        articles = {id(each.article): each.article for each in batch}  # many channels may get one
+        digests = {key: article.digest() for key, article in articles.items()}
         self._judge.reports.clear()
         lookahead = Lookahead(self._judge, pace_on(self.device))
-        parts = self.settings, self.memory, self._judge, self._storyteller, lookahead, batch
+        parts = self.settings, self.memory, self._judge, self._storyteller, lookahead, batch, digests, mode
         channels = groupby(range(len(batch)), key=lambda at: batch[at].channel)
-        procedures = deque(Procedure(*parts, list(places), mode) for _, places in channels)
+        procedures = deque(Procedure(*parts, list(places)) for _, places in channels)
         verdicts: dict[int, Verdict] = {}
         changes: list[Change] = []
         with one_thread(), gpu_failures_named(self.device):

@@ -1,7 +1,8 @@
 """The decision on each article of one channel, in order: identity, relevance, recall, novelty, delivery."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 
 from msgspec.structs import replace
@@ -15,8 +16,11 @@ from newsift.filter.lookahead import Lookahead, Question
 from newsift.filter.outcome import Outcome
 from newsift.index.draft import Draft
 from newsift.index.memory import Memory
-from newsift.records import DAY, Arrival, Verdict, stable_id
+from newsift.records import ASKED_FOR, DAY, Arrival, Kind, Source, Verdict, stable_id
 from newsift.store.changes import Delivered, Fingerprint, Forgotten, Joined, Revision
+
+_SEEN = "This revision of the article has already been judged"
+_DUPLICATE = "It has the same title and text as an article already delivered"
 
 
 class Mode(Enum):
@@ -27,32 +31,25 @@ class Mode(Enum):
     """Every article counts as delivered."""
 
 
+@dataclass
 class Procedure:
     """It takes the `places` of a batch that are one channel's."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        memory: Memory,
-        judge: Judge,
-        storyteller: Storyteller,
-        lookahead: Lookahead,
-        arrivals: Sequence[Arrival],
-        places: Sequence[int],
-        mode: Mode,
-    ) -> None:
-        self.places = places
-        self._settings = settings
-        self._name = arrivals[places[0]].channel
-        self._channel = settings.channel(self._name)
-        self._analyse = memory.analyse
-        self._judge = judge
-        self._storyteller = storyteller
-        self._lookahead = lookahead
-        self._arrivals = arrivals
-        self._mode = mode
-        self._digests = {at: arrivals[at].article.digest() for at in places}
-        self._draft = Draft(memory, self._name, self._channel.window_days * DAY, arrivals)
+    _settings: Settings
+    _memory: Memory
+    _judge: Judge
+    _storyteller: Storyteller
+    _lookahead: Lookahead
+    _arrivals: Sequence[Arrival]
+    _digests: Mapping[int, str]
+    """By the `id` of each article."""
+    _mode: Mode
+    places: Sequence[int]
+
+    def __post_init__(self) -> None:
+        self._name = self._arrivals[self.places[0]].channel
+        self._channel = self._settings.channel(self._name)
+        self._draft = Draft(self._memory, self._name, self._channel.window_days * DAY, self._arrivals)
         self.changes = self._draft.changes
         self._announce()
 
@@ -61,17 +58,13 @@ class Procedure:
         arrival = self._arrivals[at]
         if arrival.wanted:
             return self._grant(at)
-        previous = self._draft.revision(arrival.article.id, arrival.arrived)
+        previous = self._draft.revision(article_id := arrival.article.id, arrival.arrived)
         digest = self._digest(at, previous)
         found = self._identity(at, digest, previous) or self._relevance(arrival) or self._novelty(at)
         number = 0 if previous is None else previous.number + (found.kind != "seen")
-        verdict = self._verdict(
-            arrival, stable_id(self._name, arrival.article.id, digest, str(number)), found
-        )
+        verdict = self._verdict(arrival, stable_id(self._name, article_id, digest, str(number)), found)
         if self._mode is not Mode.JUDGE and verdict.kind != "seen":
-            revision = Revision(
-                self._name, arrival.article.id, digest, number, verdict.story, arrival.arrived
-            )
+            revision = Revision(self._name, article_id, digest, number, verdict.story, arrival.arrived)
             self._remember(at, revision, verdict, found)
         self._lookahead.decided(at)
         return verdict
@@ -79,11 +72,11 @@ class Procedure:
     def _identity(self, at: int, digest: str, previous: Revision | None) -> Outcome | None:
         """None unless it is the same thing as before."""
         article, arrived = self._arrivals[at].article, self._arrivals[at].arrived
-        seen = outcome.seen(previous) if previous and previous.digest == digest else None
+        seen = Outcome("seen", 0.0, _SEEN, previous.story) if previous and previous.digest == digest else None
         if not (fingerprint := self._draft.fingerprint(digest, arrived)):
             return None if self._mode is Mode.REMEMBER else seen
         delivery = self._draft.delivery(fingerprint.verdict_id)
-        original = delivery.article if delivery and self._draft.counts(delivery, arrived) else None
+        original = delivery.article if delivery and self._draft.stories.counts(delivery, arrived) else None
         dated = article.published.timestamp() if article.published else -math.inf
         first_dated = original.published.timestamp() if original and original.published else 0
         # An unchanged item comes back only if it was replaced, and its publisher has since dated it anew.
@@ -95,22 +88,24 @@ class Procedure:
         target, sources, _ = self._question(at).comparison(self._judge)
         if not policy.is_mere_copy(target, self._judge.report(original) if original else None, sources):
             return None
-        return seen or outcome.duplicate(fingerprint, article.title, original.url if original else None)
+        url = original.url if original else None
+        source = Source(fingerprint.article_id, article.title, url, 1.0, fingerprint.verdict_id)
+        return seen or Outcome("duplicate", 0.0, _DUPLICATE, fingerprint.story, [source])
 
     def _relevance(self, arrival: Arrival) -> Outcome | None:
         """None unless it is off topic."""
         if arrival.excluded:
-            return outcome.excluded(arrival.excluded)
-        if arrival.relevance and arrival.relevance.level < self._channel.min_level:
-            return outcome.off_topic(arrival.relevance.level, self._channel.min_level)
+            return Outcome("off_topic", 1.0, f"It matches “{arrival.excluded}”, which the channel excludes")
+        if arrival.relevance and (level := arrival.relevance.level) < (wanted := self._channel.min_level):
+            reason = f"Its topic level is {level}, and the channel wants {wanted} or more"
+            return Outcome("off_topic", 1.0, reason)
         return None
 
     def _novelty(self, at: int) -> Outcome:
         arrival, question = self._arrivals[at], self._question(at)
-        analysis, matches = self._analyse(arrival.article), question.matches
-        placement = self._storyteller.place(
-            arrival, [each.delivered for each in matches], self._draft.stories
-        )
+        analysis, matches = self._memory.analyse(arrival.article), question.matches
+        closest = [each.delivered for each in matches]
+        placement = self._storyteller.place(arrival, closest, self._draft.stories)
         if not matches or self._mode is Mode.REMEMBER:
             return outcome.unrelated(analysis, placement)
         judgement = self._lookahead.judgement(at, question)
@@ -122,10 +117,8 @@ class Procedure:
         """News is delivered, and so is whatever a feed's or the channel's settings ask for."""
         kind, reason, feed = found.kind, found.reason, self._settings.feed(arrival.article.feed)
         if feed and feed.always_deliver and kind in ("duplicate", "redundant", "off_topic"):
-            kind, reason = (
-                "update" if found.story else "new",
-                f"{reason}, but its feed is set to always deliver",
-            )
+            kind = "update" if found.story else "new"
+            reason += ", but its feed is set to always deliver"
         novel = kind in ("new", "update")
         labelled = self._channel.label_only and not novel and kind != "seen"
         clauses = [reason, arrival.note, found.placement.doubt]
@@ -162,7 +155,7 @@ class Procedure:
         overturned = {change.was for change in verdict.changes if change.was}
         for match in found.matches if overturned else ():
             source = match.delivered.article
-            if not overturned.isdisjoint(self._analyse(source).sentences) and (
+            if not overturned.isdisjoint(self._memory.analyse(source).sentences) and (
                 old := self._draft.fingerprint(source.digest(), arrived)
             ):
                 dated = article.published.timestamp() if article.published else arrived
@@ -179,14 +172,15 @@ class Procedure:
         assert arrival.wanted
         verdict_id = arrival.wanted.delivery_id
         story = arrival.wanted.story and self._draft.stories.present(arrival.wanted.story)
-        verdict = self._verdict(arrival, verdict_id, outcome.wanted(story, self._draft.delivery(verdict_id)))
+        kind: Kind = "seen" if self._draft.delivery(verdict_id) else "update" if story else "new"
+        verdict = self._verdict(arrival, verdict_id, Outcome(kind, 1.0, ASKED_FOR.removesuffix("."), story))
         if verdict.deliver:
-            self._make_evidence(at, self._digests[at], verdict)
+            self._make_evidence(at, self._digests[id(arrival.article)], verdict)
         return verdict
 
     def _digest(self, at: int, previous: Revision | None) -> str:
         """An article first judged without its media, as all were by 0.1.0, keeps its digest."""
-        article, digest = self._arrivals[at].article, self._digests[at]
+        digest = self._digests[id(article := self._arrivals[at].article)]
         if not previous or previous.digest == digest or not article.media():
             return digest
         later = article.published and article.published.timestamp() > previous.arrived

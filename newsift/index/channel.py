@@ -11,6 +11,7 @@ from itertools import compress
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from newsift.index.flat import Device, Flat
 from newsift.index.outline import NO_TERMS, Comparer, Ids, Outline
@@ -35,17 +36,14 @@ class Finder(Protocol):
 
 class _Segment:
     def __init__(self, device: Device, *, merged: bool) -> None:
-        self.merged = merged
+        self.merged, self._device = merged, device
         self.seqs: Ids = np.zeros(0, np.int64)
         self.arrived = np.zeros(0)
         self.outlines: list[Outline] = []
         self.count = 0
-        self._device = device
 
-    def extend(
-        self, seqs: Sequence[int] | Ids, arrived: Iterable[float], outlines: Iterable[Outline]
-    ) -> None:
-        self.seqs, self.arrived = np.append(self.seqs, seqs), np.append(self.arrived, np.asarray(arrived))
+    def extend(self, seqs: Sequence[int] | Ids, arrived: ArrayLike, outlines: Iterable[Outline]) -> None:
+        self.seqs, self.arrived = np.append(self.seqs, seqs), np.append(self.arrived, arrived)
         self.outlines += outlines
         self.count += len(seqs)
 
@@ -76,8 +74,7 @@ class _Segment:
 
 class ChannelIndex:
     def __init__(self, compare: Comparer, device: Device) -> None:
-        self._compare = compare
-        self._device = device
+        self._compare, self._device = compare, device
         self._segments: list[_Segment] = []
 
     def __len__(self) -> int:

@@ -1,14 +1,16 @@
 """FAISS search, on either device, over sketches: short vectors whose inner product estimates a cosine."""
 
 import logging
+import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from newsift.index.outline import KEY_BITS, KEY_MASK, Ids, Outline, unpack
-from newsift.index.threads import one_thread
 from newsift.text.terms import Floats
 
 WIDTH = 384
@@ -95,3 +97,15 @@ def sketch(outlines: Sequence[Outline]) -> Floats:
     unit = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
     sketches: Floats = (unit * SCALE).round().clip(-127, 127).astype(np.float32)
     return sketches
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """OpenMP and BLAS workers spin for milliseconds after a call, on cores that have other work."""
+    limit: AbstractContextManager[object] = _pools("faiss" in sys.modules).limit(limits=1)
+    return limit
+
+
+@cache
+def _pools(with_faiss: bool) -> ThreadpoolController:
+    """A controller knows only the libraries loaded before it."""
+    return ThreadpoolController()

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from newsift.index.channel import ChannelIndex, Entry
+from newsift.index.channel import ChannelIndex
 from newsift.index.flat import ON_CPU, on_gpu
 from newsift.index.outline import RECIPE, Comparer, outline_of
 from newsift.index.recent import RECENT, Recent
@@ -68,9 +68,7 @@ class Memory(StoredMemory):
             for channel, delivered in added.items():
                 outlines = self._outlined(delivered)
                 if channel in self._indexes:
-                    entries: list[Entry] = [
-                        (seq, each.arrived, outlines[seq]) for seq, each in delivered.items()
-                    ]
+                    entries = [(seq, each.arrived, outlines[seq]) for seq, each in delivered.items()]
                     self._indexes[channel].add(entries)
                     self._indexes[channel].remove(removed[channel])
 

@@ -16,9 +16,7 @@ class StoryDraft:
 
     def __init__(self, memory: Memory, channel: str, window: float) -> None:
         self.analyse = memory.analyse
-        self._memory = memory
-        self._channel = channel
-        self._window = window
+        self._memory, self._channel, self._window = memory, channel, window
         self._joined: dict[str, str | None] = {}
         self._members: dict[str, list[Member]] = {}
         self._forgotten: set[str] = set()
@@ -35,11 +33,10 @@ class StoryDraft:
 
     def members(self, story: str, now: float) -> list[Delivered]:
         """The latest of a present story's articles within the window, in order."""
-        return [
-            each
-            for _, each in self._known(story)[-2 * MEMBERS :]
-            if each.arrived >= now - self._window and each.verdict_id not in self._forgotten
-        ][-MEMBERS:]
+        return [each for _, each in self._known(story)[-2 * MEMBERS :] if self.counts(each, now)][-MEMBERS:]
+
+    def counts(self, delivered: Delivered, now: float) -> bool:
+        return delivered.arrived >= now - self._window and delivered.verdict_id not in self._forgotten
 
     def recent(self, now: float) -> Recent:
         if self._recent is None:

@@ -17,8 +17,7 @@ class Calendar:
     """The memory runs on arrival time, which a caller can supply, and the verdicts on the system's clock."""
 
     def __init__(self, database: Database, name: Literal["memory", "verdicts"]) -> None:
-        self._sql = database.sql
-        self._name = name
+        self._sql, self._name = database.sql, name
 
     def note(self, moments: Iterable[float]) -> None:
         days = sorted({int(moment // DAY) for moment in moments})

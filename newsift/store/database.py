@@ -57,8 +57,11 @@ class Database:
         """One view for many queries, whatever is committed meanwhile. It holds up no writer."""
         return nullcontext() if self.sql.in_transaction else self._begun("BEGIN")
 
-    def column(self, query: str, *values: object) -> list[Any]:
-        return [row[0] for row in self.sql.execute(query, values)]
+    def rows(self, query: str, *values: object, **named: object) -> list[Any]:
+        return self.sql.execute(query, named or values).fetchall()
+
+    def column(self, query: str, *values: object, **named: object) -> list[Any]:
+        return [row[0] for row in self.sql.execute(query, named or values)]
 
     def value(self, query: str, *values: object) -> Any | None:
         """Of the first row, or None without one."""
@@ -66,12 +69,11 @@ class Database:
 
     def channels_in(self, table: str) -> list[str]:
         """In order. It steps from name to name, where `DISTINCT` might read every row."""
-        query = (
+        return self.column(
             f"WITH RECURSIVE each(name) AS (SELECT min(channel) FROM {table} UNION ALL"
             f" SELECT (SELECT min(channel) FROM {table} WHERE channel > name) FROM each WHERE name NOTNULL)"
             " SELECT name FROM each WHERE name NOTNULL"
         )
-        return self.column(query)
 
     def close(self) -> None:
         self._held.close()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import starmap
 from operator import itemgetter
 
 import msgspec
@@ -36,20 +37,17 @@ _decode_article = msgspec.json.Decoder(Article).decode
 
 class StoredMemory:
     def __init__(self, database: Database) -> None:
-        self._database = database
-        self._sql = database.sql
+        self._database, self._sql = database, database.sql
         self._calendar = Calendar(database, "memory")
         self._decoded: LRUCache[int, tuple[Delivered, int]] = LRUCache(_DECODED_BYTES, itemgetter(1))
 
-    def revision(self, channel: str, article_id: str, now: float) -> Revision | None:
-        query = "SELECT * FROM revisions WHERE channel = ? AND article_id = ? AND arrived >= ?"
-        row = self._sql.execute(query, (channel, article_id, now - IDENTITY_LIFETIME)).fetchone()
-        return Revision(*row) if row else None
+    def revision(self, channel: str, article_id: str) -> Revision | None:
+        query = "SELECT * FROM revisions WHERE channel = ? AND article_id = ?"
+        return next(starmap(Revision, self._database.rows(query, channel, article_id)), None)
 
-    def fingerprint(self, channel: str, digest: str, now: float) -> Fingerprint | None:
-        query = "SELECT * FROM fingerprints WHERE channel = ? AND digest = ? AND arrived >= ?"
-        row = self._sql.execute(query, (channel, digest, now - IDENTITY_LIFETIME)).fetchone()
-        return Fingerprint(*row) if row else None
+    def fingerprint(self, channel: str, digest: str) -> Fingerprint | None:
+        query = "SELECT * FROM fingerprints WHERE channel = ? AND digest = ?"
+        return next(starmap(Fingerprint, self._database.rows(query, channel, digest)), None)
 
     def by_seq(self, seq: int) -> Delivered:
         """`seq` is its place in the order of delivery."""
@@ -65,7 +63,7 @@ class StoredMemory:
     def seq_of(self, verdict_id: str) -> int | None:
         return self._database.value("SELECT seq FROM delivered WHERE verdict_id = ?", verdict_id)
 
-    def revisions_delivered(self, channel: str, count: int, article_id: str) -> list[int]:
+    def revisions_delivered(self, channel: str, article_id: str, count: int) -> list[int]:
         """Each one's `seq`, newest first."""
         query = "SELECT seq FROM delivered WHERE channel = ? AND article_id = ? ORDER BY seq DESC LIMIT ?"
         return self._database.column(query, channel, article_id, count)
@@ -79,9 +77,8 @@ class StoredMemory:
         return self._database.column(query, story, channel, count)[::-1]
 
     def joined_to(self, channel: str, story: str) -> str | None:
-        return self._database.value(
-            "SELECT joined_to FROM joins WHERE channel = ? AND story = ?", channel, story
-        )
+        query = "SELECT joined_to FROM joins WHERE channel = ? AND story = ?"
+        return self._database.value(query, channel, story)
 
     def latest(self, channel: str, count: int) -> list[Delivered]:
         """In order."""
@@ -90,13 +87,9 @@ class StoredMemory:
 
     def outlines(self, channel: str, recipe: int) -> Iterator[list[tuple[int, float, bytes | None]]]:
         """Each article's `seq`, arrival time and outline, if it has one of that recipe. In order."""
-        query = (
-            "SELECT seq, arrived FROM delivered INDEXED BY delivered_by_age WHERE channel = ? ORDER BY seq"
-        )
+        query = "SELECT seq, arrived FROM delivered INDEXED BY delivered_by_age WHERE channel = ? ORDER BY 1"
         rows = self._sql.execute(query, (channel,))
-        query = (
-            "SELECT seq, outline FROM outlines WHERE seq IN (SELECT value FROM json_each(?)) AND recipe = ?"
-        )
+        query = "SELECT seq, outline FROM json_each(?) CROSS JOIN outlines ON seq = value WHERE recipe = ?"
         while arrivals := dict(rows.fetchmany(_LOADED_AT_ONCE)):
             outlines = dict(self._sql.execute(query, (str(list(arrivals)), recipe)))
             yield [(seq, arrived, outlines.get(seq)) for seq, arrived in arrivals.items()]
@@ -118,9 +111,7 @@ class StoredMemory:
             query = f"SELECT {column} FROM {table} WHERE channel = ? AND arrived < ? ORDER BY arrived LIMIT ?"
             return self._database.column(query, channel, now - lifetime, limit)
 
-        changes: list[Change] = [
-            Forgotten(channel, each) for each in oldest("delivered", "verdict_id", window)
-        ]
+        changes: list[Change] = [Forgotten(channel, key) for key in oldest("delivered", "verdict_id", window)]
         for kind, (table, column) in _IDENTITIES.items():
             changes += [Lapsed(kind, channel, each) for each in oldest(table, column, IDENTITY_LIFETIME)]
         return changes
@@ -177,10 +168,8 @@ class StoredMemory:
 
     def _insert(self, change: Delivered) -> int | None:
         encoded = msgspec.json.encode(change.article)
-        cursor = self._sql.execute(
-            "INSERT OR IGNORE INTO delivered VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            (change.channel, change.verdict_id, change.article.id, change.story, change.arrived, encoded),
-        )
+        row = change.channel, change.verdict_id, change.article.id, change.story, change.arrived, encoded
+        cursor = self._sql.execute("INSERT OR IGNORE INTO delivered VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
         if not (cursor.rowcount and cursor.lastrowid):
             return None
         self._keep(cursor.lastrowid, change, encoded)
@@ -192,7 +181,7 @@ class StoredMemory:
             "UPDATE delivered INDEXED BY delivered_by_story SET story = ? WHERE story = ? AND channel = ?"
             " RETURNING seq"
         )
-        for (seq,) in self._sql.execute(query, (change.into, change.story, change.channel)).fetchall():
+        for seq in self._database.column(query, change.into, change.story, change.channel):
             self._decoded.pop(seq, None)
 
     def _keep(self, seq: int, delivered: Delivered, encoded: bytes) -> None:
@@ -201,7 +190,7 @@ class StoredMemory:
 
     def _delete(self, change: Forgotten) -> int | None:
         query = "DELETE FROM delivered WHERE verdict_id = ? RETURNING seq"
-        for (seq,) in self._sql.execute(query, (change.verdict_id,)).fetchall():
+        for seq in self._database.column(query, change.verdict_id):
             self._sql.execute("DELETE FROM outlines WHERE seq = ?", (seq,))
             self._decoded.pop(seq, None)
             return int(seq)

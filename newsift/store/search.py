@@ -26,6 +26,7 @@ _UNSPACED = re.compile(f"[{_HAN}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u
 _HAN_RUN = re.compile(f"([{_HAN}]+)")
 _THOUSANDS_MARK = re.compile(r"(?<=\d)[,.'’\u00a0\u202f](?=\d{3}(?!\d))")
 _TERM = re.compile(r'"([^"]*)"|([^\s"]+)')
+_FIND = "SELECT rowid FROM day_{}(?) WHERE rowid < ? AND rowid >= ? ORDER BY rowid DESC LIMIT ?"
 _SCHEMA = f"""
 PRAGMA auto_vacuum=FULL; PRAGMA journal_mode=WAL; BEGIN;
 CREATE TABLE days (day INTEGER PRIMARY KEY, first_seq INTEGER, last_seq INTEGER, last_id TEXT);
@@ -69,13 +70,8 @@ class SearchIndex:
                 days = sql.execute("SELECT day, first_seq, last_seq FROM days ORDER BY day DESC").fetchall()
                 for day, first_seq, _ in days:
                     if first_seq < before and len(seqs) < count:
-                        query = (
-                            f"SELECT rowid FROM day_{day}(?) WHERE rowid < ? AND rowid >= ?"
-                            " ORDER BY rowid DESC LIMIT ?"
-                        )
-                        seqs += [
-                            row[0] for row in sql.execute(query, (match, before, oldest, count - len(seqs)))
-                        ]
+                        rows = sql.execute(_FIND.format(day), (match, before, oldest, count - len(seqs)))
+                        seqs += [row[0] for row in rows]
         except sqlite3.DatabaseError:
             days = []  # missing or damaged, and about to be made again
         return Found(seqs, max(newest - (days[0][2] if days else oldest - 1), 0))
@@ -104,22 +100,19 @@ def _fits(sql: sqlite3.Connection, store: Database) -> bool:
     if sql.execute("PRAGMA user_version").fetchone()[0] != SEARCH_FORMAT:
         return False
     last = sql.execute("SELECT last_seq, last_id FROM days ORDER BY day DESC LIMIT 1").fetchone()
-    return not last or bool(
-        store.sql.execute("SELECT 1 FROM verdicts WHERE seq = ? AND id = ?", last).fetchone()
-    )
+    return not last or bool(store.value("SELECT 1 FROM verdicts WHERE seq = ? AND id = ?", *last))
 
 
 def _drop_expired(sql: sqlite3.Connection, store: Database) -> None:
-    for (day,) in sql.execute(
-        "DELETE FROM days WHERE last_seq < ? RETURNING day", _extent(store)[:1]
-    ).fetchall():
+    expired = sql.execute("DELETE FROM days WHERE last_seq < ? RETURNING day", _extent(store)[:1])
+    for (day,) in expired.fetchall():
         sql.execute(f"DROP TABLE day_{day}")
 
 
 def _add(sql: sqlite3.Connection, store: Database) -> int:
     day, done = sql.execute("SELECT day, last_seq FROM days ORDER BY day DESC LIMIT 1").fetchone() or (-1, 0)
     query = "SELECT seq, stored, verdict FROM verdicts WHERE seq > ? ORDER BY seq LIMIT ?"
-    rows = store.sql.execute(query, (done, _INDEXED_AT_ONCE)).fetchall()
+    rows = store.rows(query, done, _INDEXED_AT_ONCE)
     for seq, stored, encoded in rows:
         if stored // DAY > day:
             day = int(stored // DAY)
@@ -137,8 +130,7 @@ def _add(sql: sqlite3.Connection, store: Database) -> int:
 
 
 def _extent(store: Database) -> tuple[int, int]:
-    query = "SELECT (SELECT min(seq) FROM verdicts), (SELECT max(seq) FROM verdicts)"
-    oldest, newest = store.sql.execute(query).fetchone()
+    [(oldest, newest)] = store.rows("SELECT (SELECT min(seq) FROM verdicts), (SELECT max(seq) FROM verdicts)")
     return oldest or 1, newest or 0
 
 

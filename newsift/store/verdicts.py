@@ -69,14 +69,12 @@ class VerdictLog:
             "SELECT seq, id, verdict FROM verdicts WHERE channel = ? AND deliver = 1 AND seq > ?"
             " AND +arrived >= ? ORDER BY seq LIMIT ?"
         )
-        return self._database.sql.execute(query, (channel, seq, since, count)).fetchall()
+        return self._database.rows(query, channel, seq, since, count)
 
     def last_delivered(self, channel: str) -> tuple[int, float]:
         """The place and arrival time of a channel's latest delivered verdict, or zeros."""
-        query = (
-            "SELECT seq, arrived FROM verdicts WHERE channel = ? AND deliver = 1 ORDER BY seq DESC LIMIT 1"
-        )
-        return self._database.sql.execute(query, (channel,)).fetchone() or (0, 0.0)
+        query = "SELECT seq, arrived FROM verdicts WHERE channel = ? AND deliver = 1 ORDER BY seq DESC"
+        return self._database.sql.execute(f"{query} LIMIT 1", (channel,)).fetchone() or (0, 0.0)
 
     def held_back_by_feed(self) -> dict[str, float]:
         """In the channel that holds back least of each feed, since a topic holds back nearly all."""
@@ -118,6 +116,6 @@ class VerdictLog:
             query = "UPDATE verdicts SET stored = :now, arrived = min(arrived, :now) WHERE stored > :now"
             self._database.sql.execute(query, {"now": now})
             query = "SELECT story, channel FROM story_ranks WHERE latest > ?"
-            for story, channel in self._database.sql.execute(query, (now,)).fetchall():
+            for story, channel in self._database.rows(query, now):
                 ranks.rerank(self._database.sql, story, channel)
         self._calendar.note([now])

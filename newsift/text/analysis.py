@@ -70,11 +70,25 @@ class Analysis:
         body = split_sentences(self.text, self.language)
         return [self.title, *body] if self.title else body or [self.text]
 
+    @property
+    def opening(self) -> list[str]:
+        return self.sentences[:3]
+
+    @cached_property
+    def terms(self) -> tuple[list[int], list[int]]:
+        """Of the headline and of the text, in order."""
+        return terms_of(self.title, self.language), terms_of(self.text, self.language)
+
+    @cached_property
+    def distinct_terms(self) -> frozenset[int]:
+        return frozenset({*self.terms[0], *self.terms[1]})
+
     @cached_property
     def bag(self) -> Bag:
         # The headline and lead get a fixed share, so that a bare headline finds the long article it heads.
-        title, body = terms_of(self.title, self.language), terms_of(self.text, self.language)
-        terms = np.array(sorted({*title, *body}), np.int64)
+        title, body = self.terms
+        terms = np.fromiter(self.distinct_terms, np.int64, len(self.distinct_terms))
+        terms.sort()
         weights = weights_of(terms)
         if len(terms):
             lead = terms.searchsorted(list({*title, *body[:_LEAD_TERMS]}))
@@ -86,10 +100,13 @@ class Analysis:
         return Bag(terms, weights)
 
     @cached_property
+    def sentence_terms(self) -> list[list[int]]:
+        return [terms_of(sentence, self.language) for sentence in self.sentences]
+
+    @cached_property
     def layout(self) -> TermsInOrder:
-        per_sentence = [terms_of(sentence, self.language) for sentence in self.sentences]
-        lengths = list(map(len, per_sentence))
-        terms = np.fromiter(chain.from_iterable(per_sentence), np.int64, sum(lengths))
+        lengths = list(map(len, self.sentence_terms))
+        terms = np.fromiter(chain.from_iterable(self.sentence_terms), np.int64, sum(lengths))
         return TermsInOrder(terms, weights_of(terms), np.add.accumulate([0, *lengths]))
 
 
@@ -111,11 +128,10 @@ class Analyser:
 
     _OVERHEAD = 400  # what an analysis costs beyond its text, in characters
 
-    def __init__(self, characters: int = 24_000_000) -> None:
+    def __init__(self, characters: int = 12_000_000) -> None:
         self._room = characters
         self._kept: OrderedDict[tuple[str, str, str | None], Analysis] = OrderedDict()
-        self.hits = 0
-        self.misses = 0
+        self.hits = self.misses = 0
 
     def __call__(self, article: Article) -> Analysis:
         key = (article.title, article.text, article.language)

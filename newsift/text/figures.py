@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from newsift.text.memo import Memo
 from newsift.text.numbers import number_words, plain_digits
-from newsift.text.profile import phrases, profile
+from newsift.text.profile import may_start, phrases, profile
 from newsift.text.spelling import folded, normalised, simplified
 from newsift.text.terms import term_of
 from newsift.text.words import is_unspaced, split_words
@@ -34,6 +34,7 @@ _SHORT_SCALE = re.compile(r"([$€£¥]\s?[\d.,]{1,20})\s?([mb])\b|(?<=\d)(m)\b"
 _M_OR_B = re.compile(r"[\d.,]\s?[mbMB]\b")
 _ORDINAL_ENDING = re.compile(r"(\d)(?i:st|nd|rd|th|:00)\b(?::00\b)*")
 _MYRIAD_SCALES = re.compile(r"(?<=\d)([多余여]?)([百千万萬亿億兆백천만억조]{1,3})(?![米克瓦])")
+_WHAT_IS_COUNTED = r"(?:[^\s\d,.;、。]+ )?"
 _HAN_NUMBER = "[零〇一二两兩三四五六七八九十][零〇一二两兩三四五六七八九十百千万萬亿億点]{0,20}"
 
 
@@ -82,9 +83,8 @@ class Figure(NamedTuple):
             # A toll that goes from 28 to 30, or a year from 2019 to 2020, has not been rounded.
             roundable = known.value >= 1e5 or (known.step < 1 and self.step < 1)
             return roundable and abs(gap) <= min(self.step / 2, 0.025 * self.value)
-        return gap * self.hedge >= 0 and abs(gap) <= min(
-            self.step, self.value * (0.5 if self.hedge > 0 else 0.15)
-        )
+        leeway = min(self.step, self.value * (0.5 if self.hedge > 0 else 0.15))
+        return gap * self.hedge >= 0 and abs(gap) <= leeway
 
 
 def figures_in(text: str, language: str) -> list[Figure]:
@@ -100,22 +100,23 @@ class _AfterLetters(str):
 
 
 class _Sizes:
-    """Phrases that each stand for a size."""
+    """Phrases that each stand for a size of some kind."""
 
-    def __init__(self, table: Mapping[float, str]) -> None:
-        self._patterns = [(size, phrases(listed)) for size, listed in table.items()]
-        any_of = phrases(" ".join(table.values()))
-        self.may_start_with = Memo[bool](
-            lambda word: bool(any_of.match(f"{word} ", partial=True)), _WORDS_KEPT
-        ).__getitem__
+    def __init__(self, tables: Mapping[str, Mapping[float, str]]) -> None:
+        listed = [(kind, size, each) for kind, table in tables.items() for size, each in table.items()]
+        any_of = " ".join(each for _, _, each in listed)
 
-    def at(self, words: list[str], at: int) -> tuple[float, int] | None:
-        """The size of the phrase that starts here, and the place after it."""
-        if at < len(words) and self.may_start_with(words[at]):
-            following = " ".join(words[at : at + _WINDOW])
-            for size, pattern in self._patterns:
-                if found := pattern.match(following):
-                    return size, at + found[0].count(" ") + 1
+        def starting_with(word: str) -> tuple[tuple[str, float, str], ...]:
+            tried = listed if may_start(any_of, word) else ()
+            return tuple(each for each in tried if may_start(each[2], word))
+
+        self.starting_with = Memo(starting_with, _WORDS_KEPT).__getitem__
+
+    def at(self, words: list[str], at: int) -> tuple[str, float, int] | None:
+        """The kind and size of the phrase that starts here, and the place after it."""
+        for kind, size, listed in self.starting_with(words[at]) if at < len(words) else ():
+            if found := phrases(listed).match(" ".join(words[at : at + _WINDOW])):
+                return kind, size, at + found[0].count(" ") + 1
         return None
 
 
@@ -127,9 +128,8 @@ class _Grammar:
         self.profile = known = profile(language)
         self.spelled = number_words(language)
         self.ordinals = known.ordinals.split()
-        self.scales, self.fractions = _Sizes(known.scales), _Sizes(known.fractions)
-        self.percent = _Sizes({1: f"% {known.percent}"})
-        self.units = {kind: _Sizes(sizes) for kind, sizes in known.units.items()}
+        self.scales, self.fractions = _Sizes({"": known.scales}), _Sizes({"": known.fractions})
+        self.percent, self.units = _Sizes({"share": {1: f"% {known.percent}"}}), _Sizes(known.units)
         self.any_hedge = phrases(f"{known.over} {known.under} {known.about}", after="$")
         self.may_start_a_figure = Memo(self._may_start_a_figure, _WORDS_KEPT).__getitem__
         self._words_of_chunk = Memo(self._split, _WORDS_KEPT).__getitem__
@@ -147,9 +147,8 @@ class _Grammar:
         words: list[str] = []
         parts = _DIGITS_OR_SIGN.split(text)
         for at in range(0, len(parts), 5):
-            words += filter(
-                None, [folded(each, self.language) for each in split_words(parts[at], self.language)]
-            )
+            written = split_words(parts[at], self.language)
+            words += filter(None, [folded(each, self.language) for each in written])
             if at + 1 < len(parts):
                 tied, digits, minus, sign = parts[at + 1 : at + 5]
                 word = _MINUS if minus else (tied or digits or sign).lower().replace("–", "-")
@@ -158,7 +157,7 @@ class _Grammar:
 
     def _may_start_a_figure(self, word: str) -> bool:
         is_number = word[0].isdecimal() or word in self.spelled or word in self.ordinals
-        return is_number or self.fractions.may_start_with(word) or self.scales.may_start_with(word)
+        return is_number or bool(self.fractions.starting_with(word) or self.scales.starting_with(word))
 
     def _rewritten(self, text: str) -> str:
         """With the forms that splitting into words would spoil written out."""
@@ -180,8 +179,7 @@ class _Grammar:
 
 class _Reader:
     def __init__(self, words: list[str], grammar: _Grammar) -> None:
-        self._words = words
-        self._grammar = grammar
+        self._words, self._grammar = words, grammar
         self._language, self._profile = grammar.language, grammar.profile
         self._spelled, self._ordinals = grammar.spelled, grammar.ordinals
 
@@ -212,12 +210,9 @@ class _Reader:
             value, before = -value, before[:-1]
         kind, size, after = self._unit(before, end)
         currency = currency or _CURRENCIES.get("".join(self._words[end : end + 1]))
-        counts = (
-            term_of(currency or "percent", "en")
-            if currency or (kind, size) == ("share", 1)
-            else self._counted(end)
-        )
-        hedge = self._hedge([each for each in before if each != "%"], after)
+        symbol = currency or ("percent" if (kind, size) == ("share", 1) else "")
+        counts = term_of(symbol, "en") if symbol else self._counted(end)
+        hedge = self._hedge(" ".join([each for each in before if each != "%"]), after)
         if fraction and not kind:
             return Figure(value * 100, 1, 0, "share", value * 100, counts), end
         figure = Figure(value, _step(value), hedge, kind, value * size, counts)
@@ -233,7 +228,7 @@ class _Reader:
         if words[at][0].isdecimal():
             value, at = float(plain_digits(words[at], self._language)), at + 1
         elif part := self._grammar.fractions.at(words, at):
-            (value, at), fraction = part, True
+            (_, value, at), fraction = part, True
         elif words[at] in self._spelled:
             value, at = self._in_words(at)
         elif words[at] in self._ordinals:
@@ -245,7 +240,7 @@ class _Reader:
         # "Two million three hundred thousand": a scale multiplies the smaller parts before it.
         parts = [value]
         while len(parts) < 8 and (scale := self._grammar.scales.at(words, at)):
-            (size, at), fraction = scale, False
+            (_, size, at), fraction = scale, False
             group = parts.pop()
             while parts and parts[-1] < size:
                 group += parts.pop()
@@ -278,28 +273,19 @@ class _Reader:
     def _unit(self, before: list[str], at: int) -> tuple[str, float, int]:
         """Its kind, its size and the place after it."""
         if found := self._grammar.percent.at(self._words, at):
-            return "share", 1, found[1]
-        if self._profile.percent_first and phrases(f"% {self._profile.percent}", after="$").search(
-            " ".join(before)
-        ):
-            return "share", 1, at
-        for kind, sizes in self._grammar.units.items():
-            if found := sizes.at(self._words, at):
-                return kind, *found
-        return "", 0, at
-
-    def _hedge(self, before: list[str], end: int) -> int | None:
+            return found
         known = self._profile
-        if not (known.hedges_follow or self._grammar.any_hedge.search(" ".join(before))):
-            return None
-        for hedge, listed in ((1, known.over), (-1, known.under), (0, known.about)):
-            if phrases(listed, after="$").search(" ".join(before)):
-                return hedge
-            # What is counted may come between.
-            if known.hedges_follow and phrases(listed, r"(?:[^\s\d,.;、。]+ )?").match(
-                " ".join(self._words[end : end + 3])
-            ):
-                return hedge
+        if known.percent_first and phrases(f"% {known.percent}", after="$").search(" ".join(before)):
+            return "share", 1, at
+        return self._grammar.units.at(self._words, at) or ("", 0, at)
+
+    def _hedge(self, before: str, end: int) -> int | None:
+        known, after = self._profile, " ".join(self._words[end : end + 3])
+        if known.hedges_follow or self._grammar.any_hedge.search(before):
+            for hedge, listed in ((1, known.over), (-1, known.under), (0, known.about)):
+                follows = known.hedges_follow and phrases(listed, _WHAT_IS_COUNTED).match(after)
+                if follows or phrases(listed, after="$").search(before):
+                    return hedge
         return None
 
     def _counted(self, at: int) -> int | None:

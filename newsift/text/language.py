@@ -57,9 +57,8 @@ def language_of(text: str, declared: str | None = None) -> str:
     if claim == "en" and sum(map(_common_words("en").__contains__, words)) >= 0.85 * len(words):
         return "en"  # most English text never needs the detector, which is slow to load
     # A wire's headlines and tables are mostly names and abbreviations, on which detectors guess wildly.
-    in_capitals = (
-        sum(map(str.isupper, text[:_SAMPLE])) > len(words) * 2 or len(words) < len(sample.split()) / 2
-    )
+    capitals = sum(map(str.isupper, text[:_SAMPLE]))
+    in_capitals = capitals > len(words) * 2 or len(words) < len(sample.split()) / 2
     return _likeliest(sample, words, claim, _ENGLISH_IN_CAPITALS if in_capitals else _ENGLISH)
 
 

@@ -1,6 +1,7 @@
 """A cache for the per-word lookups that dominate text analysis."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
 V = TypeVar("V")
@@ -15,8 +16,7 @@ class Memo(dict[str, V]):
     """
 
     def __init__(self, compute: Callable[[str], V], limit: int = 100_000) -> None:
-        self._compute = compute
-        self._limit = limit
+        self._compute, self._limit = compute, limit
 
     def __missing__(self, key: str) -> V:
         value = self._compute(key)
@@ -25,3 +25,8 @@ class Memo(dict[str, V]):
                 self.clear()
             self[key] = value
         return value
+
+
+def by_language(compute: Callable[[str, str], V]) -> Callable[[str], Callable[[str], V]]:
+    """Turns a function of a word and a language into one that gives each language's memo of it."""
+    return cache(lambda language: Memo(lambda word: compute(word, language)).__getitem__)

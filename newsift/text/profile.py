@@ -93,3 +93,7 @@ def phrases(listed: str, before: str = "", after: str = "") -> regex.Pattern[str
     """Finds any of a profile's phrases among folded words that are joined by spaces."""
     choices = "|".join(listed.split()).replace("*", r"\S*").replace("_", " ") or "(?!)"
     return regex.compile(rf"{before}(?<!\S)(?:{choices})(?!\S){after}")
+
+
+def may_start(listed: str, word: str) -> bool:
+    return bool(phrases(listed).match(f"{word} ", partial=True))

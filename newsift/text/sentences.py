@@ -20,17 +20,15 @@ _CONTROLS = dict.fromkeys([*range(9), *range(14, 28), 127])
 def split_sentences(text: str, language: str) -> list[str]:
     """Each sentence with its white space collapsed."""
     lines = text.splitlines()
-    if (
-        len(lines) > 1
-        and max(map(len, lines)) <= _LONGEST_WRAPPED_LINE
-        and _WRAPPED_MID_SENTENCE.search(text)
-    ):
+    is_narrow = len(lines) > 1 and max(map(len, lines)) <= _LONGEST_WRAPPED_LINE
+    if is_narrow and _WRAPPED_MID_SENTENCE.search(text):
         lines = _PARAGRAPH_BREAK.split(text)
         if profile(language).segmenter:
             lines = ["".join(paragraph.splitlines()) for paragraph in lines]
     sentences: list[str] = []
     for line in lines:
-        block = " ".join(line.split())
+        if not (block := " ".join(line.split())):
+            continue
         if not block.isprintable():
             block = block.translate(_CONTROLS)
         if language == "zh":

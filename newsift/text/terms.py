@@ -6,14 +6,13 @@ a number. Arrays of terms therefore need no vocabulary, and mean the same in eve
 
 import math
 import zlib
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Iterable
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsift.text.memo import Memo
+from newsift.text.memo import by_language
 from newsift.text.words import chunks, stem, vocabulary_for, words_in
 
 Terms = NDArray[np.int64]
@@ -40,20 +39,15 @@ def term_of(word: str, language: str) -> int | None:
     return _term_of_word(language)(word)
 
 
-@cache
-def _term_of_word(language: str) -> Callable[[str], int | None]:
-    return Memo[int | None](
-        lambda word: term_of_stem(word_stem, language) if (word_stem := stem(word, language)) else None
-    ).__getitem__
+@by_language
+def _term_of_word(word: str, language: str) -> int | None:
+    return term_of_stem(word_stem, language) if (word_stem := stem(word, language)) else None
 
 
-@cache
-def _terms_of_chunk(language: str) -> Callable[[str], tuple[int, ...]]:
+@by_language
+def _terms_of_chunk(chunk: str, language: str) -> tuple[int, ...]:
     """Keyed by runs of non-space characters, so that known text needs no regular expression at all."""
-    of_word = _term_of_word(language)
-    return Memo[tuple[int, ...]](
-        lambda chunk: tuple(filter(None, map(of_word, words_in(chunk, language))))
-    ).__getitem__
+    return tuple(filter(None, map(_term_of_word(language), words_in(chunk, language))))
 
 
 def terms_of(text: str, language: str = "en") -> list[int]:

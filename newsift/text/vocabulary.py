@@ -38,16 +38,13 @@ class Vocabulary:
         """Of stems."""
         totals: dict[str, float] = defaultdict(float)
         for word, frequency in self._listed.items():
-            if self._profile.segmenter == "jieba":
-                totals[word] = frequency
-            else:
-                totals[self._of_folded(word)] += frequency
+            totals[word if self._profile.segmenter == "jieba" else self._of_folded(word)] += frequency
         return dict(totals)
 
     @cached_property
     def _listed(self) -> dict[str, float]:
-        bands = enumerate(frequency_bands(self.language))
-        return {word: 10 ** (-band / 100) for band, words in bands for word in words}
+        bands = [(10 ** (-band / 100), words) for band, words in enumerate(frequency_bands(self.language))]
+        return {word: frequency for frequency, words in bands for word in words}
 
     @cached_property
     def _function_words(self) -> frozenset[str]:
@@ -80,9 +77,8 @@ class Vocabulary:
         base = word.replace(".", "")
         if "'" in base:
             parts = base.split("'")
-            base = {"ending": parts[0], "article": parts[-1], "letter": "".join(parts)}[
-                self._profile.apostrophe
-            ]
+            kept = {"ending": parts[0], "article": parts[-1], "letter": "".join(parts)}
+            base = kept[self._profile.apostrophe]
         if base in self._function_words and not initials:
             return ""
         if self.language == "en":
@@ -105,9 +101,8 @@ class Vocabulary:
         if word.endswith(self._endings) and not (stacked and word in self._listed):
             for ending in self._endings:
                 rest = word.removesuffix(ending)
-                if rest != word and (
-                    len(rest) >= 2 or rest in self._listed if stacked else len(rest) >= _SHORTEST_STEM
-                ):
+                is_stem = len(rest) >= 2 or rest in self._listed if stacked else len(rest) >= _SHORTEST_STEM
+                if is_stem and rest != word:
                     return self.cut(rest) if stacked else rest
         return word
 

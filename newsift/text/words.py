@@ -9,13 +9,14 @@ from itertools import accumulate, chain, pairwise
 
 import regex
 
-from newsift.text.memo import Memo
-from newsift.text.profile import phrases, profile
+from newsift.text.memo import by_language
+from newsift.text.profile import may_start, phrases, profile
 from newsift.text.spelling import folded, normalised, simplified
 from newsift.text.vocabulary import Vocabulary, vocabulary
 
 HAN = re.compile(r"[\u4e00-\u9fff]")
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
+_UNSPACED_BYTES = (0xE0, *range(0xE3, 0xEA))
 _NUMBER = r"(?:[A-Za-z]\.){2,}|\d+(?:[.,]\d+)*"
 _ASCII_WORD = re.compile(rf"{_NUMBER}|[A-Za-z]+(?:'[A-Za-z]{{1,2}}\b)?")
 _LETTERS = r"\p{L}[\p{L}\p{M}]*"
@@ -38,23 +39,23 @@ def split_words(text: str, language: str = "en") -> list[str]:
     return list(chain.from_iterable(map(_words_of_chunk(language), pieces)))
 
 
-@cache
-def _words_of_chunk(language: str) -> Callable[[str], tuple[str, ...]]:
-    return Memo[tuple[str, ...]](lambda chunk: tuple(words_in(chunk, language)), 30_000).__getitem__
+@by_language
+def _words_of_chunk(chunk: str, language: str) -> tuple[str, ...]:
+    return tuple(words_in(chunk, language))
 
 
 def is_unspaced(text: str) -> bool:
     """Whether it has a script that is written without spaces."""
-    return not text.isascii() and bool(_UNSPACED.search(text))
+    # In UTF-8, their characters start with one of these bytes, and looking for a byte is far quicker.
+    may_have = not text.isascii() and any(map(text.encode(errors="replace").__contains__, _UNSPACED_BYTES))
+    return may_have and bool(_UNSPACED.search(text))
 
 
 def chunks(text: str, language: str) -> list[str]:
     """Pieces that no word runs across. They still have their punctuation."""
-    if profile(language).decimal != ".":
-        text = normalised(text, language)
-    if not is_unspaced(text):
-        return text.split()
-    return _segmenter(profile(language).segmenter or "jieba")(normalised(text))
+    known = profile(language)
+    text = text if known.decimal == "." else normalised(text, language)
+    return _segmenter(known.segmenter or "jieba")(normalised(text)) if is_unspaced(text) else text.split()
 
 
 def words_in(chunk: str, language: str) -> list[str]:
@@ -83,8 +84,15 @@ def stem(word: str, language: str = "en") -> str:
 
 def negations_in(text: str, language: str) -> int:
     """How many there are. Many languages negate twice over, so an even number does not cancel out."""
-    words = " ".join([folded(word, language) for word in split_words(text, language)])
-    return sum(1 for _ in phrases(profile(language).negations).finditer(words))
+    if not any(map(_may_negate(language), words := split_words(text, language))):
+        return 0
+    text = " ".join([folded(word, language) for word in words])
+    return len(phrases(profile(language).negations).findall(text))
+
+
+@by_language
+def _may_negate(word: str, language: str) -> bool:
+    return may_start(profile(language).negations, folded(word, language))
 
 
 def segment_chinese(text: str) -> list[str]:

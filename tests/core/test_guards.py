@@ -100,7 +100,7 @@ def test_the_same_link_and_headline_from_another_feed_is_a_repeat(after):
     ],
 )
 def test_wrapping_is_taken_off(title, text, url):
-    core = unwrapped(Article(title=title, text=text, url=url)).article
+    core = unwrapped(Article(title=title, text=text, url=url))[0]
     assert (core.title, core.text.strip()) == ("Bridge opens", "")
 
 
@@ -116,7 +116,7 @@ def test_wrapping_is_taken_off(title, text, url):
 )
 def test_what_may_be_news_is_not_taken_for_wrapping(title, text):
     article = Article(title=title, text=text, url="https://echo.example/1")
-    assert unwrapped(article).article == article
+    assert unwrapped(article)[0] == article
 
 
 def test_a_table_of_figures_takes_memory_in_line_with_its_size(after):

@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 
 from newsift.encoder.pending import Batcher, Pending, awaited
@@ -24,3 +26,32 @@ def test_a_failed_batch_fails_each_who_asked():
     for each in [Pending(doubled_twice(batcher, number)) for number in (0, 1)]:
         with pytest.raises(ZeroDivisionError):
             each.result()
+
+
+def test_a_thread_that_waits_answers_what_the_busy_threads_have_not_begun():
+    begun, helped, answered_on = threading.Event(), threading.Event(), {}
+
+    def answer(numbers):
+        answered_on[numbers[0]] = threading.current_thread()
+        if numbers == [1]:
+            begun.set()
+            assert helped.wait(30)
+        helped.set()
+        return numbers
+
+    batcher = Batcher(answer, size=1, threads=1)
+    answers = [batcher.submit(1), batcher.submit(2)]
+    assert begun.wait(30)
+    assert Pending(awaited(answers)).result() == [1, 2]
+    assert answered_on[1] is not answered_on[2] is threading.current_thread()
+
+
+def test_an_interrupted_batch_leaves_nobody_waiting():
+    def interrupt(numbers):
+        raise KeyboardInterrupt
+
+    batcher = Batcher(interrupt)
+    first, second = batcher.submit(1), batcher.submit(2)
+    with pytest.raises(KeyboardInterrupt):
+        first.exception()
+    assert second.done()

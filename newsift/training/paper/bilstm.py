@@ -12,7 +12,7 @@ import wordfreq
 from torch import Tensor, nn
 
 from newsift.encoder.bilstm import SPARE_ROWS, BiLstm, words_of
-from newsift.encoder.static import WIDTH, static_vectors
+from newsift.encoder.static import WIDTH, term_vectors
 from newsift.errors import InputError
 from newsift.filter.novelty_filter import in_batches
 from newsift.text.terms import Floats, terms_of
@@ -112,7 +112,7 @@ def _shipped(needed: Collection[str], random: np.random.Generator) -> dict[str, 
     known = {}
     for word in sorted({*needed, *wordfreq.top_n_list("en", _COMMON_WORDS, "small")}):
         if terms := terms_of(word):
-            known[word] = static_vectors().of_terms(np.array(terms[:1]))[0] * np.float32(_LENGTH)
+            known[word] = term_vectors(np.array(terms[:1]))[0] * np.float32(_LENGTH)
         else:
             known[word] = random.normal(0, _LENGTH / WIDTH**0.5, WIDTH).astype(np.float32)
     return known
