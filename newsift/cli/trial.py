@@ -22,7 +22,6 @@ from newsift.records import Article
 from newsift.store.requests import Deliver, Requests
 from newsift.stream import metrics
 from newsift.stream.embedded import Pipeline
-from newsift.web.background import serve
 
 _SAMPLES = {
     path: FeedSettings(url=f"https://{path.stem}.example/feed", title=path.stem.replace("-", " ").title())
@@ -44,6 +43,8 @@ def demo(listen: str | None, **given: Any) -> None:
         click.echo(f"\n{len(verdicts)} articles came in; {delivered} said something new.")
         if not listen:
             return say("To see them as pages: newsift demo --listen 127.0.0.1:8377")
+        from newsift.web.background import serve  # slow to import, and the plain demo does without
+
         with serve(SettingsWatcher(lambda: settings, []), Path(state), listen) as url:
             say(f"The pages are at {url} (Ctrl-C stops).")
             while True:

@@ -75,6 +75,7 @@ def test_a_held_back_article_stands_beside_its_source(site):
     assert page.texts(".why p")[0] == "Held back. It is redundant."
     assert page.texts(".sides .prose") == [held.article.text, source.article.text]
     assert page.texts(".prose u") == ["harbour"]
+    assert page.texts("h3 u") == ["shut"]
 
 
 def test_a_repeat_outlives_its_source(site):
