@@ -87,7 +87,7 @@ def fill(database: Database, state: Path, size: int) -> None:
     with editing_mutes(state) as mutes:
         mutes |= dict.fromkeys(stories.top("default", 100)[5::5], Mute("default", "A story"))
     for each in stories.at(stories.in_channel("default", delivered=False, count=200)):
-        feedback.store(feedback.case_of(database, each.verdict, deliver=True), state)
+        feedback.store(database, each.verdict, state, deliver=True)
 
 
 def index(database: Database, state: Path) -> None:

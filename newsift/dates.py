@@ -18,7 +18,6 @@ _YEAR_LAST = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-])(\d\d?)\2(?:\d{4}|\d\d)(?!\
 _CJK_DATE = re.compile(r"(\d{4})\s*[年년]\s*(\d\d?)\s*[月월]\s*(\d\d?)\s*[日일]")
 _NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC)\s?(?=[+-]\d)|\([^()]*\)$")
 _ZONE_NAME = re.compile(r"\d\s*(?![AP]M$)[A-Z]{2,5}$|[AP]M [A-Z]{2,5}$")
-_INDIA = 19_800
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 # Many feeds write an RFC 822 date with the names of their own language.
 _WEEKDAY = re.compile(r"^[^\W\d]{2,9}\.?,\s*(?=\d\d? \w)")
@@ -78,7 +77,7 @@ def _zone_offsets() -> dict[str, int]:
 
     groups: list[Any] = timezone_info_list
     offsets = {name: offset for group in groups for name, offset in group["timezones"]}
-    return offsets | {"IST": _INDIA}  # dateparser means Israel's; far more feeds mean India's
+    return offsets | {"IST": 19_800}  # dateparser means Israel's; far more feeds mean India's
 
 
 @cache

@@ -14,8 +14,6 @@ from newsift.text.analysis import Analyser
 Clock = Callable[[Article], float]
 """Gives an article its arrival time, in seconds since the epoch."""
 
-_NO_FOLDERS: Mapping[str | None, str] = {}
-
 
 def wall_clock(article: Article) -> float:
     return time.time()
@@ -24,8 +22,8 @@ def wall_clock(article: Article) -> float:
 class PublishedClock:
     """For replaying an archive. It never runs backwards, and a date in the future does not move it."""
 
-    def __init__(self) -> None:
-        self._latest = 0.0
+    def __init__(self, start: float = 0) -> None:
+        self._latest = start
 
     def __call__(self, article: Article) -> float:
         if article.published and article.published.timestamp() <= time.time():
@@ -48,7 +46,7 @@ class Intake:
         self,
         articles: Iterable[Article],
         channel: str | None = None,
-        folders: Mapping[str | None, str] = _NO_FOLDERS,
+        folders: Mapping[str | None, str] | None = None,
     ) -> list[Arrival]:
         """One arrival for each article and channel, in the articles' order.
 
@@ -59,7 +57,7 @@ class Intake:
         to_score: dict[str, list[int]] = defaultdict(list)
         for article in articles:
             arrived = self._clock(article)
-            folder = folders.get(article.feed, "")
+            folder = folders.get(article.feed, "") if folders else ""
             for name in [channel] if channel else self._settings.channels_for(article.feed, folder):
                 if self._gate.is_selective(name):
                     to_score[name].append(len(arrivals))

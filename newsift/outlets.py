@@ -9,6 +9,7 @@ from publicsuffixlist import PublicSuffixList
 from newsift.records import Article
 
 _LONGEST_NAME = 80
+_suffixes = cache(PublicSuffixList)
 
 
 def outlet_of(article: Article) -> str:
@@ -49,12 +50,7 @@ def site_of_host(host: str, port: int | None, *, blog_hosts: bool = True) -> str
     try:
         ipaddress.ip_address(host)
     except ValueError:
-        if site := _suffixes(blog_hosts).privatesuffix(host):
+        if site := _suffixes(only_icann=not blog_hosts).privatesuffix(host):
             return str(site)
     # One machine without a domain may serve several sites.
     return f"{host}:{port}" if host and port else host
-
-
-@cache
-def _suffixes(blog_hosts: bool) -> PublicSuffixList:
-    return PublicSuffixList(only_icann=not blog_hosts)

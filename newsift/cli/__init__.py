@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from newsift.cli.terminal import Refusals, plain
+from newsift.cli.output import Refusals, plain
 from newsift.errors import ConfigError, NewsiftError
 
 _COMMANDS = {

@@ -11,7 +11,7 @@ import msgspec
 
 from newsift.cli import WithSettings, main
 from newsift.cli.options import config_file, full_text, input_file, settings_from, typed_feeds
-from newsift.cli.terminal import hanging, refusals, say
+from newsift.cli.output import hanging, refusals, say
 from newsift.config.edit import editing_feeds
 from newsift.config.feeds import CrawlSettings, FeedSettings, told_apart
 from newsift.config.load import load_settings, settings_in

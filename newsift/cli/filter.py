@@ -3,17 +3,15 @@
 import time
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from functools import partial
-from itertools import chain, islice
+from itertools import islice, tee
 from pathlib import Path
 from typing import Any
 
 import click
 
 from newsift.cli import main, options
-from newsift.cli.output import Printer, judged
-from newsift.cli.terminal import refusals, say
+from newsift.cli.output import Printer, judged, refusals, say
 from newsift.feeds.files import prompt_batches, read_articles
 from newsift.filter.novelty_filter import BATCH_SIZE, NoveltyFilter, in_batches
 from newsift.intake import Clock, PublishedClock, wall_clock
@@ -44,7 +42,7 @@ def filter_(files: tuple[str, ...], show_all: bool, channel: str | None, encodin
     articles: Iterator[Article] = (each for f in files for each in read(f, date_order=given["date_order"]))
     clock: Clock = wall_clock
     if given["clock"] == "published":
-        articles = _starting(clock := PublishedClock(), articles)
+        clock, articles = _published_clock(articles)
     may_pause = not all(file != "-" and Path(file).is_file() for file in files)
     counts = Counter[str]()
     # The `state` setting belongs to `run`, whose news a trial of `filter` must not mark as delivered.
@@ -55,15 +53,10 @@ def filter_(files: tuple[str, ...], show_all: bool, channel: str | None, encodin
     say(judged(counts))
 
 
-def _starting(clock: Clock, articles: Iterator[Article]) -> Iterator[Article]:
-    """Sets the clock to the first date, so that undated articles before it do not expire when it comes."""
-    leading = []
-    for article in islice(articles, _LOOK_AHEAD):
-        leading.append(article)
-        if article.published and article.published.timestamp() <= time.time():
-            clock(article)
-            break
-    else:
-        say(f"None of the first {len(leading):,} articles has a date, so the clock stands at the present.")
-        clock(Article(title="now", published=datetime.now(UTC)))
-    yield from chain(leading, articles)
+def _published_clock(articles: Iterator[Article]) -> tuple[Clock, Iterator[Article]]:
+    """It starts at the first date, so that undated articles before it do not expire when it comes."""
+    ahead, articles = tee(articles)
+    dates = (each.published.timestamp() for each in islice(ahead, _LOOK_AHEAD) if each.published)
+    if (first := next((date for date in dates if date <= time.time()), None)) is None:
+        say(f"No article has a date within the first {_LOOK_AHEAD:,}, so the clock stands at the present.")
+    return PublishedClock(time.time() if first is None else first), articles

@@ -7,8 +7,7 @@ from typing import Any
 import click
 
 from newsift.cli import WithSettings, main, options
-from newsift.cli.output import Printer
-from newsift.cli.terminal import say
+from newsift.cli.output import Printer, say
 from newsift.config.watch import SettingsWatcher
 from newsift.store.database import Database
 from newsift.stream import logs

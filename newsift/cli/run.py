@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from newsift.cli import main, options
-from newsift.cli.output import Printer, judged
-from newsift.cli.terminal import for_stderr, refusals, say
+from newsift.cli.output import Printer, for_stderr, judged, refusals, say
 from newsift.config import Settings
 from newsift.filter import NoveltyFilter
 from newsift.stream import logs

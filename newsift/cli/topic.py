@@ -10,8 +10,7 @@ import msgspec
 
 from newsift.cli import a_file, main
 from newsift.cli.options import input_file, together
-from newsift.cli.output import title_of
-from newsift.cli.terminal import hanging, refusals, say, show
+from newsift.cli.output import hanging, refusals, say, show, title_of
 from newsift.errors import reading
 from newsift.feeds.files import read_articles
 from newsift.filter.novelty_filter import in_batches

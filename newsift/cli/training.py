@@ -11,7 +11,7 @@ from newsift.classifier.model import MODELS
 from newsift.classifier.rdv import VARIANTS
 from newsift.cli import WithSettings, a_folder, main
 from newsift.cli.options import existing, settings_from
-from newsift.cli.terminal import plain, refusals, say, show
+from newsift.cli.output import plain, refusals, say, show
 from newsift.encoder.device import resolve_device
 from newsift.encoder.extras import require_extra
 from newsift.errors import InputError

@@ -12,8 +12,7 @@ from msgspec.structs import replace
 from newsift.checkup import check_up
 from newsift.cli import main
 from newsift.cli.options import settings_from
-from newsift.cli.output import Printer
-from newsift.cli.terminal import plain, say
+from newsift.cli.output import Printer, plain, say
 from newsift.config.feeds import FeedSettings
 from newsift.config.watch import SettingsWatcher
 from newsift.feeds.files import read_articles

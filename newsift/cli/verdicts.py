@@ -13,8 +13,7 @@ from pytimeparse2 import parse as parse_duration
 
 from newsift.cli import main
 from newsift.cli.options import settings_from
-from newsift.cli.output import title_of
-from newsift.cli.terminal import hanging, plain, say
+from newsift.cli.output import hanging, plain, say, title_of
 from newsift.config import Settings
 from newsift.errors import InputError
 from newsift.records import DEFAULT_CHANNEL, Verdict
@@ -22,7 +21,7 @@ from newsift.store.database import Database
 from newsift.store.verdicts import VerdictLog
 from newsift.stream.presentation.digest import digest_of, written
 from newsift.training.cases import FEEDBACK
-from newsift.training.feedback import case_of, store
+from newsift.training.feedback import store
 from newsift.training.replay import is_news, replayed
 
 _FORMS = click.Choice(["text", "markdown", "html", "json"])
@@ -90,7 +89,7 @@ def feedback(wanted: str, answer: str, channel: str | None, **given: Any) -> Non
     if len(channels := sorted({each.channel for each in found})) > 1:
         raise InputError(f"{wanted!r} was judged in {', '.join(channels)}; name one with --channel")
     latest = found[-1]
-    count = store(case_of(database, latest, deliver=answer == "deliver"), state)
+    count = store(database, latest, state, deliver=answer == "deliver")
     say(f"{answer}: {title_of(latest.article)} (it was judged {latest.kind})")
     if not latest.sources:
         say("It was compared with no article, so `evaluate` counts it but `train` cannot learn from it.")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from urllib.parse import unquote_plus, urlsplit
 
-from pydantic import AfterValidator, Field, SecretStr, StringConstraints, field_validator, model_validator
+from pydantic import AfterValidator, Field, SecretStr, StringConstraints, field_validator
 
 from newsift.config.section import Section
 from newsift.records import stable_id
@@ -70,11 +70,6 @@ class FeedSettings(Section):
     interval_minutes: float | None = Field(default=None, gt=0, le=525_600)
     headers: dict[HeaderName, Annotated[SecretStr, AfterValidator(_one_line)]] = Field(default_factory=dict)
     proxy: Proxy | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_bare_address(cls, written: Any) -> Any:
-        return {"url": written} if isinstance(written, str) else written
 
     @cached_property
     def name(self) -> str:

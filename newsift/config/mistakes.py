@@ -9,12 +9,10 @@ from pydantic import ValidationError
 
 from newsift.config.settings import Settings
 
-_MOST_SHOWN = 10
-
 
 def describe(error: ValidationError, file: Path, variables: dict[str, Any], options: dict[str, Any]) -> str:
     lines = []
-    for mistake in error.errors(include_input=False)[:_MOST_SHOWN]:
+    for mistake in error.errors(include_input=False)[:10]:
         place = mistake["loc"]
         name = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
         if mistake["type"] == "extra_forbidden":

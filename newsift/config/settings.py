@@ -1,17 +1,19 @@
 """All settings, as docs/configuration.md describes them, and which channels a feed's articles go to."""
 
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints, field_validator, model_validator
+from pydantic import Field, HttpUrl, Secret, SecretStr, field_validator, model_validator
 
 from newsift.config.feeds import CrawlSettings, FeedSettings, told_apart
-from newsift.config.kafka import KafkaSettings
 from newsift.config.notify import Addresses, DigestTimes
-from newsift.config.section import Section
-from newsift.config.web import WebSettings
+from newsift.config.section import Section, listed
 from newsift.records import DEFAULT_CHANNEL
+
+SHORTEST_TOKEN = 16
+_BROKER = re.compile(r"(?:[\w.-]+|\[[\da-fA-F:.]+\])(?::(\d{1,5}))?")
 
 
 class ChannelSettings(Section):
@@ -39,7 +41,79 @@ class ChannelSettings(Section):
         return self
 
 
-ChannelName = Annotated[str, StringConstraints(pattern=r"^\w[\w-]{0,63}$")]
+class KafkaSettings(Section):
+    brokers: str = "127.0.0.1:9092"
+    prefix: str = Field(default="", pattern=r"^[A-Za-z0-9._-]{0,100}$")
+    partitions: int = Field(default=8, ge=1, le=1000)
+    replication: int | None = Field(default=None, ge=1)
+    retention_days: float = Field(default=7, gt=0)
+    session_timeout_seconds: float = Field(default=30, ge=1, le=900)
+    """How long a silent worker keeps its partitions, and how long a transaction may stay open."""
+    security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
+    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    username: str | None = None
+    password: SecretStr | None = None
+    ca_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
+    key_password: SecretStr | None = None
+
+    @field_validator("brokers", mode="before")
+    @classmethod
+    def _addresses(cls, written: object) -> str:
+        addresses = re.split(r"\s*,\s*", ",".join(map(str, listed(written))).strip())
+        for found in map(_BROKER.fullmatch, addresses):
+            if not (found and 0 < int(found[1] or 9092) < 65536):
+                raise ValueError("must be HOST:PORT, or several joined by commas")
+        return ",".join(addresses)
+
+    @model_validator(mode="after")
+    def _security_is_whole(self) -> Self:
+        # A setting that the protocol ignores would leave the user believing in a protection they lack.
+        sasl = self.security_protocol.startswith("SASL")
+        if (self.username or self.password) and not sasl:
+            raise ValueError("a username or password needs security_protocol SASL_SSL or SASL_PLAINTEXT")
+        if (self.ca_file or self.cert_file or self.key_file) and not self.security_protocol.endswith("SSL"):
+            raise ValueError("certificates need security_protocol SSL or SASL_SSL")
+        if self.key_file and not self.cert_file:
+            raise ValueError("key_file needs cert_file")
+        return self
+
+
+class WebhookSettings(Section):
+    url: Secret[HttpUrl]
+    """Secret, because many services put their key in it."""
+    secret: SecretStr | None = None
+    """Signs each request."""
+
+
+class WebSettings(Section):
+    listen: str = "127.0.0.1:8377"
+    token: SecretStr | None = None
+    public_url: HttpUrl | None = None
+    feed_days: float = Field(14, gt=0, le=90)
+    feed_entries: int = Field(5000, ge=1, le=50_000)
+    feed_text_characters: int = Field(2000, ge=0)
+    show_pictures: bool = False
+    """Without being asked. Each one tells its server who is reading."""
+    stalled_after_seconds: float = Field(300, gt=0)
+    webhooks: dict[str, WebhookSettings] = {}
+
+    @field_validator("token")
+    @classmethod
+    def _hard_to_guess(cls, token: SecretStr | None) -> SecretStr | None:
+        if token is not None and len(token) < SHORTEST_TOKEN:
+            raise ValueError(f"it must have {SHORTEST_TOKEN} characters or more; try `openssl rand -hex 24`")
+        return token
+
+    @model_validator(mode="after")
+    def _public_needs_token(self) -> Self:
+        if self.public_url and not self.token:
+            raise ValueError("public_url needs a token; set NEWSIFT_WEB__TOKEN")
+        return self
+
+
+ChannelName = Annotated[str, Field(pattern=r"^\w[\w-]{0,63}$")]
 _UNCONFIGURED = ChannelSettings()
 
 
@@ -50,12 +124,14 @@ class Settings(Section):
     encoder_dir: Path | None = None
     early_exits: bool = True
     keep_verdicts_days: float = Field(30, gt=0, le=90)
-    feeds: Annotated[list[FeedSettings], AfterValidator(told_apart)] = []
+    feeds: list[FeedSettings] = []
     channels: dict[ChannelName, ChannelSettings] = Field(default_factory=dict, validate_default=True)
     """`default` is always among them."""
     crawl: CrawlSettings = CrawlSettings()
     kafka: KafkaSettings = KafkaSettings()
     web: WebSettings = WebSettings()
+
+    _feeds_told_apart = field_validator("feeds")(told_apart)
 
     @field_validator("channels")
     @classmethod
@@ -84,9 +160,8 @@ class Settings(Section):
             in_folder = any(path.startswith(f"{wanted}/") for wanted in channel.folders)
             return in_folder or not names.isdisjoint(channel.feeds) or not (channel.feeds or channel.folders)
 
-        return [name for name, each in self.channels.items() if each.enabled and takes(each)] or [
-            DEFAULT_CHANNEL
-        ]
+        taking = [name for name, each in self.channels.items() if each.enabled and takes(each)]
+        return taking or [DEFAULT_CHANNEL]
 
     @cached_property
     def fed_channels(self) -> list[str]:

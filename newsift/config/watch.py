@@ -18,8 +18,7 @@ class SettingsWatcher:
     """`current` stays the same object until the files that `load` reads give other settings."""
 
     def __init__(self, load: Callable[[], Settings], paths: Iterable[Path]) -> None:
-        self._load = load
-        self._paths = list(paths)
+        self._load, self._paths = load, list(paths)
         self._seen = self._stamps()
         self._in_use = set(self._seen)
         self.current = load()

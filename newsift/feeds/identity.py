@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from newsift.feeds.item import Item
+from newsift.feeds.item import FeedItem
 from newsift.feeds.links import link_key, web_link
 from newsift.feeds.markup import paragraphs, read_html
 from newsift.feeds.record import KnownItem
@@ -21,7 +21,7 @@ _every_mark = attrgetter("guid", "link", "content", "dated", "media")
 
 
 class ItemSeen(NamedTuple):
-    item: Item
+    item: FeedItem
     now: KnownItem
     before: KnownItem | None
     """The same item at an earlier poll."""
@@ -32,14 +32,14 @@ _EDIT_MARKS = list(combinations(("guid", "link", "title", "dated"), 2))
 
 
 def identify(
-    feed: str, items: Sequence[Item], known: Sequence[KnownItem], *, repeats_matter: bool = False
+    feed: str, items: Sequence[FeedItem], known: Sequence[KnownItem], *, repeats_matter: bool = False
 ) -> list[ItemSeen]:
     """One sighting for each distinct item, in the feed's order.
 
     With `repeats_matter`, as for an alert feed, the same text under a new GUID is always a new item.
     """
     distinct = _Copies(repeats_matter)
-    marked: list[tuple[Item, KnownItem]] = []
+    marked: list[tuple[FeedItem, KnownItem]] = []
     for item in items:
         marks = _marks(item)
         if distinct.find(marks, same_document=True) is None:
@@ -130,7 +130,7 @@ def other_media(one: KnownItem, other: KnownItem) -> bool:
     return bool(one.media and other.media and one.media != other.media)
 
 
-def _reread(known: Sequence[KnownItem], marked: Sequence[tuple[Item, KnownItem]]) -> Sequence[KnownItem]:
+def _reread(known: Sequence[KnownItem], marked: Sequence[tuple[FeedItem, KnownItem]]) -> Sequence[KnownItem]:
     """Format 1 took an item's longest body for its text. That it is now read otherwise is no edit."""
     old = {each.guid or each.link for each in known if each.media is None}
     texts = {
@@ -144,7 +144,7 @@ def _reread(known: Sequence[KnownItem], marked: Sequence[tuple[Item, KnownItem]]
     return [replace(each, content=text) if text else each for each, text in zip(known, now_read, strict=True)]
 
 
-def _marks(item: Item) -> KnownItem:
+def _marks(item: FeedItem) -> KnownItem:
     guid = item.guid
     if address := web_link(guid):
         # A fragment on the GUID alone is a counter; one that the link shares picks a part of a page.

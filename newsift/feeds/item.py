@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -21,7 +20,7 @@ _PICTURE_FILE = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg)($|[?#])", re.IGNORE
 _LOGO_FILE = re.compile(r"(\b|_)(logo|favicon|placeholder)[^/]{0,40}$", re.IGNORECASE)
 
 
-class Item(msgspec.Struct, frozen=True):
+class FeedItem(msgspec.Struct, frozen=True):
     title: str = ""
     text: str = ""
     guid: str = ""
@@ -30,10 +29,10 @@ class Item(msgspec.Struct, frozen=True):
     updated: datetime | None = None
     language: str | None = None
     author: str = ""
-    enclosures: list[dict[str, Any]] = msgspec.field(default_factory=list)
+    enclosures: list[dict[str, Any]] = []
     pictures: Sequence[str] = ()
     """Best first."""
-    source: dict[str, str] = msgspec.field(default_factory=dict)
+    source: dict[str, str] = {}
     """The `title` and `url` of the publisher that an aggregator names."""
     bodies: Sequence[str] = ()
     """All of them as written, since a record in format 1 may know the item by another than its text."""
@@ -46,19 +45,18 @@ class Item(msgspec.Struct, frozen=True):
         return self.published or self.updated
 
 
-@dataclass
-class Feed:
+class Feed(msgspec.Struct):
     title: str = ""
     address: str = ""
     """Where the feed says that it lives."""
     ttl: float = 0
     """Seconds that it asks to be left alone."""
-    items: list[Item] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
+    items: list[FeedItem] = []
+    problems: list[str] = []
     """Why some items were left out."""
     cut_short: bool = False
 
-    def fill(self, items: Sequence[Item], logos: Iterable[str]) -> None:
+    def fill(self, items: Sequence[FeedItem], logos: Iterable[str]) -> None:
         for number, item in enumerate(_with_own_media(items, logos), 1):
             if not (item.title or item.text or item.link or item.image or item.enclosure):
                 if item.guid:  # without that either, nothing is lost
@@ -69,7 +67,7 @@ class Feed:
                 self.items.append(item)
 
 
-def _with_own_media(items: Sequence[Item], logos: Iterable[str]) -> Iterable[Item]:
+def _with_own_media(items: Sequence[FeedItem], logos: Iterable[str]) -> Iterable[FeedItem]:
     """The feed's logo, or a file that most of its items share, says nothing about any one of them."""
     offered = ((*item.pictures, *(each["url"] for each in item.enclosures)) for item in items)
     keys = [{url: media_key(url) for url in urls if url} for urls in offered]

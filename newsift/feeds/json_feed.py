@@ -4,7 +4,7 @@ from typing import Any
 
 from newsift.dates import parse_date
 from newsift.errors import InputError
-from newsift.feeds.item import Feed, Item, check_item_count, enclosure, objects_in
+from newsift.feeds.item import Feed, FeedItem, check_item_count, enclosure, objects_in
 from newsift.feeds.links import web_link
 from newsift.feeds.markup import headline, one_line, paragraphs, read_html
 
@@ -14,14 +14,13 @@ def json_feed(document: Any, base: str) -> Feed:
         raise InputError("it is JSON, but not a JSON Feed")
     check_item_count(len(document["items"]))
     feed = Feed(one_line(document.get("title"), 300), web_link(document.get("feed_url"), base))
-    base = base or feed.address
-    language = document.get("language")
-    items = [_item(each, base, language) if isinstance(each, dict) else Item() for each in document["items"]]
+    base, language, entries = base or feed.address, document.get("language"), document["items"]
+    items = [_item(each, base, language) if isinstance(each, dict) else FeedItem() for each in entries]
     feed.fill(items, [web_link(document.get(name), base) for name in ("icon", "favicon")])
     return feed
 
 
-def _item(entry: dict[str, Any], base: str, language: object) -> Item:
+def _item(entry: dict[str, Any], base: str, language: object) -> FeedItem:
     def text(name: str) -> str:
         return value if isinstance(value := entry.get(name), str) else ""
 
@@ -31,7 +30,7 @@ def _item(entry: dict[str, Any], base: str, language: object) -> Item:
     )
     authors = objects_in(entry.get("authors")) or objects_in(entry.get("author"))
     body = read_html(text("content_html"))
-    return Item(
+    return FeedItem(
         title=headline(text("title")),
         text=body.text or paragraphs(text("content_text") or text("summary")),
         guid="" if entry.get("id") is None else one_line(str(entry["id"])),

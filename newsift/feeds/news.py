@@ -17,7 +17,6 @@ from newsift.records import DAY, Article
 FIRST_POLL_DAYS = 3
 FIRST_POLL_ITEMS = 10
 _FEW = 3  # more old items than this, all unseen, are an archive that has been opened up
-_YEAR = 365 * DAY
 _CLOCK_SLACK = DAY  # a date further ahead than this is wrong; less is usually a mistaken time zone
 
 
@@ -93,7 +92,7 @@ def _late_news(sightings: Sequence[ItemSeen], stale_before: float, now: float) -
     """The ids of unseen items that are new for all their old dates, as when January gets last year's."""
     unseen = ((item, marks.id, _credible(marks.dated, now)) for item, marks, met in sightings if not met)
     old = [(item, name, dated) for item, name, dated in unseen if dated and dated < stale_before]
-    slipped = {name for _, name, dated in old if stale_before <= dated + _YEAR <= now + _CLOCK_SLACK}
+    slipped = {name for _, name, dated in old if stale_before <= dated + 365 * DAY <= now + _CLOCK_SLACK}
     if len(old) > _FEW:
         return slipped if len(slipped) == len(old) else set()
     # An old post that says it has just been updated is being announced again.

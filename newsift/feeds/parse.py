@@ -10,7 +10,7 @@ import feedparser
 
 from newsift.dates import parse_date
 from newsift.errors import InputError
-from newsift.feeds.item import Feed, Item, check_item_count, enclosure, objects_in
+from newsift.feeds.item import Feed, FeedItem, check_item_count, enclosure, objects_in
 from newsift.feeds.json_feed import json_feed
 from newsift.feeds.lenient_json import decode_json
 from newsift.feeds.links import web_link
@@ -71,7 +71,7 @@ def _parsed(document: str, base: str) -> Any:
         raise InputError(f"its markup is too damaged to read ({type(error).__name__})") from error
 
 
-def _item(entry: dict[str, Any], base: str, language: str) -> Item:
+def _item(entry: dict[str, Any], base: str, language: str) -> FeedItem:
     bodies = objects_in(entry.get("content"))
     contents = [each for each in bodies if each.get("language") != ASIDE]
     asides = [each for each in bodies if each.get("language") == ASIDE]
@@ -92,7 +92,7 @@ def _item(entry: dict[str, Any], base: str, language: str) -> Item:
     source = next(iter(objects_in(entry.get("source"))), {})
     source_url = web_link(source.get("href") or source.get("link"), base)
     link = web_link(entry.get("feedburner_origlink") or entry.get("link"), base)
-    return Item(
+    return FeedItem(
         title=headline(entry.get("title")),
         text=_own_text(*read),
         guid=one_line(entry.get("permalink") or entry.get("opaque_id") or entry.get("id")),

@@ -14,7 +14,6 @@ RECORD_FORMAT = 2
 POSITION_PREFIX = "feed/"
 MAX_ITEMS = 5_000  # remembered for one feed, which keeps its record under half a megabyte
 _CLOCK_SLACK_SECONDS = 600
-_JITTER = 0.1
 
 
 class KnownItem(msgspec.Struct, frozen=True, array_like=True):
@@ -79,7 +78,7 @@ class FeedRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         wait = feed.interval_minutes * 60 if feed.interval_minutes else adaptive
         if self.failures:
             wait = back_off(self.failures, min(wait, crawl.min_interval_minutes * 60), DAY)
-        jitter = 1 + _JITTER * Random(f"{feed.name} {self.last_poll}").random()
+        jitter = 1 + 0.1 * Random(f"{feed.name} {self.last_poll}").random()
         return max(self.last_poll + (DAY if self.gone else wait) * jitter, self.not_before)
 
     def as_of(self, now: float) -> "FeedRecord":

@@ -1,16 +1,18 @@
 """Stores a user's answer on a verdict as a case, with the texts that it needs to outlive the state."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import msgspec
+from cachetools import LRUCache, cached
 
 from newsift.disk import editing, replace_file, stamp
 from newsift.errors import InputError, StateError
-from newsift.records import Article, Verdict
+from newsift.records import Verdict
 from newsift.store.database import Database
+from newsift.store.history import delivered
 from newsift.store.verdicts import VerdictLog
 from newsift.training.cases import CASE_FORMAT, FEEDBACK
 
@@ -21,17 +23,8 @@ class _Heading(msgspec.Struct):
     deliver: Any = None
 
 
-def delivered(database: Database, verdict_id: str) -> tuple[Article, float] | None:
-    """With its arrival time. What was only remembered has no verdict, and what left the window only that."""
-    query = (
-        "SELECT article, arrived FROM delivered WHERE verdict_id = :id UNION ALL"
-        " SELECT json_extract(CAST(verdict AS TEXT), '$.article'), arrived FROM verdicts WHERE id = :id"
-    )
-    row = database.sql.execute(query, {"id": verdict_id}).fetchone()
-    return (msgspec.json.decode(row[0], type=Article), row[1]) if row else None
-
-
-def case_of(database: Database, verdict: Verdict, *, deliver: bool) -> dict[str, Any]:
+def store(database: Database, verdict: Verdict, state: Path, *, deliver: bool) -> int:
+    """Replaces any earlier answer on the same verdict. Returns the number of cases now stored."""
     if verdict.kind == "off_topic":
         raise InputError(f"{verdict.id} was held back for its topic, not as a repeat; see `newsift topic`")
     sources = []
@@ -43,28 +36,20 @@ def case_of(database: Database, verdict: Verdict, *, deliver: bool) -> dict[str,
     log = VerdictLog(database)
     closest = log.find(verdict.sources[0].verdict) if sources else []
     event = log.present_story((closest or [verdict])[0].story)
-    heading = {"v": CASE_FORMAT, "id": verdict.id, "event": event, "deliver": deliver, "kind": verdict.kind}
-    return heading | {"channel": verdict.channel, "article": verdict.article, "sources": sources}
-
-
-def store(case: dict[str, Any], state: Path) -> int:
-    """Replaces any earlier answer on the same verdict. Returns the number of cases now stored."""
-    return _replace(case["id"], [msgspec.json.encode(case)], state)
+    case = {"v": CASE_FORMAT, "id": verdict.id, "event": event, "deliver": deliver, "kind": verdict.kind}
+    case |= {"channel": verdict.channel, "article": verdict.article, "sources": sources}
+    return _replace(verdict.id, [msgspec.json.encode(case)], state)
 
 
 def withdraw(verdict_id: str, state: Path) -> None:
     _replace(verdict_id, [], state)
 
 
+@cached(LRUCache(1), key=lambda state: (state, stamp(state / FEEDBACK)), lock=Lock())
 def answers(state: Path) -> dict[str, bool]:
     """By verdict id, whether the article should have been delivered. Do not change the result."""
-    return _answers(state / FEEDBACK, stamp(state / FEEDBACK))
-
-
-@lru_cache(1)
-def _answers(path: Path, version: object) -> dict[str, bool]:
-    cases = (case for case, _ in _cases(path) if case.v == CASE_FORMAT and isinstance(case.id, str))
-    return {case.id: case.deliver for case in cases if isinstance(case.deliver, bool)}
+    cases = (case for case, _ in _cases(state / FEEDBACK) if case.v == CASE_FORMAT)
+    return {c.id: c.deliver for c in cases if isinstance(c.id, str) and isinstance(c.deliver, bool)}
 
 
 def _replace(verdict_id: str, new_lines: list[bytes], state: Path) -> int:

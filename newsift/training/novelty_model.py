@@ -12,7 +12,8 @@ from newsift.classifier.reading import Reading, can_read, read
 from newsift.classifier.rows import RowBuilder
 from newsift.classifier.scorer import with_reading
 from newsift.encoder.pending import Pending
-from newsift.encoder.reader import Reader
+from newsift.encoder.protocol import Encoder
+from newsift.encoder.reader import shared_reader
 from newsift.index.outline import Comparer, outline_of
 from newsift.text.analysis import Analyser
 from newsift.training.cases import Case
@@ -21,35 +22,31 @@ from newsift.training.fit import Example
 _compare = Comparer()
 
 
-def examples_of(cases: Sequence[Case], rows: RowBuilder, reader: Reader | None = None) -> list[Example]:
-    """With a `reader`, a case is learnt both read and unread, since the words alone may deliver an article.
-
-    An event with many cases counts for more than one with few, but not in proportion.
-    """
-    analyse, sizes, examples = Analyser(), Counter(case.event for case in cases), []
+def examples_of(
+    cases: Sequence[Case], model: Manifest, encoder: Encoder | None, gpu: str | None
+) -> list[Example]:
+    """A model that reads learns each case both read and unread, since words alone may deliver an article."""
+    analyse, rows, examples = Analyser(), RowBuilder(model, encoder), []
+    sizes = Counter(case.event for case in cases)
     for case in cases:
         alignment = alignment_of(case, analyse)
         forms = [rows(alignment)]
-        if reader:
+        if model.reads:
             readings = [Reading()]
             if can_read(alignment):
-                readings.append(Pending(read(reader, alignment)).result())
+                readings.append(Pending(read(shared_reader(gpu), alignment)).result())
             forms = [with_reading(forms[0], alignment, reading) for reading in readings]
-        examples += [Example(each, case.novel, case.event, sizes[case.event] ** -0.5) for each in forms]
+        # A large event counts for more than a small one, but only in the paper's models in proportion.
+        weight = sizes[case.event] ** -0.5 if model.evidence else 1.0
+        examples += [Example(each, case.novel, case.event, weight) for each in forms]
     return examples
-
-
-def paper_examples(cases: Sequence[Case], rows: RowBuilder) -> list[Example]:
-    """The paper weighs every case alike."""
-    return [example._replace(weight=1.0) for example in examples_of(cases, rows)]
 
 
 def alignment_of(case: Case, analyse: Analyser) -> Alignment:
     """The sources count as delivered in their order."""
     target, reports = Report.of(case.article, analyse), [Report.of(each, analyse) for each in case.sources]
-    similarities = _compare(
-        outline_of(target.analysis), [outline_of(each.analysis) for each in reports]
-    ).tolist()
+    outlines = [outline_of(each.analysis) for each in reports]
+    similarities = _compare(outline_of(target.analysis), outlines).tolist()
     sources = map(Source, reports, similarities, range(len(reports)))
     return Alignment(target, sorted(sources, key=lambda each: (-each.similarity, -each.seq)))
 

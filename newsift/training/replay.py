@@ -6,8 +6,7 @@ from newsift.config import Settings
 from newsift.filter.novelty_filter import BATCH_SIZE, NoveltyFilter
 from newsift.records import ASKED_FOR, Arrival, Verdict
 from newsift.store.database import Database
-from newsift.store.verdicts import VerdictLog
-from newsift.training.feedback import delivered
+from newsift.store.history import delivered, verdicts_so_far
 
 
 def is_news(verdict: Verdict) -> bool:
@@ -35,7 +34,9 @@ def replayed(
 
     with NoveltyFilter(config=settings.replace(channels={}), clock=lambda article: now) as judge:
         judge.configure(settings.model_copy(update={"channels": channels}))
-        for verdict, arrived in _stored(database, channel):
+        for verdict, arrived in verdicts_so_far(database):
+            if verdict.kind == "off_topic" or channel not in (None, verdict.channel):
+                continue
             compared = (source.verdict for source in verdict.sources)
             unmet = {each: delivered(database, each) for each in compared if each not in met}
             earlier = sorted(filter(None, unmet.values()), key=lambda found: found[1])
@@ -52,14 +53,3 @@ def replayed(
             else:
                 waiting.append((verdict, Arrival(verdict.article, verdict.channel, arrived)))
         yield from judge_waiting()
-
-
-def _stored(database: Database, channel: str | None) -> Iterator[tuple[Verdict, float]]:
-    """With their arrival times, a page at a time: one long read would keep the judge's log from shrinking."""
-    query = "SELECT seq, verdict, arrived FROM verdicts WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT 500"
-    seq, last = 0, VerdictLog(database).last_seq()
-    while page := database.sql.execute(query, (seq, last)).fetchall():
-        seq = page[-1][0]
-        for verdict, arrived in ((Verdict.from_json(row[1]), row[2]) for row in page):
-            if verdict.kind != "off_topic" and channel in (None, verdict.channel):
-                yield verdict, arrived

@@ -10,8 +10,6 @@ from sklearn.model_selection import GroupShuffleSplit, StratifiedGroupKFold, Str
 
 from newsift.training.cases import Case
 
-_DRAWS = 50
-
 Fold = tuple[list[int], list[int]]
 """The places of the cases to train on, and of those to test."""
 
@@ -31,7 +29,7 @@ def keep_aside(cases: Sequence[Case], share: float, seed: int) -> tuple[list[Cas
         count = len(set(groups))
         # Events differ in size, so fewer and more of them than `share` are tried as well.
         sizes = {math.ceil(count * share * part) for part in (0.25, 0.5, 1, 1.5)} - {count}
-        splitters = (GroupShuffleSplit(_DRAWS, test_size=size, random_state=seed) for size in sorted(sizes))
+        splitters = (GroupShuffleSplit(n_splits=50, test_size=n, random_state=seed) for n in sorted(sizes))
         draws = [draw for splitter in splitters for draw in splitter.split(labels, groups=list(groups))]
         if draws and error((best := min(draws, key=lambda draw: error(draw[1])))[1]) < math.inf:
             return [cases[at] for at in best[0]], [cases[at] for at in best[1]]

@@ -7,7 +7,6 @@ from newsift.records import Verdict
 
 _COST_OF_HIDING = 2
 """Against one for showing what the reader knew."""
-_STEPS = 100
 
 
 class ThresholdFit(NamedTuple):
@@ -31,7 +30,7 @@ def fit_threshold(corrections: Sequence[tuple[Verdict, bool]], present: float) -
     def mistakes(cut: float) -> list[int]:
         return [_COST_OF_HIDING if wanted else 1 for score, wanted in answers if (score >= cut) != wanted]
 
-    candidates = [present, *(step / _STEPS for step in range(1, _STEPS))]
+    candidates = [present, *(percent / 100 for percent in range(1, 100))]
     best = min(candidates, key=lambda each: (sum(mistakes(each)), abs(each - present)))
     total = len(answers)
     return ThresholdFit(best, total - len(mistakes(best)), total - len(mistakes(present)), total)

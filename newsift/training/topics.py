@@ -11,8 +11,6 @@ from newsift.relevance import Topic
 from newsift.relevance.model import RELEVANT_LEVEL
 from newsift.relevance.training import measure
 
-_LABELS_LISTED = 20
-
 
 def split_by_label(articles: Iterable[Article], field: str, label: str) -> tuple[list[Article], ...]:
     """The articles whose `field` is or lists `label`, and the rest. One without the field is unlabelled."""
@@ -27,7 +25,7 @@ def split_by_label(articles: Iterable[Article], field: str, label: str) -> tuple
     if not found:
         raise InputError(f"no article has a label in the field {field!r}")
     if not relevant:
-        known = ", ".join(name for name, _ in found.most_common(_LABELS_LISTED))
+        known = ", ".join(name for name, _ in found.most_common(20))
         raise InputError(f"no article has {label!r} in {field!r}; the commonest labels are: {known}")
     return relevant, other
 

@@ -11,16 +11,14 @@ from msgspec.structs import replace
 
 from newsift.classifier.cnn import Cnn
 from newsift.classifier.model import MODEL_FORMAT, WEIGHTS, Line, Manifest
-from newsift.classifier.rows import RowBuilder
 from newsift.config import Settings
 from newsift.encoder.device import resolve_device
-from newsift.encoder.reader import shared_reader
 from newsift.encoder.registry import Identity, identify, keep_copy, open_identified, recorded
 from newsift.errors import ModelError
 from newsift.training.cases import Case
 from newsift.training.evaluation import report
 from newsift.training.fit import Schedule, fit
-from newsift.training.novelty_model import examples_of, paper_examples, save_model
+from newsift.training.novelty_model import examples_of, save_model
 from newsift.training.splits import keep_aside
 from newsift.training.staging import staged
 
@@ -28,7 +26,6 @@ COVERAGE = "rdv-se-coverage"
 _AFRESH = Schedule(epochs=30, learning_rate=1e-3, batch_size=16, weight_decay=2.0, anneal=True)
 _FURTHER = Schedule(epochs=10, learning_rate=6e-4, batch_size=8, anneal=True)
 """Small steps, so that a few corrections do not undo what the model knows."""
-_PROGRESS_LINES = 25
 
 
 class Recipe(NamedTuple):
@@ -97,14 +94,13 @@ def train_and_measure(
     gpu = device if device == "cuda" else None
 
     def progress(epoch: int, loss: float) -> None:
-        if epoch == epochs or epoch % math.ceil(epochs / _PROGRESS_LINES) == 0:
+        if epoch == epochs or epoch % math.ceil(epochs / 25) == 0:  # 25 lines at most
             say(f"epoch {epoch} of {epochs}: loss {loss:.4f}")
 
     with staged(out, novelty_model=True) as folder:
-        rows = RowBuilder(manifest, open_identified(recipe.encoder, settings.encoder_dir, gpu, math.inf))
+        encoder = open_identified(recipe.encoder, settings.encoder_dir, gpu, math.inf)
         say(f"Encoding {len(learnt):,} cases")
-        reader = shared_reader(gpu) if manifest.reads else None
-        examples = examples_of(learnt, rows, reader) if manifest.evidence else paper_examples(learnt, rows)
+        examples = examples_of(learnt, manifest, encoder, gpu)
         name = _variant_of(manifest) or "rdv-se with word evidence and the cross-encoder"
         say(f"Training {name} on {recipe.encoder.name}, {'further' if recipe.start else 'anew'}, on {device}")
         start = _calibrated(recipe.start, manifest.calibration) if recipe.start else None

@@ -59,7 +59,7 @@ def wanted(visit: Visit) -> Done:
         arrival = Arrival(held.article, held.channel, time.time(), held.relevance, wanted=wish)
         visit.requests.add(held.id, Deliver(arrival))
     try:
-        feedback.store(feedback.case_of(visit.database, held, deliver=True), visit.state)
+        feedback.store(visit.database, held, visit.state, deliver=True)
     except InputError:  # it was off topic, or its sources have expired
         return {"done": "wanted-only"}
     return {"done": "wanted"}
@@ -67,7 +67,7 @@ def wanted(visit: Visit) -> Done:
 
 def knew(visit: Visit) -> Done:
     try:
-        feedback.store(feedback.case_of(visit.database, visit.verdict().verdict, deliver=False), visit.state)
+        feedback.store(visit.database, visit.verdict().verdict, visit.state, deliver=False)
     except InputError as error:
         raise Refusal(409, "The correction cannot be kept", f"{error}.") from error
     return {"done": "knew"}

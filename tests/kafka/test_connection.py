@@ -9,7 +9,7 @@ from kafka.errors import KafkaError, SaslAuthenticationFailedError
 from kafka.net.transport import KafkaSSLTransport
 from pydantic import ValidationError
 
-from newsift.config.kafka import KafkaSettings
+from newsift.config.settings import KafkaSettings
 from newsift.stream.kafka import clients, topics
 from newsift.stream.kafka.cluster import Cluster
 from tests.kafka.broker import PASSWORD, USERNAME

@@ -13,14 +13,14 @@ from yarl import URL
 from newsift.config.feeds import CrawlSettings, FeedSettings
 from newsift.feeds.http.addresses import may_be_private, same_service
 from newsift.feeds.http.pacing import Pacer, retry_after
-from newsift.feeds.http.transport import FetchError, Request, Response
+from newsift.feeds.http.transport import FetchError, HttpRequest, Response
 
 USER_AGENT = f"newsift/{version('newsift')} (feed reader)"
 MAX_REDIRECTS = 8
 _LEFT_AS_WRITTEN = "%/?:@!$&'()*+,;=[]"
 _PERMANENT = {301: True, 308: True, 302: False, 303: False, 307: False}
 
-Send = Callable[[Request], Awaitable[Response]]
+Send = Callable[[HttpRequest], Awaitable[Response]]
 Permit = Callable[[URL], Awaitable[float]]
 """Raises if an address may not be fetched; else gives the least gap between requests."""
 
@@ -64,7 +64,7 @@ class Client:
 
     def _request(
         self, url: URL, feed: FeedSettings, extra: Mapping[str, str], jar: CookieJar, left: float
-    ) -> Request:
+    ) -> HttpRequest:
         crawl, own = self.crawl, URL(feed.url)
         headers = {"User-Agent": crawl.user_agent or USER_AGENT, **extra}
         at_home = same_service(own, url)
@@ -77,7 +77,8 @@ class Client:
         if cookies := [f"{name}={each.coded_value}" for name, each in jar.filter_cookies(url).items()]:
             headers["Cookie"] = "; ".join(filter(None, [headers.get("Cookie"), *cookies]))
         private = may_be_private(url, None if feed.imported else own, crawl.allow_private)
-        return Request(url, headers, private, feed.proxy or crawl.proxy, crawl.connect_timeout_seconds, left)
+        proxy = feed.proxy or crawl.proxy
+        return HttpRequest(url, headers, private, proxy, crawl.connect_timeout_seconds, left)
 
 
 def parse_url(address: str, base: URL | None = None) -> URL:

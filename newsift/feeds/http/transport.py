@@ -27,7 +27,7 @@ class FetchError(InputError):
     """Its message never holds a path or a query, where secrets live."""
 
 
-class Request(NamedTuple):
+class HttpRequest(NamedTuple):
     url: URL
     headers: Mapping[str, str]
     may_be_private: bool
@@ -56,7 +56,7 @@ class Transport:
         await self._trusting.close()
         await self._guarded.close()
 
-    async def send(self, request: Request) -> Response:
+    async def send(self, request: HttpRequest) -> Response:
         host = request.url.host_port_subcomponent
         try:
             async with asyncio.timeout(request.seconds):
@@ -79,7 +79,7 @@ class Transport:
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError) as error:
             raise FetchError(f"no usable answer from {host} ({type(error).__name__})") from error
 
-    async def _send(self, request: Request) -> Response:
+    async def _send(self, request: HttpRequest) -> Response:
         proxy = request.proxy.get_secret_value() if request.proxy else _proxy_from_environment(request.url)
         if proxy and not request.may_be_private:
             await self._check_by_name(request.url)

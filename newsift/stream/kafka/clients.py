@@ -9,7 +9,7 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
 from kafka.errors import KafkaError
 
-from newsift.config.kafka import KafkaSettings
+from newsift.config.settings import KafkaSettings
 from newsift.errors import ConfigError
 from newsift.stream.kafka.client_repairs import construct
 

@@ -10,7 +10,7 @@ from kafka import KafkaAdminClient, KafkaProducer, OffsetSpec, TopicPartition
 from kafka.admin import ConfigResource
 from kafka.errors import KafkaError, UnknownTopicOrPartitionError, for_code
 
-from newsift.config.kafka import KafkaSettings
+from newsift.config.settings import KafkaSettings
 from newsift.errors import ConfigError
 from newsift.stream import metrics
 from newsift.stream.kafka import clients

@@ -10,7 +10,7 @@ from contextlib import suppress
 from kafka.errors import KafkaError
 
 from newsift.back_off import back_off
-from newsift.config.kafka import KafkaSettings
+from newsift.config.settings import KafkaSettings
 from newsift.errors import ConfigError, NewsiftError
 from newsift.stream import metrics
 from newsift.stream.kafka import clients

@@ -21,9 +21,7 @@ from newsift.training.paper.nli_pairs import LABELS, NliPair, Splits
 Say = Callable[[str], None]
 
 _BATCH_SIZE = 64
-_LEARNING_RATE = 2e-3
 _HIDDEN = 512
-_REPORT_EVERY = 200
 _COMMON_WORDS = 30_000
 """News has many words that the training pairs lack, so this many common ones are kept as well."""
 _LENGTH = 5.0
@@ -66,7 +64,7 @@ def train_bilstm(
     vocabulary, vectors = word_vectors(needed, table, seed)
     model = _Classifier(BiLstm(vocabulary, vectors, width)).to(device)
     weights = [each for each in model.parameters() if each.requires_grad]
-    optimiser = torch.optim.Adam(weights, _LEARNING_RATE, fused=True)
+    optimiser = torch.optim.Adam(weights, lr=2e-3, fused=True)
     steps = -(-len(pairs) // _BATCH_SIZE)
     annealing = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps * epochs)
     say(f"Training a {width}-wide BiLSTM on {len(pairs):,} pairs, on {device}")
@@ -79,7 +77,7 @@ def train_bilstm(
             nn.utils.clip_grad_norm_(weights, 5)
             optimiser.step()
             annealing.step()
-            if step % _REPORT_EVERY == 0:
+            if step % 200 == 0:
                 say(f"epoch {epoch} of {epochs}: batch {step:,} of {steps:,}")
         dev = model.score(splits.dev)
         say(f"epoch {epoch} of {epochs}: accuracy {dev['accuracy']:.3f} on the development pairs")

@@ -5,14 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from newsift.classifier.model import Manifest
-from newsift.classifier.rows import RowBuilder
 from newsift.config import Settings
 from newsift.encoder.device import resolve_device
 from newsift.encoder.registry import identify, open_identified
 from newsift.training.cases import Case
 from newsift.training.evaluation import measure
 from newsift.training.fit import Example, Schedule, fit
-from newsift.training.novelty_model import paper_examples
+from newsift.training.novelty_model import examples_of
 from newsift.training.paper.baselines import BASELINES, baseline_examples, regression_logits
 from newsift.training.paper.tables import PUBLISHED
 from newsift.training.splits import folds_of
@@ -37,8 +36,8 @@ def cross_validate(
         if model in BASELINES:
             examples, learn = baseline_examples(cases, model), regression_logits
         else:
-            rows = RowBuilder(Manifest(variant=model, evidence=False), encoder)
-            examples, learn = paper_examples(cases, rows), network_logits
+            variant = Manifest(variant=model, evidence=False)
+            examples, learn = examples_of(cases, variant, encoder, None), network_logits
         for scheme, folds in schemes.items():
             logits: dict[int, float] = {}
             for number, (seen, unseen) in enumerate(folds, 1):
