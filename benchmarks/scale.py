@@ -5,7 +5,7 @@ holds the older articles of `scale_filler`. Each window is exactly full, so arti
 come. The two filters run in processes of their own, with state on disk, and take turns. The cross-encoder is
 left out: its cost does not depend on size, and would hide the search's.
 
-The million takes 4 GB of disk. With `--folder` it is kept, and a later run goes on from where the stream
+The million takes 3 GB of disk. With `--folder` it is kept, and a later run goes on from where the stream
 stood. `--queries 0` leaves only the timings.
 """
 

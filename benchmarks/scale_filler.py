@@ -1,4 +1,4 @@
-"""Fills a channel with a million articles in about a minute, by analysing only one in fifty.
+"""Fills a channel with a million articles in about two minutes, by analysing only one in fifty.
 
 The others are copies of those, with their own ids, stories and arrival times. In each copy's outline, every
 term that under 1% of articles use is exchanged for another about as frequent. To the index they are thus

@@ -1,7 +1,8 @@
 """newsift beside what its users would build instead: `python -m benchmarks.speed`.
 
-Every figure is a whole process, start-up included, with state on disk and default settings. The slices
-lie apart from those that newsift was tuned on (the first 10,000 Reuters and 1,000 Timeline17 articles).
+Every figure is a whole process, start-up included, with state on disk and default settings. newsift and
+the tuned baseline get the same file, and so pay for their start over the same articles. The slices lie apart
+from those that newsift was tuned on (the first 10,000 Reuters and 1,000 Timeline17 articles).
 """
 
 import argparse
@@ -21,12 +22,15 @@ import numpy as np
 
 from benchmarks.labelled import DATA, ROOT
 from newsift import NoveltyFilter
+from newsift.encoder.reader import shared_reader
 from newsift.feeds.files import read_articles
+from newsift.records import Arrival
+from newsift.stream.embedded import Pipeline
 
 SLICES = {
     "streams/test/world-2023-12-13": (0, 1783),
-    "reuters21578": (10_000, 1500),
-    "timeline17": (2000, 300),
+    "reuters21578": (10_000, 5000),
+    "timeline17": (2000, 1000),
     "agnews_test": (0, 7600),
     "sogou_zh": (0, 800),
 }
@@ -34,6 +38,7 @@ NEWSIFT = [sys.executable, "-m", "newsift"]
 CONTENDER = [sys.executable, "-m", "benchmarks.contenders"]
 REFERENCE = [sys.executable, DATA.parent / "reference_pipeline.py"]
 TUNED = "tuned baseline"
+ALONE = 500
 
 
 def seconds(*command):
@@ -75,7 +80,7 @@ def through_run(articles, folder):
 
 
 def race(articles, folder, options):
-    """Articles a second. Slow contenders get an even sample of the slice."""
+    """Articles a second. The plain baseline, which is slow on a CPU, gets an even sample of the slice."""
 
     def command(*words, share=1.0, last=()):
         part = articles[:: round(1 / share)]
@@ -83,7 +88,7 @@ def race(articles, folder, options):
 
     entries = {
         "newsift filter": command(*NEWSIFT, "filter", "--state", folder / "state"),
-        TUNED: command(*REFERENCE, share=0.15),
+        TUNED: command(*REFERENCE),
         "plain baseline": command(
             *REFERENCE, share=1 if options.device == "cuda" else 0.04, last=["--plain"]
         ),
@@ -103,17 +108,35 @@ def race(articles, folder, options):
         print(f"  {name:<24}{rate:8.0f} a second {rate / rates[TUNED]:6.1f}x", flush=True)
 
 
-def latency(articles, folder):
+def timed(work, *arguments):
+    """Seconds on the clock and of CPU."""
+    start = np.array([time.perf_counter(), time.process_time()])
+    work(*arguments)
+    return [time.perf_counter(), time.process_time()] - start
+
+
+def in_process(articles, folder):
+    """The second pass finds every pair answered, so it shows what a cross-encoder at no cost would leave."""
+    reader = shared_reader("cuda" if os.environ["NEWSIFT_DEVICE"] == "cuda" else None)
+    before = reader.pairs_read
     with NoveltyFilter(folder / "warm") as novelty_filter:
-        novelty_filter.sift(articles[:-500])
-        times = []
-        for article in articles[-500:]:
-            start = time.perf_counter()
-            novelty_filter.sift([article])
-            times.append(1000 * (time.perf_counter() - start))
-    print(
-        "  one article, warm memory: median {:.1f} ms, p99 {:.1f} ms".format(*np.percentile(times, [50, 99]))
-    )
+        novelty_filter.sift(articles[:-ALONE])
+        times = [timed(novelty_filter.sift, [article]) for article in articles[-ALONE:]]
+    print(f"  pairs read for an article: {(reader.pairs_read - before) / len(articles):.2f}")
+    for name, (median, p99) in zip(("", " of CPU"), 1000 * np.percentile(times, [50, 99], 0).T, strict=True):
+        print(f"  one article, warm memory: median {median:.1f} ms{name}, p99 {p99:.1f} ms{name}")
+    before = reader.pairs_read
+    with NoveltyFilter(folder / "again") as novelty_filter:
+        _, cpu = timed(novelty_filter.sift, articles)
+    again = reader.pairs_read - before
+    print(f"  without the cross-encoder: {len(articles) / cpu:.0f} a CPU second ({again} pairs read anew)")
+
+
+def into_channels(articles, folder, count=1000):
+    with NoveltyFilter(folder / "channels") as novelty_filter:
+        arrivals = [Arrival(each, f"c{number}", time.time()) for each in articles for number in range(count)]
+        wall, cpu = timed(Pipeline(novelty_filter, lambda verdicts: None).judge, arrivals)
+    print(f"{len(articles)} articles into {count:,} channels: {wall:.0f} s ({cpu:.0f} s of CPU)")
 
 
 def main():
@@ -121,18 +144,22 @@ def main():
     parser.add_argument("corpora", nargs="*", default=list(SLICES))
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
     parser.add_argument("--quick", action="store_true", help="only the command and the tuned baseline")
+    parser.add_argument("--alone", action="store_true", help="only what is measured within this process")
     options = parser.parse_args()
     os.environ["NEWSIFT_DEVICE"] = options.device
-    print(f"newsift --help: {min(seconds(*NEWSIFT, '--help') for _ in range(3)):.2f} s")
-    print(f"newsift demo, start to last verdict: {min(seconds(*NEWSIFT, 'demo') for _ in range(3)):.2f} s")
+    for words in () if options.alone else ("--help", "demo"):
+        print(f"newsift {words}: {min(seconds(*NEWSIFT, words) for _ in range(3)):.2f} s")
     for name in options.corpora:
         start, count = SLICES[name]
         articles = list(read_articles(DATA / f"{name}.jsonl.gz", lambda error: None))[start : start + count]
         print(f"{name}: {len(articles)} articles")
         with TemporaryDirectory() as folder:
-            race(articles, Path(folder), options)
+            if not options.alone:
+                race(articles, Path(folder), options)
             if not options.quick:
-                latency(articles, Path(folder))
+                in_process(articles, Path(folder))
+                if name.startswith("streams"):
+                    into_channels(articles[:100], Path(folder))
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ _LONGEST_WRAPPED_LINE = 130
 _PIECE = re.compile(r".{1,8000}$|.{1,8000}(?:[.!?] |[。！？])|.{1,8000}")
 # It also keeps a quotation of several Chinese sentences whole.
 _CHINESE_SENTENCE = re.compile(r"[^。！？]+[。！？]*[”’」』）]*")
+_ONE_SENTENCE = re.compile(r"[\w ,'’‘“”\"()$£%:;/&–—-]{1,8000}[.?!]?")
 _INITIAL = re.compile(r"(?:^|\s)[A-ZА-Я]\.$")
 _CONTROLS = dict.fromkeys([*range(9), *range(14, 28), 127])
 
@@ -33,6 +34,8 @@ def split_sentences(text: str, language: str) -> list[str]:
             block = block.translate(_CONTROLS)
         if language == "zh":
             sentences += _CHINESE_SENTENCE.findall(block)
+        elif language == "en" and _ONE_SENTENCE.fullmatch(block):  # as most teasers are
+            sentences.append(block)
         else:
             for piece in _PIECE.findall(block) if len(block) > 8000 else [block]:
                 found = sentencex.segment(language, piece)
