@@ -1,4 +1,4 @@
-"""Fills a channel with a million articles in about two minutes, by analysing only one in fifty.
+"""Fills a channel with a million articles in about two minutes, by analysing only the oldest.
 
 The others are copies of those, with their own ids, stories and arrival times. In each copy's outline, every
 term that under 1% of articles use is exchanged for another about as frequent. To the index they are thus
@@ -31,7 +31,6 @@ def fill(novelty_filter: NoveltyFilter, stream: Stream, numbers: range) -> None:
     rare = keys[counts.argsort(kind="stable")][: (counts < len(originals) / 100).sum()]
     dice, exchanged = np.random.default_rng(0), np.arange(KEY_MASK + 1, dtype=np.uint32)
     for first in range(0, len(numbers), ORIGINALS):
-        exchanged[rare] = rare[np.argsort(np.arange(len(rare)) // _BAND + dice.random(len(rare)))]
         packed = (entries & ~np.uint32(KEY_MASK) | exchanged[entries & KEY_MASK]).tobytes()
         rows = [
             (number + 1, DEFAULT_CHANNEL, stable_id(str(number)), stable_id(str(first), str(story)),
@@ -45,3 +44,9 @@ def fill(novelty_filter: NoveltyFilter, stream: Stream, numbers: range) -> None:
             ("INSERT INTO outlines VALUES (?1, ?7, ?8)", 8),
         ):
             novelty_filter.database.sql.executemany(statement, (row[:width] for row in rows))
+        exchanged[rare] = rare[np.argsort(np.arange(len(rare)) // _BAND + dice.random(len(rare)))]
+
+
+def is_copy(seq: int, number: int) -> bool:
+    """`number` is that of the stored text."""
+    return number < ORIGINALS < seq

@@ -5,8 +5,9 @@ matrix product, and picks sources by the filter's rule: the latest near-copy, an
 Sources count from a cosine of 0.3, and are reported in two groups: those of the query's own story, and
 look-alikes from other stories.
 
-The queries are the next articles of the stream, and then real ones: the first two reports of each ECB+ event
-and each TAP-DLND event's sources are stored for the trial, and other outlets' reports are asked for.
+The queries are the next articles of the stream, those that followed the oldest in a large channel, and then
+real ones: the first two reports of each ECB+ event and each TAP-DLND event's sources are stored for the
+trial, and other outlets' reports are asked for.
 """
 
 from collections import Counter, defaultdict
@@ -16,6 +17,7 @@ from contextlib import suppress
 import numpy as np
 from scipy.sparse import csr_array
 
+from benchmarks.scale_filler import ORIGINALS, is_copy
 from benchmarks.scale_stream import DATA, Stream, number_of
 from newsift import Article, NoveltyFilter
 from newsift.index.outline import KEY_BITS, KEY_MASK, UNIT, Outline, outline_of, unpack
@@ -42,6 +44,8 @@ def measure_recall(novelty_filter: NoveltyFilter, stream: Stream, articles: Sequ
     earlier, later, events = _real_reports()
     headlines = [Article(id=f"{each.id}/headline", title=" ".join(each.text.split()[:12])) for each in later]
     groups = {"stream": articles, "real reports": later, "their first 12 words alone": headlines}
+    if stream.span > 2 * ORIGINALS:
+        groups["after the oldest"] = stream.articles(ORIGINALS, len(articles))
     queries = [article for group in groups.values() for article in group]
     sql = novelty_filter.database.sql
     lines = []
@@ -50,7 +54,8 @@ def measure_recall(novelty_filter: NoveltyFilter, stream: Stream, articles: Sequ
         return events.get(article_id.removesuffix("/headline")) or stream.story(number_of(article_id))
 
     def story_at(seq: int) -> object:
-        return story(novelty_filter.memory.by_seq(seq).article.id)
+        article_id = novelty_filter.memory.by_seq(seq).article.id
+        return None if article_id not in events and is_copy(seq, number_of(article_id)) else story(article_id)
 
     with suppress(_Undo), novelty_filter.memory.transaction():
         novelty_filter.apply(Delivered(DEFAULT_CHANNEL, each.id, each, each.id, now) for each in earlier)
