@@ -27,31 +27,23 @@ class Cells(NamedTuple):
     def times(self, weights: Numbers, height: int) -> Numbers:
         return sums(self.rows, self.values * weights[self.columns], height)
 
+    def among(self, keys: Terms) -> "Cells":
+        """The cells whose columns are among the sorted `keys`, with columns renumbered to follow them."""
+        places = keys.searchsorted(self.columns).clip(max=len(keys) - 1)
+        found = np.flatnonzero(keys[places] == self.columns) if len(keys) else places[:0]
+        return Cells(self.rows[found], places[found], self.values[found])
+
 
 def sums(groups: Places, values: NDArray[Any], size: int) -> Numbers:
     return np.bincount(groups, values, size).astype(np.float64, copy=False)
 
 
-def find(keys: Terms, wanted: Terms) -> tuple[Places, Places]:
-    """Which of `wanted` are among the sorted `keys`, and where in `keys` they are."""
-    if not len(keys):
-        return np.zeros(0, np.intp), np.zeros(0, np.intp)
-    places = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
-    found = np.flatnonzero(keys[places] == wanted)
-    return found, places[found]
-
-
-def leaders(groups: Places, values: Numbers, count: int) -> Places:
-    """The places of the `count` highest values of each group, by group and then highest first."""
-    order = np.lexsort((-values, groups))
-    ordered = groups[order]
-    return order[np.arange(len(order)) - ordered.searchsorted(ordered) < count]
-
-
 class Batch:
     """`first` cuts each article down to that many sentences."""
 
-    def __init__(self, analyses: Sequence[Analysis], *, positions: bool, first: int | None = None) -> None:
+    def __init__(
+        self, analyses: Sequence[Analysis], *, positions: bool = True, first: int | None = None
+    ) -> None:
         self.analyses = analyses
         self.size = len(analyses)
         bounds = [each.layout.bounds[: first and first + 1] for each in analyses]
@@ -84,9 +76,10 @@ class Batch:
         return self.analyses[article].sentences[sentence - self.starts[article]]  # type: ignore[no-any-return]
 
     @cached_property
-    def values(self) -> Numbers:
-        """Each term's weight, at unit length within its sentence."""
-        return unit_length(self.sentence, weights_of(self.terms).astype(np.float64), self.sentence_count)
+    def words(self) -> Cells:
+        """Each sentence's terms in order, as columns, with weights of unit length."""
+        values = unit_length(self.sentence, weights_of(self.terms).astype(np.float64), self.sentence_count)
+        return Cells(self.sentence, self.terms, values)
 
     @cached_property
     def bags(self) -> Cells:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from newsift.relevance.batch import Batch, Cells, Numbers, Places, find
+from newsift.relevance.batch import Batch, Cells, Numbers, Places
 from newsift.relevance.lexicon import TAGS, Lexicon, strength
 from newsift.text.terms import Terms
 
@@ -51,19 +51,19 @@ class Features(NamedTuple):
     """Columns are rows of the lexicon."""
     pairs: Cells
     """Each word with the next of the same lexicon. Columns are `pair_keys`."""
-    pair_terms: tuple[Terms, Terms]
+    pair_terms: Terms
     patterns: Cells
     """Columns follow `PATTERNS`."""
 
 
-def pair_keys(first: Terms, second: Terms) -> Terms:
-    return first * 0x1E3779B97F4A7C15 + second  # wraps round, as a hash should
+def pair_keys(pairs: Terms) -> Terms:
+    return pairs[:, 0] * 0x1E3779B97F4A7C15 + pairs[:, 1]  # wraps round, as a hash should
 
 
 def features_of(batch: Batch, lexicon: Lexicon, method: Method) -> Features:
-    found, rows = find(lexicon.terms, batch.terms)
-    words = Cells(batch.sentence[found], rows, batch.values[found])
-    z, tags, terms = lexicon.z[rows], lexicon.tags[rows], batch.terms[found]
+    words = batch.words.among(lexicon.terms)
+    rows = words.columns
+    z, tags, terms = lexicon.z[rows], lexicon.tags[rows], lexicon.terms[rows]
     counted = words.values * strength(z) if method.z_values else words.values
     firsts, seconds, patterns = [rows[:0]], [rows[:0]], [Cells(rows[:0], rows[:0], z[:0])]
     for sign, offset in ((1, 0), (-1, len(_PER_SIDE))) if method.combinations else ():
@@ -81,20 +81,9 @@ def features_of(batch: Batch, lexicon: Lexicon, method: Method) -> Features:
         firsts.append(first)
         seconds.append(second)
     first, second = np.concatenate(firsts), np.concatenate(seconds)
-    pairs = Cells(
-        words.rows[first], pair_keys(terms[first], terms[second]), _PAIR_VALUE * words.values[first]
-    )
-    return Features(words, pairs, (terms[first], terms[second]), stacked(patterns))
-
-
-def stacked(parts: list[Cells]) -> Cells:
-    return Cells(*(np.concatenate(column) for column in zip(*parts, strict=True)))
-
-
-def known(cells: Cells, keys: Terms) -> Cells:
-    """The cells whose columns are among the sorted `keys`, with columns renumbered to follow them."""
-    found, columns = find(keys, cells.columns)
-    return Cells(cells.rows[found], columns, cells.values[found])
+    pair_terms = np.array([terms[first], terms[second]]).T
+    pairs = Cells(words.rows[first], pair_keys(pair_terms), _PAIR_VALUE * words.values[first])
+    return Features(words, pairs, pair_terms, Cells(*map(np.concatenate, zip(*patterns, strict=True))))
 
 
 def _strongest(sentences: Places, values: Numbers) -> Places:

@@ -8,7 +8,6 @@ from newsift.config import Settings
 from newsift.disk import stamp
 from newsift.errors import ConfigError, InputError, ModelError
 from newsift.records import Relevance
-from newsift.relevance.batch import Batch
 from newsift.relevance.keywords import Keywords
 from newsift.relevance.topic import Topic
 from newsift.text.analysis import Analysis
@@ -68,13 +67,8 @@ class TopicGate:
 
     def excluded(self, analyses: Sequence[Analysis], channel: str) -> list[str]:
         """For each article, the first entry of the channel's `exclude` that it matches, or nothing."""
-        found = [""] * len(analyses)
-        if unwanted := self._excluded.get(channel):
-            batch = Batch(analyses, positions=False)
-            sentences, entries = unwanted.mentions(batch)
-            for article, entry in zip(batch.article[sentences].tolist(), entries.tolist(), strict=True):
-                found[article] = found[article] or unwanted.written[entry]
-        return found
+        unwanted = self._excluded.get(channel)
+        return [next(iter(unwanted.mentions(each).keywords), "") if unwanted else "" for each in analyses]
 
     def assess(self, analyses: Sequence[Analysis], channel: str) -> list[tuple[Relevance | None, str]]:
         """For each article its relevance, or else a clause that says why it has none."""

@@ -1,15 +1,18 @@
 """A topic's keywords: words and phrases in any language, and the operators that combine them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from newsift.errors import InputError
 from newsift.records import Relevance
-from newsift.relevance.batch import Batch, Cells, Flags, Places, find
-from newsift.relevance.model import Boundaries, relevances
+from newsift.relevance.batch import Batch, Flags
+from newsift.relevance.model import LONGEST_SHOWN, SENTENCES_SHOWN, WORDS_SHOWN, Boundaries, relevance
+from newsift.text.analysis import Analysis
 from newsift.text.memo import Memo
 from newsift.text.spelling import normalised, simplified
 from newsift.text.terms import terms_of
@@ -67,105 +70,91 @@ def clauses_of(keyword: str) -> list[Clause]:
     return clauses
 
 
+class Mentions(NamedTuple):
+    """How often each keyword is mentioned in an article, and how many mentions each sentence has."""
+
+    keywords: Counter[str]
+    sentences: Counter[int]
+    vetoed: bool
+    """A `-word` of its own rules the article out."""
+
+
+_NO_MENTIONS = Mentions(Counter(), Counter(), False)
+
+
 class Keywords:
     def __init__(self, keywords: Iterable[str]) -> None:
         written = list(keywords)
-        for keyword in written:
-            if not isinstance(keyword, str):
-                raise InputError(f"the keyword {keyword!r} holds no word")
+        if others := [each for each in written if not isinstance(each, str)]:
+            raise InputError(f"the keyword {others[0]!r} holds no word")
         self.written = tuple(dict.fromkeys(" ".join(normalised(keyword).split()) for keyword in written))
-        clauses = [(at, clause) for at, each in enumerate(self.written) for clause in clauses_of(each)]
-        phrases = list(dict.fromkeys(phrase for _, each in clauses for phrase in each.wanted + each.unwanted))
-        places = {phrase: at for at, phrase in enumerate(phrases)}
-        self._phrases, self._phrase_count = Phrases(phrases), len(phrases)
-        self._clauses = [
-            (at, [places[each] for each in wanted], [places[each] for each in unwanted])
-            for at, (wanted, unwanted) in clauses
-        ]
-        self._vetoes = [phrase for _, wanted, unwanted in self._clauses if not wanted for phrase in unwanted]
-        if self._vetoes and not any(wanted for _, wanted, _ in self._clauses):
+        self._clauses = [(each, clause) for each in self.written for clause in clauses_of(each)]
+        phrases = {phrase for _, each in self._clauses for phrase in each.wanted + each.unwanted}
+        self._phrases = Memo[_Phrases](lambda language: _Phrases(phrases, language))
+        self._vetoes = {phrase for _, each in self._clauses if not each.wanted for phrase in each.unwanted}
+        if self._vetoes and not any(each.wanted for _, each in self._clauses):
             raise InputError(
                 f"the keyword {self.written[0]!r} has nothing to look for; to leave articles out and take"
                 " all others, list the word in the channel's `exclude`, with no minus or NOT"
             )
 
-    def __bool__(self) -> bool:
-        return bool(self.written)
+    def mentions(self, analysis: Analysis) -> Mentions:
+        if not (self.written and (has := self._phrases[analysis.language].sentences_with(analysis))):
+            return _NO_MENTIONS
+        found = Mentions(Counter(), Counter(), not self._vetoes.isdisjoint(has))
+        for keyword, (wanted, unwanted) in () if found.vetoed else self._clauses:
+            if has.keys() >= {*wanted} and has.keys().isdisjoint(unwanted):
+                for phrase in {*wanted}:
+                    found.keywords[keyword] += len(has[phrase])
+                    found.sentences.update(has[phrase])
+        return found
 
-    def search(self, batch: Batch) -> tuple[Places, Places, Flags]:
-        """The sentence and keyword of each mention that counts, and the articles that `-word` rules out."""
-        sentences, phrases = self._phrases.mentions(batch)
-        articles = batch.article[sentences]
-        has = np.zeros((batch.size, self._phrase_count), bool)
-        has[articles, phrases] = True
-        vetoed = np.asarray(has[:, self._vetoes].any(1))
-        mentioned = set(phrases.tolist())
-        counted, keywords = [sentences[:0]], [sentences[:0]]
-        for keyword, wanted, unwanted in self._clauses:
-            if wanted and mentioned.issuperset(wanted):
-                met = has[:, wanted].all(1) & ~has[:, unwanted].any(1) & ~vetoed
-                counted.append(sentences[met[articles] & np.isin(phrases, wanted)])
-                keywords.append(np.full(len(counted[-1]), keyword))
-        return np.concatenate(counted), np.concatenate(keywords), vetoed
-
-    def mentions(self, batch: Batch) -> tuple[Places, Places]:
-        return self.search(batch)[:2]
-
-    def sentences_in(self, batch: Batch) -> Flags:
-        return np.bincount(self.mentions(batch)[0], minlength=batch.sentence_count) > 0
+    def search(self, batch: Batch) -> tuple[list[Mentions], Flags]:
+        """Each article's mentions, and which sentences hold a keyword."""
+        found, holds = list(map(self.mentions, batch.analyses)), np.zeros(batch.sentence_count, bool)
+        holds[[batch.starts[at] + own for at, each in enumerate(found) for own in each.sentences]] = True
+        return found, holds
 
     def assess(self, batch: Batch) -> list[Relevance]:
         """A sentence is relevant if it holds a keyword."""
-        sentences, keywords = self.mentions(batch)
-        per_sentence = np.bincount(sentences, minlength=batch.sentence_count).astype(np.float64)
-        share = batch.mean(per_sentence > 0)
+        mentions, holds = self.search(batch)
+        share = batch.mean(holds)
         scores = np.where(share > 0, share.round(6).clip(_LEAST_SCORE, 1), 0)
-        keys, counts = np.unique(batch.article[sentences] * len(self.written) + keywords, return_counts=True)
-        words = Cells(*np.divmod(keys, len(self.written)), counts.astype(np.float64))
-        return relevances(batch, scores, _BOUNDARIES, words, np.array(self.written, object), per_sentence)
+        found = [relevance(score, _BOUNDARIES) for score in scores.tolist()]
+        for at in np.flatnonzero(scores).tolist():
+            (keywords, counts, _), sentences = mentions[at], batch.analyses[at].sentences
+            found[at].words.extend(keyword for keyword, _ in keywords.most_common(WORDS_SHOWN))
+            best = sorted(counts, key=lambda each: (-counts[each], each))[:SENTENCES_SHOWN]
+            found[at].sentences.extend(sentences[each][:LONGEST_SHOWN] for each in best)
+        return found
 
 
-class Phrases:
-    def __init__(self, written: Sequence[str]) -> None:
-        self._in = Memo[_InLanguage](lambda language: _InLanguage(written, language))
+class _Phrases:
+    """As one language would inflect them."""
 
-    def mentions(self, batch: Batch) -> tuple[Places, Places]:
-        """The sentence and the phrase of each mention."""
-        languages = np.array([each.language for each in batch.analyses])[batch.article]
-        found = [
-            mention
-            for language in dict.fromkeys(each.language for each in batch.analyses)
-            for mention in self._in[language].mentions(batch, languages == language)
-        ]
-        sentences, phrases = np.array(found, np.intp).reshape(-1, 2).T
-        return sentences, phrases
-
-
-class _InLanguage:
-    """The phrases as one language would inflect them."""
-
-    def __init__(self, written: Sequence[str], language: str) -> None:
-        self._stemmed: dict[int, list[int]] = {}
-        self._literals: dict[int, re.Pattern[str]] = {}
-        for at, phrase in enumerate(written):
+    def __init__(self, written: Iterable[str], language: str) -> None:
+        self._opened_by: dict[int, list[tuple[str, list[int]]]] = defaultdict(list)
+        self._literals: dict[str, re.Pattern[str]] = {}
+        for phrase in written:
             if _survives_stemming(phrase, language):
-                self._stemmed[at] = terms_of(phrase, language)
+                terms = terms_of(phrase, language)
+                self._opened_by[terms[0]].append((phrase, terms))
             else:
-                self._literals[at] = _literally(phrase)
-        self._openers = np.unique(np.array([terms[0] for terms in self._stemmed.values()], np.int64))
+                self._literals[phrase] = _literally(phrase)
 
-    def mentions(self, batch: Batch, sentences: Flags) -> Iterator[tuple[int, int]]:
-        candidates, _ = find(self._openers, batch.terms)
-        candidates = candidates[sentences[batch.sentence[candidates]]]
-        for phrase, terms in self._stemmed.items():
-            starts = candidates[candidates + len(terms) <= len(batch.terms)]
-            for step, term in enumerate(terms):
-                at = starts + step
-                starts = starts[(batch.terms[at] == term) & (batch.sentence[at] == batch.sentence[starts])]
-            yield from ((sentence, phrase) for sentence in batch.sentence[starts].tolist())
-        for sentence in np.flatnonzero(sentences).tolist() if self._literals else ():
-            text = _plain(batch.text_of(sentence))
-            yield from ((sentence, at) for at, pattern in self._literals.items() if pattern.search(text))
+    def sentences_with(self, analysis: Analysis) -> dict[str, list[int]]:
+        found, terms = defaultdict(list), analysis.layout.terms.tolist()
+        if not self._opened_by.keys().isdisjoint(terms):
+            for sentence, (start, end) in enumerate(pairwise(analysis.layout.bounds.tolist())):
+                for at in range(start, end):
+                    for phrase, wanted in self._opened_by.get(terms[at], ()):
+                        if at + len(wanted) <= end and terms[at : at + len(wanted)] == wanted:
+                            found[phrase].append(sentence)
+        for sentence, text in enumerate(map(_plain, analysis.sentences) if self._literals else ()):
+            for phrase, pattern in self._literals.items():
+                if pattern.search(text):
+                    found[phrase].append(sentence)
+        return found
 
 
 def _plain(text: str) -> str:

@@ -3,19 +3,21 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from msgspec.structs import astuple
 from scipy.sparse import csr_matrix
 from scipy.sparse.linalg import svds
 from scipy.special import xlogy
 
 from newsift.encoder.protocol import unit_rows
-from newsift.relevance.batch import Batch, Flags, Numbers, find, unit_length
+from newsift.relevance.batch import Batch, Flags, Numbers, unit_length
 from newsift.relevance.features import Method
 from newsift.relevance.keywords import Keywords
-from newsift.relevance.lexicon import EDITED, LEARNED, Lexicon
-from newsift.relevance.maxent import MOST_PAIRS, Examples
-from newsift.relevance.model import Model, Offsets, Pairs
+from newsift.relevance.lexicon import Lexicon, Word, most_telling
+from newsift.relevance.maxent import Examples
+from newsift.relevance.model import DIGITS, MOST_PAIRS, Model, Offsets
 from newsift.relevance.topic_file import Kept, keep
 from newsift.relevance.training import measure, train
 from newsift.text.analysis import Analysis
@@ -29,6 +31,7 @@ _ATTEMPTS = (1, 1 / 2, 1 / 4)
 _DOUBT = 0.05
 # The Z-score at which new articles contradict a word that came from labelled ones.
 _CONTRADICTION = 2.0
+_NO_WORD = Word("", "", "other", 0)
 
 _LEAST_OF_A_CLASS = 5
 _DIMENSIONS = 60
@@ -50,11 +53,10 @@ def learned(
         return _updated(model, keywords, kept, analyses), kept
     if not analyses:
         raise UpdateRefused("there is no article")
-    analyses, labels = labelled_by(keywords, analyses)
-    model = train(Examples(Batch(analyses, positions=True), labels), Method())
-    lexicon = replace(model.lexicon, origins=np.full(len(model.lexicon), LEARNED))
-    model = replace(model, lexicon=lexicon, evidence=_WORTH * model.evidence)
-    return model, keep(analyses, labels)
+    analyses, labels = _labelled_by(keywords, analyses)
+    model = train(Examples(Batch(analyses), labels), Method())
+    lexicon = Lexicon({term: word._replace(origin="learned") for term, word in model.lexicon.words.items()})
+    return replace(model, lexicon=lexicon, evidence=_WORTH * model.evidence), keep(analyses, labels)
 
 
 def _updated(model: Model, keywords: Keywords, kept: Sequence[Kept], analyses: Sequence[Analysis]) -> Model:
@@ -64,10 +66,10 @@ def _updated(model: Model, keywords: Keywords, kept: Sequence[Kept], analyses: S
     analyses = [each for each in analyses if each.language in model.languages]
     if not analyses:
         raise UpdateRefused(f"there is no article in the topic's language ({', '.join(model.languages)})")
-    positions = model.method.positions
+    positions, least = model.method.positions, model.boundaries[1]
     batch = Batch(analyses, positions=positions)
-    scores = model.scores(batch, keywords.sentences_in(batch))
-    sure = np.abs(scores.articles - model.boundaries[1]) >= _DOUBT
+    scores = model.scores(batch, keywords.search(batch)[1])
+    sure = np.abs(scores.articles - least) >= _DOUBT
     if not sure.any():
         raise UpdateRefused("the topic is sure of none of the articles")
 
@@ -75,22 +77,13 @@ def _updated(model: Model, keywords: Keywords, kept: Sequence[Kept], analyses: S
     labels = np.array([example.relevant for example in kept])
     # Half of the kept examples anchor the lesson. The other half it never sees.
     anchors = np.concatenate([np.flatnonzero(side)[::2] for side in (labels, ~labels)])
-    lesson = Examples(
-        Batch(
-            [analyses[at] for at in np.flatnonzero(sure)] + [check.analyses[at] for at in anchors],
-            positions=positions,
-        ),
-        np.concatenate([scores.articles[sure] >= model.boundaries[1], labels[anchors]]),
-        np.concatenate(
-            [
-                scores.sentences[sure[batch.article]] >= model.boundaries[1],
-                labels[anchors].repeat(np.diff(check.starts)[anchors]),
-            ]
-        ),
-    )
-    taught = train(lesson, model.method)
+    lesson = [analyses[at] for at in np.flatnonzero(sure)] + [check.analyses[at] for at in anchors]
+    of_articles = np.r_[scores.articles[sure] >= least, labels[anchors]]
+    anchored = labels[anchors].repeat(np.diff(check.starts)[anchors])
+    of_sentences = np.r_[scores.sentences[sure[batch.article]] >= least, anchored]
+    taught = train(Examples(Batch(lesson, positions=positions), of_articles, of_sentences), model.method)
 
-    with_keyword = keywords.sentences_in(check)
+    _, with_keyword = keywords.search(check)
 
     def f_of(candidate: Model) -> float:
         return measure(labels, candidate.scores(check, with_keyword).articles >= candidate.boundaries[1]).f
@@ -99,83 +92,67 @@ def _updated(model: Model, keywords: Keywords, kept: Sequence[Kept], analyses: S
     step = min(_LARGEST_STEP, evidence / (evidence + model.evidence))
     before, best = f_of(model), 0.0
     for part in _ATTEMPTS:
-        candidate = replace(blend(model, taught, step * part), evidence=model.evidence + evidence * part)
+        candidate = replace(_blend(model, taught, step * part), evidence=model.evidence + evidence * part)
         best = max(best, f_of(candidate))
         if best >= before:
             return candidate
     raise UpdateRefused(f"F on the {len(kept)} kept examples would fall from {before:.3f} to {best:.3f}")
 
 
-def blend(old: Model, new: Model, step: float) -> Model:
+def _blend(old: Model, new: Model, step: float) -> Model:
     """The model that lies `step` of the way from `old` to `new`."""
 
-    def between(start: Numbers | tuple[float, ...], end: Numbers | tuple[float, ...]) -> Numbers:
-        return np.asarray(np.average([start, end], 0, [1 - step, step]))
+    def between(start: Any, end: Any) -> Any:
+        return np.average([start, end], 0, [1 - step, step]).round(DIGITS).tolist()
 
-    pairs = Pairs.of(
-        np.concatenate([old.pairs.first, new.pairs.first]),
-        np.concatenate([old.pairs.second, new.pairs.second]),
-        np.concatenate([(1 - step) * old.pairs.weights, step * new.pairs.weights]),
-    )
     lexicon = _grown(old.lexicon, new.lexicon, step, prune=old.method.pruning)
-    usable = np.isin(pairs.first, lexicon.terms) & np.isin(pairs.second, lexicon.terms)
-    best = np.argsort(-np.abs(pairs.weights) * usable, kind="stable")[: min(MOST_PAIRS, usable.sum())]
+    pairs = {
+        pair: between(old.pairs.get(pair, 0), new.pairs.get(pair, 0))
+        for pair in old.pairs | new.pairs
+        if lexicon.words.keys() >= {*pair}
+    }
     return replace(
         old,
         lexicon=lexicon,
-        pairs=Pairs.of(pairs.first[best], pairs.second[best], pairs.weights[best]),
-        patterns=between(old.patterns, new.patterns),
-        offsets=Offsets(*between(old.offsets, new.offsets).tolist()),
-        boundaries=tuple(between(old.boundaries, new.boundaries).round(4).tolist()),
-    ).rounded()
+        pairs=dict(sorted(pairs.items(), key=lambda item: -abs(item[1]))[:MOST_PAIRS]),
+        patterns=np.array(between(old.patterns, new.patterns)),
+        offsets=Offsets(*between(astuple(old.offsets), astuple(new.offsets))),
+        boundaries=tuple(between(old.boundaries, new.boundaries)),
+    )
 
 
 def _grown(old: Lexicon, new: Lexicon, step: float, *, prune: bool) -> Lexicon:
     """A word joins a lexicon only if it is not in the other. Words that a person added never change."""
-    shared, rows = find(new.terms, old.terms)
-    # Positive where the new articles agree about the word's side.
-    agreement = np.zeros(len(old))
-    agreement[shared] = new.z[rows] * np.sign(old.z[shared])
-    free = old.origins != EDITED
-
-    def moved(start: Numbers, end: Numbers) -> Numbers:
-        goal = np.zeros(len(old))
-        goal[shared] = end[rows] * (agreement[shared] > 0)
-        return np.where(free, (1 - step) * start + step * goal, start)
-
-    stay = replace(
-        old,
-        z=np.where(free, np.sign(old.z) * np.maximum(np.abs(old.z), agreement * step**0.5), old.z),
-        article_weights=moved(old.article_weights, new.article_weights),
-        sentence_weights=moved(old.sentence_weights, new.sentence_weights),
-    )
-    if prune:
-        needed = np.maximum(np.abs(old.z), np.where(old.origins == LEARNED, 0, _CONTRADICTION))
-        stay = stay[~free | (-agreement < needed)]
-    fresh = new[~np.isin(new.terms, old.terms)]
-    # A Z-score grows with the root of its evidence.
-    fresh = replace(
-        fresh,
-        z=fresh.z * step**0.5,
-        origins=np.full(len(fresh), LEARNED),
-        article_weights=fresh.article_weights * step,
-        sentence_weights=fresh.sentence_weights * step,
-    )
-    return stay.joined(fresh).capped()
+    words = {}
+    for term, word in (new.words | old.words).items():
+        start = word if term in old.words else word._replace(z=0, article=0, sentence=0, origin="learned")
+        goal = new.words.get(term, _NO_WORD)
+        agrees = goal.z * word.z > 0
+        needed = max(abs(word.z), _CONTRADICTION * (word.origin != "learned"))
+        if word.origin == "edited":
+            words[term] = word
+        elif agrees or not prune or abs(goal.z) < needed:
+            words[term] = start._replace(
+                # A Z-score grows with the root of its evidence.
+                z=round(max(start.z, agrees * goal.z * step**0.5, key=abs), DIGITS),
+                article=round((1 - step) * start.article + step * agrees * goal.article, DIGITS),
+                sentence=round((1 - step) * start.sentence + step * agrees * goal.sentence, DIGITS),
+            )
+    return most_telling(words)
 
 
-def labelled_by(keywords: Keywords, analyses: Sequence[Analysis]) -> tuple[list[Analysis], Flags]:
+def _labelled_by(keywords: Keywords, analyses: Sequence[Analysis]) -> tuple[list[Analysis], Flags]:
     """The articles that can be labelled with some confidence, and their labels.
 
     Articles are ranked by their likeness to those that use the keywords, and the topic ends where the
     keywords thin out. So an article can be relevant with no keyword, and irrelevant with one.
     """
-    analyses = _in_languages_of(keywords, analyses)
-    batch = Batch(analyses, positions=True)
-    sentences, which = keywords.mentions(batch)
-    count = len(keywords.written)
-    distinct = np.bincount(np.unique(batch.article[sentences] * count + which) // count, minlength=batch.size)
-    use = np.sqrt(distinct * batch.mean(keywords.sentences_in(batch)))
+    # Where the keywords hardly occur, a model would only learn that the language is irrelevant.
+    counts = Counter(each.language for each in analyses if keywords.mentions(each).keywords)
+    least = min(_LEAST_OF_A_CLASS, max(counts.values(), default=0))
+    batch = Batch([each for each in analyses if counts[each.language] >= least])
+    mentions, with_keyword = keywords.search(batch)
+    use = np.sqrt(batch.mean(with_keyword) * [len(each.keywords) for each in mentions])
     _need_both(use > 0, use == 0, "mention a keyword")
 
     subjects = _subjects(batch)
@@ -188,16 +165,7 @@ def labelled_by(keywords: Keywords, analyses: Sequence[Analysis]) -> tuple[list[
     rank = order.argsort()
     _need_both(rank < near, rank >= far, "are clearly on the topic")
     sure = np.flatnonzero((rank < near) | (rank >= far))
-    return [analyses[at] for at in sure.tolist()], rank[sure] < near
-
-
-def _in_languages_of(keywords: Keywords, analyses: Sequence[Analysis]) -> Sequence[Analysis]:
-    """Where the keywords hardly occur, a model would only learn that the language is irrelevant."""
-    batch = Batch(analyses, positions=False)
-    mentioning = np.unique(batch.article[keywords.mentions(batch)[0]]).tolist()
-    counts = Counter(analyses[at].language for at in mentioning)
-    least = min(_LEAST_OF_A_CLASS, max(counts.values(), default=0))
-    return [each for each in analyses if counts[each.language] >= least]
+    return [batch.analyses[at] for at in sure.tolist()], rank[sure] < near
 
 
 def _need_both(inside: Flags, outside: Flags, what: str) -> None:

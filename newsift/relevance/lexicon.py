@@ -1,25 +1,19 @@
 """The related and unrelated lexicons: each word's Z-score, part of speech and weights."""
 
-from dataclasses import dataclass, fields
-from functools import cache
-from typing import Any, Literal, Self, get_args
+from functools import cache, lru_cache
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from newsift.relevance.batch import Flags, Numbers, Places
-from newsift.text.memo import Memo
-from newsift.text.terms import Terms
+from newsift.relevance.batch import Numbers
 from newsift.text.words import HAN, stem
 
 Tag = Literal["noun", "name", "verb", "adjective", "adverb", "number", "other"]
 TAGS: tuple[Tag, ...] = get_args(Tag)
-
 Origin = Literal["trained", "learned", "edited"]
-ORIGINS: tuple[Origin, ...] = get_args(Origin)
-TRAINED, LEARNED, EDITED = range(3)
 
-MOST_WORDS = 30_000
+_MOST_WORDS = 30_000
 
 # A tag's longest listed beginning decides. Penn Treebank tags are upper case, and Chinese ones lower.
 _COARSE: dict[str, Tag] = {
@@ -33,45 +27,48 @@ _UNKNOWN_ENGLISH = [
 ]  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Lexicon:
-    """One row for each word, in the order of `terms`."""
-
-    terms: Terms
-    words: NDArray[np.object_]
-    languages: NDArray[np.object_]
-    """The language in which each word gives its term."""
-    z: Numbers
+class Word(NamedTuple):
+    written: str
+    language: str
+    """The language in which it gives its term."""
+    pos: Tag
+    z: float
     """Positive for a related word, negative for an unrelated one."""
-    tags: Places
-    origins: Places
-    article_weights: Numbers
-    sentence_weights: Numbers
+    article: float = 0.0
+    sentence: float = 0.0
+    origin: Origin = "trained"
 
-    def __len__(self) -> int:
-        return len(self.terms)
 
-    def __getitem__(self, rows: Places | Flags) -> Self:
-        return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
+class Lexicon:
+    """Words by their terms. The arrays follow the sorted `terms`."""
 
-    def joined(self, other: Self) -> Self:
-        """With the rows of another lexicon, which shares no word with this one."""
-        names = [column.name for column in fields(self)]
-        both = type(self)(*(np.concatenate([getattr(self, name), getattr(other, name)]) for name in names))
-        return both[both.terms.argsort()]
+    def __init__(self, words: dict[int, Word]) -> None:
+        self.words = {term: words[term] for term in sorted(words)}
+        self.rows = list(self.words.values())
+        self.terms = np.array(list(self.words), np.int64)
+        self.tags = np.array([TAGS.index(each.pos) for each in self.rows], np.intp)
+        self.z = np.array([each.z for each in self.rows])
+        self.article_weights = np.array([each.article for each in self.rows])
+        self.sentence_weights = np.array([each.sentence for each in self.rows])
 
-    def capped(self) -> Self:
-        """Without the least telling words, if there are too many."""
-        rank = np.where(self.origins == EDITED, np.inf, np.abs(self.z))
-        return self[np.sort(np.argsort(-rank, kind="stable")[:MOST_WORDS])]
+    def weighted(self, in_articles: Numbers, in_sentences: Numbers) -> "Lexicon":
+        rows = zip(self.words.items(), in_articles.tolist(), in_sentences.tolist(), strict=True)
+        return Lexicon({term: Word(*word[:4], article, sentence) for (term, word), article, sentence in rows})
 
-    def side(self, sign: int) -> Self:
+    def side(self, sign: int) -> dict[int, Word]:
         """The related (1) or unrelated (-1) words, most telling first."""
-        rows = np.flatnonzero(self.z * sign > 0)
-        return self[rows[np.argsort(-sign * self.z[rows], kind="stable")]]
+        own = (item for item in self.words.items() if item[1].z * sign > 0)
+        return dict(sorted(own, key=lambda item: -abs(item[1].z)))
 
 
-def z_score(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> NDArray[np.float64]:
+def most_telling(words: dict[int, Word]) -> Lexicon:
+    if len(words) <= _MOST_WORDS:
+        return Lexicon(words)
+    ranked = sorted(words.items(), key=lambda item: (item[1].origin != "edited", -abs(item[1].z)))
+    return Lexicon(dict(ranked[:_MOST_WORDS]))
+
+
+def z_score(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> Numbers:
     """How much more often than chance a word occurs in a topic, for one word or arrays of them.
 
     `a` and `b` count the word in the topic and in the rest; `c` and `d` count all other words there.
@@ -82,33 +79,29 @@ def z_score(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> NDArray[n
     return (a - expected) / np.sqrt(np.maximum(expected * (1 - chance), 1e-12))
 
 
-def strength(z: NDArray[np.float64]) -> NDArray[np.float64]:
+def strength(z: Numbers) -> Numbers:
     """A Z-score as a feature value. It is damped, or a few common words would drown out the rest."""
     return np.sqrt(np.log1p(np.abs(z)))
 
 
 @cache
-def _english_tags() -> dict[str, str]:
-    # nltk's trained taggers need a download; textblob ships Brill's lexicon.
+def _english() -> tuple[dict[str, str], Any]:
+    """The tags of known words, and a tagger. nltk's own need a download; textblob ships Brill's lexicon."""
+    from nltk.tag import RegexpTagger, UnigramTagger
     from textblob.en import lexicon
 
-    return dict(lexicon.items())
-
-
-@cache
-def _english_tagger() -> Any:
-    from nltk.tag import RegexpTagger, UnigramTagger
-
-    return UnigramTagger(model=_english_tags(), backoff=RegexpTagger(_UNKNOWN_ENGLISH))
+    tags = dict(lexicon.items())
+    return tags, UnigramTagger(model=tags, backoff=RegexpTagger(_UNKNOWN_ENGLISH))
 
 
 def usual_form(word: str) -> str:
     """Without the capitals that an ordinary word gets in a headline or at the start of a sentence."""
     lower = word.lower()
-    return lower if lower != word and lower in _english_tags() and stem(lower) == stem(word) else word
+    return lower if lower != word and lower in _english()[0] and stem(lower) == stem(word) else word
 
 
-def _tag(word: str) -> Tag:
+@lru_cache(100_000)
+def tag_of(word: str) -> Tag:
     """A word is tagged once, on entering a lexicon, so scoring needs no tagger."""
     if word[0].isdigit():
         return "number"
@@ -117,8 +110,5 @@ def _tag(word: str) -> Tag:
 
         fine = rjieba.tag(word)[-1][1]
     else:
-        fine = _english_tagger().tag([word])[0][1]
+        fine = _english()[1].tag([word])[0][1]
     return next((_COARSE[fine[:end]] for end in (3, 2, 1) if fine[:end] in _COARSE), "other")
-
-
-tag_of = Memo(_tag).__getitem__

@@ -1,16 +1,15 @@
 """Fits a lexicon and its maximum-entropy weights to labelled articles."""
 
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.sparse import csr_matrix, hstack
+from scipy.sparse import csr_array, hstack
 
-from newsift.relevance.batch import Batch, Cells, Flags, Numbers, Places, sums
-from newsift.relevance.features import PATTERNS, Method, features_of, known, stacked
-from newsift.relevance.lexicon import TAGS, TRAINED, Lexicon, strength, tag_of, usual_form, z_score
-from newsift.relevance.model import Model, Offsets, Pairs, probability
+from newsift.relevance.batch import Batch, Cells, Flags, Numbers, sums
+from newsift.relevance.features import PATTERNS, Method, features_of
+from newsift.relevance.lexicon import Lexicon, Tag, Word, most_telling, strength, tag_of, usual_form, z_score
+from newsift.relevance.model import DIGITS, MOST_PAIRS, Model, Offsets, probability
 from newsift.text.terms import term_of
 from newsift.text.words import split_words
 
@@ -18,7 +17,6 @@ _LEAST_Z = 0.5
 # With fewer examples of a class than this, even a word seen once is worth having.
 _FEW_EXAMPLES = 100
 
-MOST_PAIRS = 5000
 WORD_OPINIONS = 3
 _LEAST_PAIR_COUNT = 3
 # The inverse of the strength of the Gaussian prior.
@@ -35,71 +33,47 @@ class Examples:
         self.batch = batch
         self.labels = labels
         self.sentence_labels = labels[batch.article] if sentence_labels is None else sentence_labels
-        terms, firsts, places = np.unique(batch.terms, return_index=True, return_inverse=True)
+        self._terms, firsts, places = np.unique(batch.terms, return_index=True, return_inverse=True)
         # A word counts once in an article, so that one article's hobby-horse does not pass for the topic's.
         sightings = np.unique(
-            (batch.article[batch.sentence] * len(terms) + places) * 2 + self.sentence_labels[batch.sentence]
+            (batch.article[batch.sentence] * len(firsts) + places) * 2 + self.sentence_labels[batch.sentence]
         )
         self._in_topic = (sightings & 1).astype(bool)
-        self._articles, self._words = np.divmod(sightings >> 1, max(len(terms), 1))
-        blank, unnamed = np.zeros(len(terms)), np.full(len(terms), "", object)
-        self._vocabulary = Lexicon(
-            terms, unnamed, unnamed.copy(), blank, np.zeros(len(terms), np.intp),
-            np.full(len(terms), TRAINED), blank, blank,
-        )  # fmt: skip
-        self._first_sentences = batch.sentence[firsts]
-        self._written: dict[int, tuple[str, str]] = {}
-        """A word for each term, and its language."""
+        self._articles, self._words = np.divmod(sightings >> 1, max(len(firsts), 1))
+        self._vocabulary = _vocabulary(batch, np.unique(batch.sentence[firsts]).tolist())
 
     def lexicon(self, articles: Flags, method: Method) -> Lexicon:
         """The characteristic words of the marked articles, still without weights."""
-        size, used = len(self._vocabulary), articles[self._articles]
+        size, used = len(self._terms), articles[self._articles]
         a, b = (sums(self._words, used & side, size) for side in (self._in_topic, ~self._in_topic))
-        z = z_score(a, b, a.sum() - a, b.sum() - b)
+        z = z_score(a, b, a.sum() - a, b.sum() - b).round(DIGITS)
         least = [1 if (articles & side).sum() < _FEW_EXAMPLES else 2 for side in (self.labels, ~self.labels)]
         related = (z >= _LEAST_Z) & (a + b >= least[0])
         unrelated = (z <= -_LEAST_Z) & (a + b >= least[1]) & method.unrelated
-        chosen = replace(self._vocabulary, z=z)[related | unrelated].capped()
-        rows = self._vocabulary.terms.searchsorted(chosen.terms)
-        self._name(rows[self._vocabulary.words[rows] == ""])
-        named = replace(self._vocabulary, z=z)[rows]
-        return named[named.words != ""]
-
-    def _name(self, rows: Places) -> None:
-        """Terms are hashes, so each is looked up in the first sentence that holds it."""
-        vocabulary = self._vocabulary
-        for row, term in zip(rows.tolist(), vocabulary.terms[rows].tolist(), strict=True):
-            if term not in self._written:
-                self._read(self._first_sentences[row])
-            if term in self._written:
-                word, language = self._written[term]
-                word = usual_form(word) if language in ("en", "zh") else word
-                vocabulary.words[row], vocabulary.languages[row] = word, language
-                vocabulary.tags[row] = TAGS.index(tag_of(word))
-
-    def _read(self, sentence: int) -> None:
-        language = self.batch.analyses[self.batch.article[sentence]].language
-        for word in split_words(self.batch.text_of(sentence), language):
-            if term := term_of(word, language):
-                known, _ = self._written.get(term, ("", ""))
-                if not known or (not word.islower(), len(word)) < (not known.islower(), len(known)):
-                    self._written[term] = word, language
+        chosen = zip(self._terms[related | unrelated].tolist(), z[related | unrelated].tolist(), strict=True)
+        known = self._vocabulary
+        return most_telling({term: Word(*known[term], score) for term, score in chosen if term in known})
 
 
-class Fitted(NamedTuple):
-    """A model that is not yet calibrated."""
+def _vocabulary(batch: Batch, sentences: list[int]) -> dict[int, tuple[str, str, Tag]]:
+    """Terms are hashes, so a word is looked up for each: in lower case if there is one, and short."""
+    languages = {at: batch.analyses[batch.article[at]].language for at in sentences}
+    found = {(word, own) for at, own in languages.items() for word in split_words(batch.text_of(at), own)}
+    best_last = sorted(found, key=lambda each: (each[0].islower(), -len(each[0]), each))
+    chosen = {term: each for each in best_last if (term := term_of(*each))}
+    return {
+        term: (usual := usual_form(word) if language in ("en", "zh") else word, language, tag_of(usual))
+        for term, (word, language) in chosen.items()
+    }
 
-    model: Model
-    sentence_odds: Numbers
-    """For every sentence of the examples, fitted on or not."""
-    article_weights: Numbers
-    """Rows of weights for the lexicon's words in whole articles, which calibration mixes into one."""
 
+def fit(examples: Examples, articles: Flags, method: Method) -> tuple[Model, Numbers]:
+    """On the marked articles, which include both classes.
 
-def fit(examples: Examples, articles: Flags, method: Method) -> Fitted:
-    """On the marked articles, which include both classes."""
+    The model is not yet calibrated. With it come rows of weights for its words in whole articles.
+    """
     batch, lexicon = examples.batch, examples.lexicon(articles, method)
-    scale = strength(lexicon.z) if method.z_values else np.ones(len(lexicon))
+    scale = strength(lexicon.z) if method.z_values else np.ones(len(lexicon.z))
     features = features_of(batch, lexicon, method)
     sentences = articles[batch.article]
 
@@ -107,30 +81,23 @@ def fit(examples: Examples, articles: Flags, method: Method) -> Fitted:
     keys, firsts, counts = np.unique(features.pairs.columns[used], return_index=True, return_counts=True)
     common = np.argsort(-counts, kind="stable")[:MOST_PAIRS]
     common = np.sort(common[counts[common] >= _LEAST_PAIR_COUNT])
-    pairs = known(features.pairs, keys[common])
 
-    ends = np.cumsum([len(lexicon), len(common), len(PATTERNS)])
-    cells = stacked(
-        [
-            features.words,
-            pairs._replace(columns=pairs.columns + ends[0]),
-            features.patterns._replace(columns=features.patterns.columns + ends[1]),
-        ]
+    families = [
+        (features.words, scale),
+        (features.pairs.among(keys[common]), np.ones(len(common))),
+        (features.patterns, np.ones(len(PATTERNS))),
+    ]
+    of_words, of_pairs, of_patterns, offset = _weights(
+        families, examples.sentence_labels, batch.share * sentences, _SENTENCE_FREEDOM
     )
-    scales = np.concatenate([scale, np.ones(ends[2] - ends[0])])
-    weights, offset = _weights(
-        cells, scales, examples.sentence_labels, batch.share * sentences, _SENTENCE_FREEDOM
-    )
-    of_words, of_pairs, of_patterns = np.split(weights, ends[:2])
-    lexicon = replace(lexicon, sentence_weights=of_words)
-
-    opinions = np.zeros((WORD_OPINIONS, len(lexicon)))
-    if method.reinforcement and len(lexicon):
-        opinions = _article_weights(known(batch.bags, lexicon.terms), scale, examples.labels, articles)
-
-    first, second = (terms[used[firsts[common]]] for terms in features.pair_terms)
-    model = Model(method, lexicon, Pairs(first, second, of_pairs), of_patterns, Offsets(offset))
-    return Fitted(model, model.sentence_odds(features, batch.sentence_count), opinions)
+    opinions = np.zeros((WORD_OPINIONS, len(scale)))
+    if method.reinforcement and len(scale):
+        opinions = _article_weights(batch.bags.among(lexicon.terms), scale, examples.labels, articles)
+    pairs = map(tuple, features.pair_terms[used[firsts[common]]].tolist())
+    lexicon, offsets = lexicon.weighted(lexicon.article_weights, of_words), Offsets(offset.item(), 0, 0, 0)
+    return Model(
+        method, lexicon, dict(zip(pairs, of_pairs.tolist(), strict=True)), of_patterns, offsets
+    ), opinions
 
 
 def _article_weights(bags: Cells, strengths: Numbers, labels: Flags, articles: Flags) -> Numbers:
@@ -141,49 +108,52 @@ def _article_weights(bags: Cells, strengths: Numbers, labels: Flags, articles: F
         _SMOOTHING + sums(bags.columns, bags.values * (articles & side)[bags.rows], size)
         for side in (labels, ~labels)
     )
-    return np.array(
-        [
-            _weights(bags, strengths, labels, importance, _STRENGTH_FREEDOM)[0],
-            _weights(bags, np.sqrt(rarity) / 2, labels, importance, _RARITY_FREEDOM, tolerance=0.001)[0],
-            np.log(inside / inside.sum() * outside.sum() / outside),
-        ]
-    )
+    by_strength = _weights([(bags, strengths)], labels, importance, _STRENGTH_FREEDOM)[0]
+    by_rarity = _weights([(bags, np.sqrt(rarity) / 2)], labels, importance, _RARITY_FREEDOM, 0.001)[0]
+    return np.array([by_strength, by_rarity, np.log(inside / inside.sum() * outside.sum() / outside)])
 
 
 def _weights(
-    cells: Cells, scales: Numbers, labels: Flags, importance: Numbers, freedom: float, tolerance: float = 0.01
-) -> tuple[Numbers, float]:
-    """Logistic regression is the maximum-entropy model of two classes. Here they weigh the same.
+    families: list[tuple[Cells, Numbers]],
+    labels: Flags,
+    importance: Numbers,
+    freedom: float,
+    tolerance: float = 0.01,
+) -> list[Numbers]:
+    """For each family of features, and for an offset. The two classes weigh the same.
 
-    `scales` multiplies each column for the fit, and is folded into the weights that come back.
+    Logistic regression is the maximum-entropy model of two classes. A family's numbers multiply its columns
+    for the fit, and are folded into the weights that come back.
     """
     rows = np.flatnonzero(importance)
-    labels, shape = labels[rows], (len(importance), len(scales))
-    if labels.all() or not labels.any():
-        return np.zeros(len(scales)), 0.0
-    matrix = csr_matrix((cells.values * scales[cells.columns], (cells.rows, cells.columns)), shape)[rows]
-    matrix = hstack([matrix, csr_matrix(np.ones((len(rows), 1)))], "csr")
+    parts = [
+        csr_array((values * scales[columns], (own, columns)), (len(labels), len(scales)))[rows]
+        for (own, columns, values), scales in families
+    ]
+    matrix, labels = hstack([*parts, csr_array(np.ones((len(rows), 1)))], "csr"), labels[rows]
     totals = sums(labels.astype(np.intp), importance[rows], 2)
     balanced = freedom * importance[rows] * totals.mean() / totals[labels.astype(np.intp)]
 
     def loss(weights: Numbers) -> tuple[float, Numbers]:
-        value, slope = log_loss(matrix, labels, balanced, weights)
-        return value + float(weights @ weights) / 2, slope + weights
+        return log_loss(weights, matrix, labels, balanced, 0)
 
     def curvature(weights: Numbers, way: Numbers) -> Numbers:
         chance = probability(matrix @ weights)
         return np.asarray(way + (balanced * chance * (1 - chance) * (matrix @ way)) @ matrix)
 
-    start = np.zeros(len(scales) + 1)
-    enough = tolerance * min(labels.mean(), 1 - labels.mean()) * np.linalg.norm(loss(start)[1])
-    options = {"gtol": max(enough, 1e-9), "initial_trust_radius": 100, "maxiter": 100}
-    best = minimize(loss, start, method="trust-ncg", jac=True, hessp=curvature, options=options).x
-    return best[:-1] * scales, float(best[-1])
+    best = np.zeros(matrix.shape[1])
+    if labels.any() and not labels.all():
+        enough = tolerance * min(labels.mean(), 1 - labels.mean()) * np.linalg.norm(loss(best)[1])
+        options = {"gtol": max(enough, 1e-9), "initial_trust_radius": 100, "maxiter": 100}
+        best = minimize(loss, best, method="trust-ncg", jac=True, hessp=curvature, options=options).x
+    scales = [each for _, each in families]
+    return np.split((best * np.concatenate([*scales, [1]])).round(DIGITS), np.cumsum(list(map(len, scales))))
 
 
-def log_loss(inputs: Any, labels: Flags, importance: Numbers, weights: Numbers) -> tuple[float, Numbers]:
-    """Of a logistic regression, with its gradient."""
-    odds = inputs @ weights
-    return importance @ (np.logaddexp(0, odds) - labels * odds), importance * (
-        probability(odds) - labels
-    ) @ inputs
+def log_loss(
+    weights: Numbers, inputs: Any, labels: Flags, importance: Numbers, usual: Any
+) -> tuple[float, Numbers]:
+    """Of a logistic regression with a Gaussian prior round the `usual` weights, and its gradient."""
+    odds, away = inputs @ weights, weights - usual
+    value = importance @ (np.logaddexp(0, odds) - labels * odds) + away @ away / 2
+    return value, importance * (probability(odds) - labels) @ inputs + away

@@ -1,15 +1,15 @@
 """A trained topic: from lexicons and weights to sentence probabilities, `Rel_score` and levels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from newsift.records import Relevance
-from newsift.relevance.batch import Batch, Cells, Flags, Numbers, Places, leaders, sums
-from newsift.relevance.features import Features, Method, features_of, known, pair_keys
+from newsift.relevance.batch import Batch, Cells, Flags, Numbers, Places, sums
+from newsift.relevance.features import Method, features_of, pair_keys
 from newsift.relevance.lexicon import Lexicon
 from newsift.text.terms import Terms
 
@@ -20,40 +20,25 @@ _KEYWORD_BONUS = 3.0
 
 Boundaries = tuple[float, float, float, float]
 """The lowest scores of levels 2, 3, 4 and 5."""
+Weight = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
 
 RELEVANT_LEVEL = 3
-_WORDS_SHOWN = 5
-_SENTENCES_SHOWN = 3
-_LONGEST_SENTENCE_SHOWN = 500
+MOST_PAIRS = 5000
+DIGITS = 4
+"""Numbers are kept short enough to read, so that a saved model is exactly the one that was trained."""
+WORDS_SHOWN = 5
+SENTENCES_SHOWN = 3
+LONGEST_SHOWN = 500
 
 
-@dataclass(frozen=True)
-class Pairs:
-    """Word pairs and their weights, in the order of `keys`."""
-
-    first: Terms
-    second: Terms
-    weights: Numbers
-
-    @classmethod
-    def of(cls, first: Terms, second: Terms, weights: Numbers) -> "Pairs":
-        """From pairs in any order. The weights of a repeated pair add up."""
-        keys, rows, places = np.unique(pair_keys(first, second), return_index=True, return_inverse=True)
-        return cls(first[rows], second[rows], sums(places, weights, len(keys)))
-
-    @cached_property
-    def keys(self) -> Terms:
-        return pair_keys(self.first, self.second)
-
-
-class Offsets(NamedTuple):
+class Offsets(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The parts of the log odds that no feature carries."""
 
-    sentence: float
-    article: float = 0.0
-    brevity: float = 0.0
+    sentence: Weight
+    article: Weight
+    brevity: Weight
     """Added to an article in the measure that it is short."""
-    sentences_in_article: float = 0.0
+    sentences_in_article: Weight
     """The weight of the sentences' mean log odds in their article's."""
 
 
@@ -69,7 +54,7 @@ class Scores(NamedTuple):
 class Model:
     method: Method
     lexicon: Lexicon
-    pairs: Pairs
+    pairs: dict[tuple[int, int], float]
     patterns: Numbers
     offsets: Offsets
     boundaries: Boundaries = (0.25, 0.5, 0.7, 0.9)
@@ -77,55 +62,44 @@ class Model:
     evidence: float = 0.0
     """How many labelled articles it is worth. The more, the less one update moves it."""
 
-    def rounded(self) -> "Model":
-        """With numbers short enough to read, so that the saved model is exactly this one."""
-        lexicon = replace(
-            self.lexicon,
-            z=np.sign(self.lexicon.z) * np.abs(self.lexicon.z).round(4).clip(1e-4),
-            article_weights=self.lexicon.article_weights.round(4),
-            sentence_weights=self.lexicon.sentence_weights.round(4),
-        )
-        return replace(
-            self,
-            lexicon=lexicon,
-            pairs=replace(self.pairs, weights=self.pairs.weights.round(4)),
-            patterns=self.patterns.round(4),
-            offsets=Offsets(*np.round(self.offsets, 4).tolist()),
-        )
+    @cached_property
+    def _sorted_pairs(self) -> tuple[Terms, Numbers]:
+        keys = pair_keys(np.array(list(self.pairs), np.int64).reshape(-1, 2))
+        return np.sort(keys), np.array(list(self.pairs.values()))[keys.argsort()]
 
-    def sentence_odds(self, features: Features, count: int) -> Numbers:
-        """The maximum-entropy model's log odds for each of `count` sentences."""
+    def sentence_odds(self, batch: Batch) -> Numbers:
+        """The maximum-entropy model's log odds for each sentence."""
+        features, count = features_of(batch, self.lexicon, self.method), batch.sentence_count
+        keys, of_pairs = self._sorted_pairs
         return (
             self.offsets.sentence
             + features.words.times(self.lexicon.sentence_weights, count)
-            + known(features.pairs, self.pairs.keys).times(self.pairs.weights, count)
+            + features.pairs.among(keys).times(of_pairs, count)
             + features.patterns.times(self.patterns, count)
         )
 
-    def scores(self, batch: Batch, with_keyword: Flags | None = None) -> Scores:
+    def scores(self, batch: Batch, with_keyword: Flags) -> Scores:
         """`with_keyword` marks the sentences that hold one of the topic's keywords."""
-        odds = self.sentence_odds(features_of(batch, self.lexicon, self.method), batch.sentence_count)
-        bags = known(batch.bags, self.lexicon.terms)
+        odds, bags = self.sentence_odds(batch), batch.bags.among(self.lexicon.terms)
         weights = self.lexicon.article_weights if self.method.reinforcement else self.lexicon.sentence_weights
         words = bags._replace(values=bags.values * weights[bags.columns])
         if self.method.reinforcement:
             odds = reinforced(batch, odds, sums(words.rows, words.values, batch.size), self.offsets)
-        if with_keyword is not None:
-            odds += _KEYWORD_BONUS * with_keyword
         # Offsets alone never make an article relevant.
-        grounds = sums(words.rows, self.lexicon.z[words.columns] > 0, batch.size)
-        if with_keyword is not None:
-            grounds += batch.mean(with_keyword)
-        sentences = probability(odds) * (grounds > 0)[batch.article]
+        grounds = sums(words.rows, self.lexicon.z[words.columns] > 0, batch.size) + batch.mean(with_keyword)
+        sentences = probability(odds + _KEYWORD_BONUS * with_keyword) * (grounds > 0)[batch.article]
         return Scores(rel_score(batch, sentences, self.method), sentences, words)
 
-    def assess(self, batch: Batch, with_keyword: Flags | None = None) -> list[Relevance]:
+    def assess(self, batch: Batch, with_keyword: Flags) -> list[Relevance]:
         articles, sentences, words = self.scores(batch, with_keyword)
+        found = [relevance(score, self.boundaries) for score in articles.tolist()]
         # An article that is turned down shows what spoke against it.
         sign = np.where(articles >= self.boundaries[1], 1, -1)
-        words = words._replace(values=words.values * sign[words.rows])
-        support = (sentences - 0.5) * sign[batch.article]
-        return relevances(batch, articles, self.boundaries, words, self.lexicon.words, support)
+        for at in _backers(words.rows, words.values * sign[words.rows], WORDS_SHOWN):
+            found[words.rows[at]].words.append(self.lexicon.rows[words.columns[at]].written)
+        for at in _backers(batch.article, (sentences - 0.5) * sign[batch.article], SENTENCES_SHOWN):
+            found[batch.article[at]].sentences.append(batch.text_of(at)[:LONGEST_SHOWN])
+        return found
 
 
 def reinforced(batch: Batch, odds: Numbers, of_words: Numbers, offsets: Offsets) -> Numbers:
@@ -144,29 +118,13 @@ def rel_score(batch: Batch, sentences: Numbers, method: Method) -> Numbers:
     return batch.mean(sentences if method.probabilities else sentences > 0.5).clip(0, 1).round(6)
 
 
-def relevances(
-    batch: Batch,
-    scores: Numbers,
-    boundaries: Boundaries,
-    words: Cells,
-    names: NDArray[np.object_],
-    support: Numbers,
-) -> list[Relevance]:
-    """`words` and `support` say how far each word and sentence backs its article's outcome."""
-    levels = 1 + np.searchsorted(boundaries, scores, "right")
-    found = [
-        Relevance(score, level, level >= RELEVANT_LEVEL, [], [])
-        for score, level in zip(scores.tolist(), levels.tolist(), strict=True)
-    ]
-    best = _backers(words.rows, words.values, _WORDS_SHOWN)
-    for article, word in zip(words.rows[best].tolist(), names[words.columns[best]], strict=True):
-        found[article].words.append(word)
-    best = _backers(batch.article, support, _SENTENCES_SHOWN)
-    for article, sentence in zip(batch.article[best].tolist(), best.tolist(), strict=True):
-        found[article].sentences.append(batch.text_of(sentence)[:_LONGEST_SENTENCE_SHOWN])
-    return found
+def relevance(score: float, boundaries: Boundaries) -> Relevance:
+    level = 1 + sum(score >= each for each in boundaries)
+    return Relevance(score, level, level >= RELEVANT_LEVEL)
 
 
-def _backers(articles: Places, support: Numbers, count: int) -> Places:
+def _backers(articles: Places, support: Numbers, count: int) -> list[int]:
+    """The places of each article's `count` highest positive values, highest first."""
     backing = np.flatnonzero(support > 0)
-    return backing[leaders(articles[backing], support[backing], count)]
+    order = backing[np.lexsort((-support[backing], articles[backing]))]
+    return list(order[np.arange(len(order)) - articles[order].searchsorted(articles[order]) < count].tolist())

@@ -1,6 +1,6 @@
 """`Topic`: one subject, and how relevant articles are to it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from os import PathLike
 from pathlib import Path
@@ -70,15 +70,17 @@ class Topic:
 
         sentences = [_analyses(relevant_sentences), _analyses(other_sentences)]
         sides = [_analyses(relevant) + sentences[0], _analyses(other) + sentences[1]]
-        _check_examples(*sides)
+        if not any(sides):
+            raise InputError("there are no examples: a topic needs relevant articles and other articles")
+        if not all(sides):
+            lacking = "other" if sides[0] else "relevant"
+            raise InputError(f"the examples are of one class only: there are no {lacking} articles")
         batch = Batch(sides[0] + sides[1], positions=method.positions)
         labels = np.arange(batch.size) < len(sides[0])
         sentence_labels = labels[batch.article]
-        if given := {
-            text: side is sentences[0] for side in sentences for each in side for text in each.sentences
-        }:
-            for at in range(batch.sentence_count):
-                sentence_labels[at] = given.get(batch.text_of(at), sentence_labels[at])
+        given = {text: side is sentences[0] for side in sentences for each in side for text in each.sentences}
+        for at in range(batch.sentence_count) if given else ():
+            sentence_labels[at] = given.get(batch.text_of(at), sentence_labels[at])
         model = train(Examples(batch, labels, sentence_labels), method)
         if not (model.lexicon.z > 0).any():
             raise InputError("no word sets the relevant examples apart from the others")
@@ -88,7 +90,7 @@ class Topic:
     def from_keywords(cls, keywords: Iterable[str]) -> Self:
         """Words or phrases, matched untranslated in every language. One mention makes an article relevant."""
         wanted = Keywords([keywords] if isinstance(keywords, str) else keywords)
-        if not wanted:
+        if not wanted.written:
             raise InputError("a topic needs at least one keyword")
         return cls(wanted)
 
@@ -103,28 +105,23 @@ class Topic:
     def score(self, articles: Items) -> list[Relevance]:
         """Scores every article, even one in a language that the topic does not cover."""
         analyses = _analyses(articles)
-        # Keywords are matched in every language that the model has not learned.
-        for_model = np.array(
-            [each.language in self.languages or not self.keywords for each in analyses], bool
-        )
-        found: dict[int, Relevance] = {}
-        for model, places in ((None, np.flatnonzero(~for_model)), (self._model, np.flatnonzero(for_model))):
-            for start in range(0, len(places), _BATCH_SIZE):
-                own = places[start : start + _BATCH_SIZE].tolist()
-                batch = Batch([analyses[at] for at in own], positions=not model or model.method.positions)
-                scored = self._by_model(model, batch) if model else self._keywords.assess(batch)
-                found.update(zip(own, scored, strict=True))
-        return [found[at] for at in range(len(analyses))]
+        found: dict[Analysis, Relevance] = {}
+        for start in range(0, len(analyses), _BATCH_SIZE):
+            some = analyses[start : start + _BATCH_SIZE]
+            known = [each for each in some if each.language in self.languages or not self.keywords]
+            if self._model and known:
+                found.update(zip(known, self._by_model(self._model, known), strict=True))
+            # Keywords are matched in every language that the model has not learned.
+            if rest := [each for each in some if each not in found]:
+                found.update(zip(rest, self._keywords.assess(Batch(rest)), strict=True))
+        return [found[each] for each in analyses]
 
-    def _by_model(self, model: Model, batch: Batch) -> list[Relevance]:
-        if not self.keywords:
-            return model.assess(batch)
-        sentences, keywords, vetoed = self._keywords.search(batch)
-        found = model.assess(batch, np.bincount(sentences, minlength=batch.sentence_count) > 0)
-        for article, keyword in zip(batch.article[sentences].tolist(), keywords.tolist(), strict=True):
-            if found[article].relevant and self.keywords[keyword] not in found[article].words:
-                found[article].words.append(self.keywords[keyword])
-        return [Relevance(0.0, 1, False) if out else each for each, out in zip(found, vetoed, strict=True)]
+    def _by_model(self, model: Model, analyses: list[Analysis]) -> Iterator[Relevance]:
+        batch = Batch(analyses, positions=model.method.positions)
+        mentions, with_keyword = self._keywords.search(batch)
+        for found, (keywords, _, vetoed) in zip(model.assess(batch, with_keyword), mentions, strict=True):
+            found.words.extend([each for each in keywords if found.relevant and each not in found.words])
+            yield Relevance(0.0, 1, False) if vetoed else found
 
     def learn(self, articles: Items) -> Self:
         """Self-learning on unlabelled articles. If it is refused, the result scores just as this topic."""
@@ -162,10 +159,8 @@ class Topic:
         return self._side(-1)
 
     def _side(self, sign: int) -> dict[str, float]:
-        if not self._model:
-            return {}
-        side = self._model.lexicon.side(sign)
-        return dict(zip(side.words, side.z.tolist(), strict=True))
+        side = self._model.lexicon.side(sign) if self._model else {}
+        return {word.written: word.z for word in side.values()}
 
     def __repr__(self) -> str:
         return f"<Topic version {self.version}: {', '.join(self.keywords or list(self.related)[:5])}>"
@@ -175,11 +170,3 @@ def _analyses(items: Items) -> list[Analysis]:
     if isinstance(items, Article | Analysis | Mapping | str):
         items = [items]
     return [item if isinstance(item, Analysis) else Analysis(as_article(item)) for item in items]
-
-
-def _check_examples(relevant: Sequence[Analysis], other: Sequence[Analysis]) -> None:
-    if not relevant and not other:
-        raise InputError("there are no examples: a topic needs relevant articles and other articles")
-    if not relevant or not other:
-        has, lacks = ("relevant", "other") if relevant else ("other", "relevant")
-        raise InputError(f"the examples are of one class only: there are {has} articles but no {lacks} ones")

@@ -3,7 +3,8 @@
 import codecs
 import json
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,8 +19,8 @@ from newsift.records import Article
 from newsift.relevance.batch import Flags
 from newsift.relevance.features import PATTERNS, Method
 from newsift.relevance.keywords import Keywords
-from newsift.relevance.lexicon import EDITED, ORIGINS, TAGS, Lexicon, Origin, Tag
-from newsift.relevance.model import Model, Offsets, Pairs
+from newsift.relevance.lexicon import Lexicon, Origin, Tag, Word
+from newsift.relevance.model import Model, Offsets, Weight
 from newsift.text.analysis import Analysis
 from newsift.text.language import UNKNOWN, language_of
 from newsift.text.profile import usual_code
@@ -32,7 +33,6 @@ _MOST_CHARACTERS = 4000
 FORMAT = 2
 """Format 1 read every word as English or Chinese. Now it is in the first language, or is `word@de`."""
 
-Weight = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
 Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
 
 # A word added without numbers gets the median of this many of the strongest on its side.
@@ -74,7 +74,7 @@ def keep(analyses: Sequence[Analysis], labels: Flags) -> tuple[Kept, ...]:
     return tuple(kept)
 
 
-class Word(Strict):
+class Line(Strict):
     """A word that a person adds may leave everything out."""
 
     z: Weight | None = None
@@ -84,21 +84,14 @@ class Word(Strict):
     origin: Origin = "edited"
 
 
-class SavedOffsets(Strict):
-    sentence: Weight
-    article: Weight
-    brevity: Weight
-    sentences_in_article: Weight
-
-
 class SavedModel(Strict):
     languages: Annotated[list[str], msgspec.Meta(min_length=1)]
     boundaries: tuple[Share, Share, Share, Share]
     method: Method
     evidence: Annotated[float, msgspec.Meta(gt=0)]
-    offsets: SavedOffsets
-    related: dict[str, Word]
-    unrelated: dict[str, Word]
+    offsets: Offsets
+    related: dict[str, Line]
+    unrelated: dict[str, Line]
     pairs: dict[str, Weight]
     patterns: dict[str, Weight]
 
@@ -129,12 +122,8 @@ def load(path: Path) -> tuple[Keywords, Model | None, Sequence[Kept], int]:
             raise ModelError(f"{path}: the topic has format {found}, and this newsift reads up to {FORMAT}")
         saved = msgspec.json.decode(written, type=SavedTopic)
         saved = _from_format_1(saved) if found == 1 else saved
-        return (
-            Keywords(saved.keywords),
-            _model(saved.model) if saved.model else None,
-            saved.examples,
-            saved.version,
-        )
+        model = _model(saved.model) if saved.model else None
+        return Keywords(saved.keywords), model, saved.examples, saved.version
     except (ValueError, RecursionError) as error:
         cause = re.sub(r"\(byte (\d+)\)", lambda at: f"(line {_line(written, int(at[1]))})", str(error))
         raise ModelError(f"{path}: the topic file is damaged: {cause}") from error
@@ -149,68 +138,46 @@ def _model(saved: SavedModel) -> Model:
         raise ValueError("`boundaries` must rise from level 2 to level 5")
     if strange := saved.patterns.keys() - PATTERNS:
         raise ValueError(f"there is no pattern named {min(strange)!r}")
-    lexicon = _lexicon(saved)
     if malformed := [pair for pair in saved.pairs if len(pair.split()) != 2]:
         raise ValueError(f"the pair {malformed[0]!r} is not two words")
-    terms = np.array(
-        [_read_word(word, saved.languages[0])[0] for pair in saved.pairs for word in pair.split()], np.int64
-    ).reshape(-1, 2)
-    # A word that has been deleted takes its pairs with it.
-    usable = np.isin(terms, lexicon.terms).all(1)
-    return Model(
-        saved.method,
-        lexicon,
-        Pairs.of(terms[usable, 0], terms[usable, 1], np.array(list(saved.pairs.values()))[usable]),
-        np.array([saved.patterns.get(name, 0.0) for name in PATTERNS]),
-        Offsets(*msgspec.structs.astuple(saved.offsets)),
-        saved.boundaries,
-        tuple(saved.languages),
-        saved.evidence,
-    )
+    language, words, pairs = saved.languages[0], dict[int, Word](), defaultdict[tuple[int, int], float](float)
+    for term, word in [*_side(saved.related, 1, language), *_side(saved.unrelated, -1, language)]:
+        first = words.setdefault(term, word)
+        if word.origin == first.origin == "edited" and word.z * first.z < 0:
+            raise ValueError(f"the word {word.written!r} has been added to both lexicons")
+        # Of two forms of one word, the one that a person added wins.
+        words[term] = word if word.origin == "edited" != first.origin else first
+    for pair, weight in saved.pairs.items():
+        one, other = (_read_word(each, language)[0] for each in pair.split())
+        if one in words and other in words:  # a word that has been deleted takes its pairs with it
+            pairs[one, other] += weight
+    patterns = np.array([saved.patterns.get(name, 0.0) for name in PATTERNS])
+    calibration = saved.offsets, saved.boundaries, tuple(saved.languages), saved.evidence
+    return Model(saved.method, Lexicon(words), pairs, patterns, *calibration)
 
 
-def _lexicon(saved: SavedModel) -> Lexicon:
-    both = _side(saved.related, 1, saved.languages[0]).joined(_side(saved.unrelated, -1, saved.languages[0]))
-    # Of two forms of one word, the one that a person added wins.
-    both = both[np.lexsort((both.origins != EDITED, both.terms))]
-    repeats = np.flatnonzero(np.diff(both.terms) == 0) + 1
-    for at in repeats:
-        if both.origins[at] == EDITED and both.z[at] * both.z[at - 1] < 0:
-            raise ValueError(f"the word {both.words[at]!r} has been added to both lexicons")
-    return both[np.delete(np.arange(len(both)), repeats)]
-
-
-def _side(words: dict[str, Word], sign: int, language: str) -> Lexicon:
-    numbers = np.array([(each.z, each.article, each.sentence) for each in words.values()], float).reshape(
+def _side(lines: dict[str, Line], sign: int, language: str) -> Iterator[tuple[int, Word]]:
+    numbers = np.array([(each.z, each.article, each.sentence) for each in lines.values()], float).reshape(
         -1, 3
     )
-    origins = np.array([ORIGINS.index(each.origin) for each in words.values()], np.intp)
     # A line moved from the other lexicon still has that side's numbers.
     moved = numbers[:, 0] * sign <= 0
-    numbers[moved], origins[moved] = np.nan, EDITED
+    numbers[moved] = np.nan
     complete = numbers[~np.isnan(numbers).any(1)] * sign
     usual = np.median(np.sort(complete, 0)[-_STRONGEST_WORDS:], 0) if len(complete) else _LEAST_ADDED
     numbers = np.where(np.isnan(numbers), sign * np.maximum(usual, _LEAST_ADDED), numbers)
-    read = [_read_word(key, language) for key in words]
-    for (_, word, own), each in zip(read, words.values(), strict=True):
-        if each.z is None and not _is_one_word(word, own):
-            raise ValueError(f"{word!r} is not a single content word; a phrase can go in `keywords`")
-    return Lexicon(
-        np.array([term for term, _, _ in read], np.int64),
-        np.array([word for _, word, _ in read], object),
-        np.array([own for _, _, own in read], object),
-        numbers[:, 0],
-        np.array([TAGS.index(each.pos) for each in words.values()], np.intp),
-        origins,
-        numbers[:, 1],
-        numbers[:, 2],
-    )
+    for (key, line), (z, article, sentence), edited in zip(
+        lines.items(), numbers.tolist(), moved, strict=True
+    ):
+        term, word, own = _read_word(key, language, added=line.z is None)
+        yield term, Word(word, own, line.pos, z, article, sentence, "edited" if edited else line.origin)
 
 
-def _read_word(key: str, language: str) -> tuple[int, str, str]:
+def _read_word(key: str, language: str, *, added: bool = False) -> tuple[int, str, str]:
     """Its term, its word and its language."""
     word, _, own = key.strip().partition("@")
-    if not (term := word and term_of(word, own or language)):
+    term = word and term_of(word, own or language)
+    if not term or (added and not _is_one_word(word, own or language)):
         raise ValueError(f"{key!r} is not a single content word; a phrase can go in `keywords`")
     return term, word, own or language
 
@@ -231,33 +198,22 @@ def save(path: Path, keywords: Keywords, model: Model | None, kept: Sequence[Kep
 
 
 def _saved(model: Model) -> SavedModel:
-    lexicon = model.lexicon
-    names = {
-        term: word if term_of(word, model.languages[0]) == term else f"{word}@{language}"
-        for term, word, language in zip(lexicon.terms.tolist(), lexicon.words, lexicon.languages, strict=True)
-    }
-    pairs = zip(
-        model.pairs.weights.tolist(), model.pairs.first.tolist(), model.pairs.second.tolist(), strict=True
-    )
-    return SavedModel(
-        list(model.languages),
-        model.boundaries,
-        model.method,
-        model.evidence,
-        SavedOffsets(*model.offsets),
-        _words(lexicon.side(1), names),
-        _words(lexicon.side(-1), names),
-        {f"{names[first]} {names[second]}": weight for weight, first, second in sorted(pairs, reverse=True)},
-        dict(zip(PATTERNS, model.patterns.tolist(), strict=True)),
-    )
+    def key(term: int) -> str:
+        word, language, *_ = model.lexicon.words[term]
+        return word if term_of(word, model.languages[0]) == term else f"{word}@{language}"
 
-
-def _words(side: Lexicon, names: dict[int, str]) -> dict[str, Word]:
-    columns = (side.terms, side.z, side.tags, side.article_weights, side.sentence_weights, side.origins)
-    return {
-        names[term]: Word(z, TAGS[tag], article, sentence, ORIGINS[origin])
-        for term, z, tag, article, sentence, origin in zip(*(each.tolist() for each in columns), strict=True)
-    }
+    related, unrelated = (
+        {
+            key(term): Line(each.z, each.pos, each.article, each.sentence, each.origin)
+            for term, each in side.items()
+        }
+        for side in map(model.lexicon.side, (1, -1))
+    )
+    ranked = sorted(model.pairs.items(), key=lambda item: -item[1])
+    pairs = {" ".join(map(key, pair)): weight for pair, weight in ranked}
+    patterns = dict(zip(PATTERNS, model.patterns.tolist(), strict=True))
+    calibration = list(model.languages), model.boundaries, model.method, model.evidence, model.offsets
+    return SavedModel(*calibration, related, unrelated, pairs, patterns)
 
 
 def _laid_out(value: Any, name: str) -> str:
@@ -293,7 +249,7 @@ def _upgraded_model(model: SavedModel) -> SavedModel:
         terms = {term_of(word, each): each for each in reversed(languages)} if word.strip() else {}
         return [f"{word}@{language}" for term, language in terms.items() if term]
 
-    def side(words: dict[str, Word]) -> dict[str, Word]:
+    def side(words: dict[str, Line]) -> dict[str, Line]:
         # A person's mistake stays, to be reported.
         return {
             key: each

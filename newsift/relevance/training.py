@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
-from newsift.relevance.batch import Batch, Flags, Numbers, Places
-from newsift.relevance.features import Method, features_of, known
-from newsift.relevance.maxent import WORD_OPINIONS, Examples, Fitted, fit, log_loss
-from newsift.relevance.model import Boundaries, Model, Offsets, probability, reinforced, rel_score
+from newsift.relevance.batch import Batch, Flags, Numbers
+from newsift.relevance.features import Method
+from newsift.relevance.maxent import WORD_OPINIONS, Examples, fit, log_loss
+from newsift.relevance.model import DIGITS, Boundaries, Model, Offsets, probability, reinforced, rel_score
 
 # Articles are also calibrated as a bare headline and as a teaser: (sentences kept, importance).
 _CUT_SHORT = ((1, 0.1), (2, 0.1))
@@ -20,7 +20,6 @@ _ENOUGH_FOR_A_LANGUAGE = 20
 
 # What the opinions weigh, per standard deviation, until enough examples say otherwise.
 _USUAL_WEIGHTS = (0.7, 0.8, 1.0, 0.5)
-_PRIOR_STRENGTH = 1.0
 # In log odds. Blurring the count keeps a single example from deciding the boundary.
 _BLUR = 0.4
 _LEVEL_2_RECALL = 0.99
@@ -37,50 +36,35 @@ def train(examples: Examples, method: Method) -> Model:
     views = [whole]
     if method.reinforcement:
         views += [Batch(whole.analyses, positions=method.positions, first=first) for first, _ in _CUT_SHORT]
-    final = fit(examples, np.ones(whole.size, bool), method)
+    model, article_weights = final = fit(examples, np.ones(whole.size, bool), method)
 
     # What each example gets from a model that never saw it. Fitted scores would be far too sure.
     opinions = np.zeros((len(views), whole.size, WORD_OPINIONS + 1))
     odds = np.zeros(whole.sentence_count)
-    folds = folds_for(labels)
-    for fold in range(folds.max() + 1):
-        held = folds == fold
-        fitted = final if held.all() else fit(examples, ~held, method)
-        odds[held[whole.article]] = fitted.sentence_odds[held[whole.article]]
+    # Every fold has both classes, so a lone example leaves a single fold.
+    count = min(labels.sum(), (~labels).sum(), 5 if len(labels) <= 3000 else 3)
+    for fold in range(count):
+        held = np.where(labels, labels.cumsum(), (~labels).cumsum()) % count == fold
+        fitted, rows = final if held.all() else fit(examples, ~held, method)
         for view, own in zip(views, opinions, strict=True):
-            own[held] = _opinions(fitted, view, fitted.sentence_odds if view is whole else None)[held]
+            of_sentences, bags = fitted.sentence_odds(view), view.bags.among(fitted.lexicon.terms)
+            own[held] = np.c_[*(bags.times(each, view.size) for each in rows), view.mean(of_sentences)][held]
+            if view is whole:
+                odds = np.where(held[whole.article], of_sentences, odds)
 
-    model = final.model
     if method.reinforcement:
         importance = np.repeat([1, *(weight for _, weight in _CUT_SHORT)], whole.size)
         brevity = np.concatenate([view.brevity for view in views])
-        *of_words, of_sentences, of_brevity, offset = combine(
-            np.concatenate(list(opinions)), brevity, np.tile(labels, len(views)), importance
-        ).tolist()
-        weights = np.array(of_words) @ final.article_weights
-        offsets = Offsets(model.offsets.sentence, offset, of_brevity, of_sentences)
-        model = replace(model, lexicon=replace(model.lexicon, article_weights=weights), offsets=offsets)
+        weights = _combine(np.concatenate(list(opinions)), brevity, np.tile(labels, len(views)), importance)
+        of_words, others = np.split(weights, [WORD_OPINIONS])
+        offsets = Offsets(model.offsets.sentence, *others[::-1].round(DIGITS).tolist())
+        lexicon = model.lexicon.weighted(
+            (of_words @ article_weights).round(DIGITS), model.lexicon.sentence_weights
+        )
+        model = replace(model, lexicon=lexicon, offsets=offsets)
         odds = reinforced(whole, odds, opinions[0, :, :WORD_OPINIONS] @ of_words, offsets)
-    boundaries = boundaries_for(rel_score(whole, probability(odds), method), labels)
-    return replace(
-        model.rounded(), boundaries=boundaries, languages=_languages(examples), evidence=float(whole.size)
-    )
-
-
-def folds_for(labels: Flags) -> Places:
-    """A fold for each example, with both classes in every fold. A lone example leaves a single fold."""
-    count = min(labels.sum(), (~labels).sum(), 5 if len(labels) <= 3000 else 3)
-    return np.where(labels, labels.cumsum(), (~labels).cumsum()) % count
-
-
-def _opinions(fitted: Fitted, batch: Batch, odds: Numbers | None) -> Numbers:
-    """For each article: one by each row of word weights, and one by its sentences."""
-    model = fitted.model
-    if odds is None:
-        odds = model.sentence_odds(features_of(batch, model.lexicon, model.method), batch.sentence_count)
-    bags = known(batch.bags, model.lexicon.terms)
-    by_words = [bags.times(each, batch.size) for each in fitted.article_weights]
-    return np.column_stack([*by_words, batch.mean(odds)])
+    boundaries = _boundaries(rel_score(whole, probability(odds), method), labels)
+    return replace(model, boundaries=boundaries, languages=_languages(examples), evidence=float(whole.size))
 
 
 def _languages(examples: Examples) -> tuple[str, ...]:
@@ -91,25 +75,22 @@ def _languages(examples: Examples) -> tuple[str, ...]:
     return tuple(language for language, count in counts.most_common() if count >= least)
 
 
-def combine(opinions: Numbers, brevity: Numbers, labels: Flags, importance: Numbers) -> Numbers:
+def _combine(opinions: Numbers, brevity: Numbers, labels: Flags, importance: Numbers) -> Numbers:
     """Weights that turn the columns of `opinions`, then `brevity` and then 1, into log odds."""
     means = [np.average(opinions[side], 0, importance[side]) for side in (labels, ~labels)]
     centre = np.array([*np.mean(means, 0), np.average(brevity, weights=importance)])
     spread = np.array([*np.maximum(opinions.std(0), 1e-3), 0.5])
     inputs = np.c_[(np.c_[opinions, brevity] - centre) / spread, np.ones(len(labels))]
     usual = np.array([*_USUAL_WEIGHTS, 0, 0])
-
-    def loss(weights: Numbers) -> tuple[float, Numbers]:
-        (value, slope), away = log_loss(inputs, labels, importance, weights), weights - usual
-        return value + _PRIOR_STRENGTH * away @ away / 2, slope + _PRIOR_STRENGTH * away
-
     bounds = [(0.05, None)] * len(_USUAL_WEIGHTS) + [(None, None)] * 2
-    best = minimize(loss, usual, jac=True, method="L-BFGS-B", bounds=bounds).x
+    best = minimize(
+        log_loss, usual, (inputs, labels, importance, usual), jac=True, method="L-BFGS-B", bounds=bounds
+    ).x
     weights = best[:-1] / spread
     return np.array([*weights, best[-1] - weights @ centre])
 
 
-def boundaries_for(scores: Numbers, labels: Flags) -> Boundaries:
+def _boundaries(scores: Numbers, labels: Flags) -> Boundaries:
     """Level 3 starts where F is best. Level 2 catches most of the misses; 3, 4 and 5 share the rest."""
     clipped = scores.clip(1e-3, 1 - 1e-3)
     odds = np.log(clipped / (1 - clipped))

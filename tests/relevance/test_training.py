@@ -47,7 +47,13 @@ def test_all_four_feature_families_on_both_sides():
     lexicon = Examples(batch, labels).lexicon(np.ones(batch.size, bool), Method())
     sentence = Batch([Analysis(Article(title="Oil team climbs, coach quits"))], positions=True)
     features = features_of(sentence, lexicon, Method())
-    assert list(lexicon.words[features.words.columns]) == ["oil", "team", "climb", "coach", "quits"]
+    assert [lexicon.rows[at].written for at in features.words.columns] == [
+        "oil",
+        "team",
+        "climb",
+        "coach",
+        "quits",
+    ]
     assert len(features.pairs.rows) == 3
     assert {PATTERNS[column] for column in features.patterns.columns} == {
         *("related count", "related pos noun", "related pos verb", "related pos noun verb"),
