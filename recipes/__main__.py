@@ -13,7 +13,17 @@ import click
 from newsift.classifier.model import MANIFEST, MODELS, WEIGHTS
 from newsift.encoder import reader
 from newsift.encoder.pairs import token_ids
-from recipes import furniture, gist_vectors, glance, gloss, judge, reader_pairs, static_vectors, stories
+from recipes import (
+    furniture,
+    gist_vectors,
+    glance,
+    gloss,
+    judge,
+    news_weights,
+    reader_pairs,
+    static_vectors,
+    stories,
+)
 from recipes.reader_export import export
 from recipes.reader_fit import fine_tune
 from recipes.reader_start import starting_point
@@ -51,6 +61,7 @@ _STEPS = {
     "vectors": lambda data, work: static_vectors.build(),
     "gist": lambda data, work: gist_vectors.build(data),
     "gloss": gloss.build,
+    "weights": lambda data, work: news_weights.build(data),
     "reader": _reader,
     "judge": _judge,
     "glance": lambda data, work: glance.build(data),

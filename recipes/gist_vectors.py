@@ -1,6 +1,7 @@
 """Distils a multilingual sentence encoder into one static vector for each common word piece."""
 
 import json
+import zlib
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -105,9 +106,15 @@ def distil(pieces: list[tuple[str, float]], use: Floats, taught: tuple[Floats, F
         gist.FILE,
         pieces=np.frombuffer("\n".join(piece for piece, _ in pieces).encode(), np.uint8),
         scores=np.array([score for _, score in pieces], np.float16),
-        vectors=(vectors / np.maximum(scales, 1e-9)[:, None]).round().astype(np.int8),
+        vectors=packed((vectors / np.maximum(scales, 1e-9)[:, None]).round()),
         scales=(scales / scales.mean()).astype(np.float16),
     )
+
+
+def packed(levels: Floats) -> np.ndarray:
+    """Such numbers have no runs that repeat, and looking for some makes the file an eighth larger."""
+    packer = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
+    return np.frombuffer(packer.compress(levels.astype(np.int8).tobytes()) + packer.flush(), np.uint8)
 
 
 def _translation_noise(table: Floats, pieces: list[tuple[str, float]], data: Path) -> Floats:

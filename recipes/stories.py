@@ -1,5 +1,6 @@
 """Trains the story model on its own decisions: one round groups the streams, and the next learns."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,9 +12,11 @@ from sklearn.neural_network import MLPClassifier
 
 from newsift.classifier import stories
 from newsift.classifier.stories import Question, Storyteller, probabilities
+from newsift.classifier.story_evidence import Story
+from newsift.encoder import gist, gloss, marks
 from newsift.index.memory import Memory
 from newsift.index.story_draft import StoryDraft
-from newsift.records import Arrival
+from newsift.records import Arrival, Article
 from newsift.store.changes import Delivered, Joined
 from newsift.store.database import Database
 from newsift.text.analysis import Analyser
@@ -21,14 +24,18 @@ from newsift.text.terms import Floats
 from recipes import story_streams
 from recipes.story_streams import Item
 
-KEPT_FOR_THRESHOLDS = (
-    "world-2023-11-01", "world-2023-10-25", "world-2023-09-26", "tech-2023-10-03", "polish-2023-10-26",
-    "chinese-2025-10-22",
-)  # fmt: skip
-_NETWORKS = 4
-_HIDDEN = {"within": 48, "across": 8, "join": 8}
-_FIRST_GUESS = {"within": 0.27, "across": 0.6, "join": 0.45}
+_NETWORKS = 3
+_HIDDEN = {"within": 32, "across": 8, "join": 8}
+_FIRST_GUESS = {"within": 0.17, "across": 0.6, "join": 0.4}
 """Before there is a model, the first number of the evidence decides."""
+_SAMPLE = (
+    "Fire engulfs Tarvold tower block - Daily Wire: 120 firefighters are battling a blaze at Kestrel Court.",
+    "Builders arrested - Daily Wire: Police held two contractors on Friday.",
+    "Nine dead in Tarvold tower fire - Daily Wire: Police held the builders of Kestrel Court.",
+    "Neun Tote bei Hochhausbrand in Tarvold: 120 Feuerwehrleute bekämpften die Flammen.",
+    "高层住宅火灾造成九人死亡: 120名消防员参与灭火。",
+    "住宅火灾死亡人数升至12人: 警方逮捕两名承包商。",
+)
 _SOURCES = 4
 _RELATED = 0.13
 
@@ -36,33 +43,36 @@ Networks = dict[str, list[Floats]]
 
 
 class Learner(Storyteller):
-    """Notes each question that it is asked, with the right answer."""
+    """Notes each question that it is asked, with the share of the story that is of the right event."""
 
     def __init__(self, networks: Networks, analyse: Analyser) -> None:
         super().__init__()
-        self.rows: dict[str, list[Floats]] = defaultdict(list)
-        self.labels: dict[str, list[bool]] = defaultdict(list)
+        self.rows: dict[str, list[list[float]]] = defaultdict(list)
+        self.labels: dict[str, list[float]] = defaultdict(list)
         self.networks = networks
+        self.translations = False
+        self.guided = False
+        """It is given the right answers: a story that mixes two events would teach nothing about either."""
         self._memory = Memory(Database(None, judging=True), analyse, "cpu")
         self._events: dict[str, str] = {}
         self._event = ""
 
-    def chances(self, question: Question, rows: Floats, groups: Sequence[list[Delivered]]) -> Floats:
-        events = [[self._events[each.verdict_id] for each in group] for group in groups]
+    def chances(self, question: Question, rows: list[list[float]], stories: Sequence[Story]) -> list[float]:
+        events = [[self._events[each.verdict_id] for each in story.members] for story in stories]
         own = events.pop(0) if question == "join" else [self._event]
-        self.rows[question].append(rows)
+        shares = [sum(map(each.count, own)) / len(each) / len(own) for each in events]
         # NTREX has several articles on one event, and names only the original of each translation.
-        least = 1e-9 if question == "across" else 0.5
-        self.labels[question] += [
-            sum(map(each.count, own)) >= least * len(each) * len(own) for each in events
-        ]
+        if question == "across" or not self.translations:
+            self.rows[question] += rows
+            self.labels[question] += [share > 0 for share in shares] if question == "across" else shares
+        if self.guided:
+            return shares
         if self.networks:
             return probabilities(self.networks[question], rows)
-        return (rows[:, 0] / _FIRST_GUESS[question] - 0.55).clip(0, 1)
+        return [min(max(row[0] / _FIRST_GUESS[question] - 0.55, 0), 1) for row in rows]
 
     def group(self, items: Sequence[Item]) -> list[str]:
         """Each item's story, in the end."""
-        self._portraits.clear()
         draft, cosines = StoryDraft(self._memory, "", 1), self._cosines(items)
         delivered: dict[int, Delivered] = {}
         is_delivered = np.array([not item.told_by for item in items])
@@ -89,14 +99,14 @@ class Learner(Storyteller):
         return np.asarray((matrix @ matrix.T).toarray())
 
 
-def fit(rows: Floats, labels: Sequence[bool], hidden: int) -> list[Floats]:
+def fit(rows: Floats, shares: Sequence[float], hidden: int) -> list[Floats]:
     """Several small networks are averaged by laying their hidden layers side by side."""
     mean, spread = rows.mean(0), rows.std(0) + 1e-3
     networks = [
         MLPClassifier(
-            (hidden,), alpha=0.5, batch_size=256, learning_rate_init=2e-3, random_state=seed,
+            (hidden,), alpha=0.2, batch_size=256, learning_rate_init=1.5e-3, random_state=seed,
             max_iter=min(max(10, 1_000_000 // len(rows)), 100),
-        ).fit((rows - mean) / spread, labels)
+        ).fit((rows - mean) / spread, np.random.default_rng(seed).random(len(rows)) < shares)
         for seed in range(_NETWORKS)
     ]  # fmt: skip
     first = np.hstack([each.coefs_[0] for each in networks]) / spread[:, None]
@@ -108,33 +118,43 @@ def fit(rows: Floats, labels: Sequence[bool], hidden: int) -> list[Floats]:
     ]
 
 
-def learn(rounds: Sequence[Sequence[list[Item]]]) -> Networks:
-    """Each round is grouped by what was learned from those before it."""
-    learner = Learner({}, Analyser(10**9))
-    for streams in rounds:
-        for stream in streams:
-            learner.group(stream)
-        learner.networks = {
-            name: fit(np.vstack(learner.rows[name]), learner.labels[name], size)
-            for name, size in _HIDDEN.items()
-        }
-    return learner.networks
-
-
-def streams_of(data: Path, names: Sequence[str]) -> list[list[Item]]:
-    random = Random(0)
-    return [
+def learn(data: Path, names: Sequence[str]) -> Networks:
+    """A first guess groups some of the streams, and what is learned from that groups them all."""
+    random, analyse, networks = Random(0), Analyser(10**9), Networks()
+    own = [
         *story_streams.feeds(data, names, random),
         *story_streams.whole_articles(data, random),
         *story_streams.invented(random),
-        *story_streams.translations(data, random),
     ]
+    guided = list(story_streams.look_alikes(data, random))
+    translations = list(story_streams.translations(data, random))
+    for step in (3, 1):
+        learner = Learner(networks, analyse)
+        for streams in (own, guided, translations):
+            learner.guided, learner.translations = streams is guided, streams is translations
+            for stream in streams[::step]:
+                learner.group(stream)
+        networks = {
+            name: fit(np.array(rows, np.float32), learner.labels[name], _HIDDEN[name])
+            for name, rows in learner.rows.items()
+        }
+    return networks
+
+
+def inputs() -> dict[str, np.ndarray]:
+    """What the weights rest on: the tables of words, and the evidence that the code finds in a sample."""
+    learner = Learner({}, Analyser())
+    parts = (line.split(": ") for line in _SAMPLE)
+    learner.guided = True
+    items = [Item(Article(title=title, text=text, feed="wire"), "fire") for title, text in parts]
+    learner.group([*items, *(Item(Article(text=" ".join(_SAMPLE[at:3] * 4)), "fire") for at in (0, 1))])
+    return {
+        "tables": np.array([zlib.crc32(each.FILE.read_bytes()) for each in (gist, gloss, marks)]),
+        **{f"sample_{name}": np.array(learner.rows[name], np.float32) for name in _HIDDEN},
+    }
 
 
 def build(data: Path) -> None:
-    names = sorted(path.name.partition(".")[0] for path in (data / "streams/train").iterdir())
-    names = [name for name in names if name not in KEPT_FOR_THRESHOLDS]
-    streams = streams_of(data, names)
-    networks = learn([streams[::3], streams, list(story_streams.feeds(data, names[::-1], Random(1)))])
+    networks = learn(data, story_streams.names_in(data))
     layers = {f"{name}{n}": layer for name, each in networks.items() for n, layer in enumerate(each)}
-    np.savez(stories.FILE, allow_pickle=False, **layers)
+    np.savez(stories.FILE, allow_pickle=False, **layers, **inputs())

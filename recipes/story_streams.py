@@ -43,6 +43,10 @@ def labelled(rows: Sequence[Record], random: Random, without: Sequence[str] = ()
     ]
 
 
+def names_in(data: Path) -> list[str]:
+    return sorted(path.name.partition(".")[0] for path in (data / "streams/train").iterdir())
+
+
 def feeds(data: Path, names: Sequence[str], random: Random) -> Iterator[list[Item]]:
     """Real feeds: whole, some as headlines alone or without dates, and as a small channel would see them."""
     for number, name in enumerate(names):
@@ -50,7 +54,7 @@ def feeds(data: Path, names: Sequence[str], random: Random) -> Iterator[list[Ite
         without = {1: ["text"], 4: ["feed", "published"]}.get(number % 7, [])
         yield labelled(rows, random, without if name.startswith("world") else [])
         if not name.startswith(_ENGLISH):  # there are few of these
-            yield labelled(rows, random, ["text"])
+            yield from (labelled(rows, random, without) for without in (["text"], ["text"], []))
         for _ in range(3):
             events = {row["event"] for row in random.sample(rows, 20)}
             own = [row for row in rows if row["event"] in events]
@@ -68,6 +72,15 @@ def whole_articles(data: Path, random: Random) -> Iterator[list[Item]]:
         topics = random.sample(sorted({row["topic"] for row in ecb}), 10)
         rows = [row for row in ecb if row["topic"] in topics]
         yield labelled(random.sample(rows, len(rows)), random)
+
+
+def look_alikes(data: Path, random: Random) -> Iterator[list[Item]]:
+    """Short streams, in which a story often meets the first article on a like event."""
+    ecb = records(data, "ecbplus")
+    for _ in range(150):
+        topics = random.sample(sorted({row["topic"] for row in ecb}), 5)
+        rows = [row for row in ecb if row["topic"] in topics]
+        yield labelled(random.sample(rows, random.choice([15, 30, 60])), random)
 
 
 def invented(random: Random) -> Iterator[list[Item]]:

@@ -1,18 +1,18 @@
 """Which story does an article belong to, and does it show two stories to be one?"""
 
 import logging
+import math
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
-from cachetools import LRUCache
 from msgspec.structs import replace
 
 from newsift.classifier.failures import FailureLog
-from newsift.classifier.story_evidence import Portrait, Probe, marks_of
-from newsift.encoder.gist import gist_of
+from newsift.classifier.story_evidence import Probe, Story
+from newsift.encoder.marks import Marks, marks_of
 from newsift.index.recent import Recent
 from newsift.index.sources import Match
 from newsift.index.story_draft import StoryDraft
@@ -25,17 +25,21 @@ FILE = Path(__file__).with_name("models") / "stories.npz"
 
 Question = Literal["within", "across", "join"]
 
+_MOST_STORIES = 4
+_LEAST_VOTES = 0.06
+_SHARE_OF_BEST = 0.3
 _NEIGHBOURS = 24
-_MOST_STORIES = 5
-_CLOSE_GIST = 0.3
+_STRAYS = 0.02
+"""Other languages are not searched while they have less than this share of the recent articles."""
 _LEAST_COSINE = 0.05
 """Below this a story shares no telling word, and came up through a feed's habits or by chance."""
-_BELONGS = {"within": 0.6, "across": 0.65}
+_BELONGS, _BELONGS_IN_ENGLISH, _BELONGS_ACROSS = 0.44, 0.55, 0.65
+_SURE = 0.8
+"""Below this, a story in another language may still prove likelier."""
 _MAY_BELONG = 0.15
-_SAME_STORY = 0.58
+_SAME_STORY = 0.55
 _KEPT_BY_AN_EDIT = 0.2
 _ALL_BUT_IDENTICAL = 0.99
-_PORTRAIT_CELLS = 4_000_000
 
 log = logging.getLogger(__name__)
 
@@ -49,19 +53,10 @@ class Placement(NamedTuple):
     """Why the story could not be told, as a clause for the verdict's reason."""
 
 
-class Candidate(NamedTuple):
-    story: str
-    members: list[Delivered]
-    portrait: Portrait
-
-
 class Storyteller:
     """It keeps nothing that an answer depends on."""
 
     def __init__(self) -> None:
-        self._portraits: LRUCache[tuple[str, ...], Portrait] = LRUCache(
-            _PORTRAIT_CELLS, lambda each: (each.size + 10) * (len(each.terms) + 200)
-        )
         self._failures = FailureLog(log, "The story model failed, so articles start stories of their own")
 
     def place(self, arrival: Arrival, sources: Sequence[Delivered], draft: StoryDraft) -> Placement:
@@ -75,81 +70,59 @@ class Storyteller:
             self._failures.warn(error)
             return Placement(None, doubt=f"the story model failed ({type(error).__name__})")
 
-    def chances(self, question: Question, rows: Floats, groups: Sequence[list[Delivered]]) -> Floats:
-        """For each row of evidence. The recipe overrides this, and labels the rows by their `groups`."""
+    def chances(self, question: Question, rows: list[list[float]], stories: Sequence[Story]) -> list[float]:
+        """For each row of evidence. The recipe overrides this, and labels the rows by their `stories`."""
         return probabilities(_networks()[question], rows)
 
     def _place(self, arrival: Arrival, sources: Sequence[Delivered], draft: StoryDraft) -> Placement:
-        article, now = arrival.article, arrival.arrived
+        article, now, analysis = arrival.article, arrival.arrived, draft.analyse(arrival.article)
         for own in sources:
-            if own.article.id == article.id and _is_edit(draft.analyse(article), draft.analyse(own.article)):
+            if own.article.id == article.id and _is_edit(analysis, draft.analyse(own.article)):
                 return Placement(draft.present(own.story))
-        recent = draft.recent(now)
-        language = draft.analyse(article).language
-        analysis = _without_habits(article, draft.analyse(article), recent)
-        probe = Probe(article, analysis, recent)
-        neighbours = recent.closest(gist_of(analysis), _NEIGHBOURS)
-        close = [each for cosine, each in neighbours if cosine >= _CLOSE_GIST]
-        # In a crowd of look-alikes, being close means less.
-        crowd = [
-            neighbours[rank][0] if rank < len(neighbours) else _CLOSE_GIST for rank in (4, _NEIGHBOURS - 1)
-        ]
+        recent, language = draft.recent(now), analysis.language
+        probe = Probe(article, _without_habits(article, analysis, recent), recent)
 
-        stories = [each.story for each in sources] + [
-            each.story for each in close if each.language == language
-        ]
-        candidates = self._candidates(stories, draft, now, language, foreign=False)
-        if candidates and len(probe.marks.terms):
-            rows = _in_context(probe.within_language([each.portrait for each in candidates]), crowd)
-            chances = self.chances("within", rows, [each.members for each in candidates])
-            chances *= rows[:, 0] >= _LEAST_COSINE
-            if chances.max() >= _BELONGS["within"]:
-                return self._with_joins(probe, candidates, chances)
+        def first_of(ids: Iterable[str], *, foreign: bool) -> list[Story]:
+            """Each by its articles in this language, or by those in others."""
+            found = [Story(each, [], []) for each in dict.fromkeys(map(draft.present, ids))][:_MOST_STORIES]
+            for story in found:
+                for each in draft.members(story.id, now):
+                    seen = recent.sightings.get(each.verdict_id)
+                    marks = seen.marks if seen else marks_of(draft.analyse(each.article))
+                    if marks.weights and (marks.language != language) == foreign:
+                        story.members.append(each)
+                        story.marks.append(marks)
+            return [story for story in found if story.members]
 
-        stories = [each.story for each in close if each.language != language]
-        if candidates := self._candidates(stories, draft, now, language, foreign=True):
-            rows = _in_context([probe.across_languages(each.portrait) for each in candidates], [])
-            chances = self.chances("across", rows, [each.members for each in candidates])
-            if chances.max() >= _BELONGS["across"]:
-                return Placement(candidates[chances.argmax()].story)
-        return Placement(None)
+        votes = probe.votes
+        least = max(_LEAST_VOTES, _SHARE_OF_BEST * max(votes.values(), default=0))
+        voted = sorted([story for story in votes if votes[story] >= least], key=lambda story: -votes[story])
+        placement, needed = Placement(None), _BELONGS_ACROSS
+        if stories := first_of([each.story for each in sources[:2]] + voted, foreign=False):
+            rows = _with_rivals([probe.within_language(each) for each in stories])
+            chances = self.chances("within", rows, stories)
+            chances = [each * (row[1] >= _LEAST_COSINE) for each, row in zip(chances, rows, strict=True)]
+            if max(chances) >= (_BELONGS_IN_ENGLISH if language == "en" else _BELONGS):
+                placement, needed = self._with_joins(probe, stories, chances), max(needed, *chances)
 
-    def _candidates(
-        self, stories: Iterable[str], draft: StoryDraft, now: float, language: str, *, foreign: bool
-    ) -> list[Candidate]:
-        """The first few of these stories, each by its articles in this language, or by those in others."""
-        found: list[Candidate] = []
-        for story in list(dict.fromkeys(map(draft.present, stories)))[:_MOST_STORIES]:
-            members = draft.members(story, now)
-            members = [
-                each for each in members if (draft.analyse(each.article).language != language) == foreign
-            ]
-            if not members:
-                continue
-            key = tuple(each.verdict_id for each in members)
-            if (portrait := self._portraits.get(key)) is None:
-                articles = [each.article for each in members]
-                portrait = Portrait(articles, [marks_of(draft.analyse(each)) for each in articles])
-                self._portraits[key] = portrait
-            if len(portrait.terms):
-                found.append(Candidate(story, members, portrait))
-        return found
+        if needed < _SURE and recent.languages[language] < (1 - _STRAYS) * len(recent.sightings):
+            close = recent.closest(probe.marks, _NEIGHBOURS)
+            if stories := first_of([each.story for each in close if each.language != language], foreign=True):
+                rows = _with_rivals([probe.across_languages(each) for each in stories])
+                if max(chances := self.chances("across", rows, stories)) >= needed:
+                    return Placement(stories[chances.index(max(chances))].id)
+        return placement
 
-    def _with_joins(self, probe: Probe, candidates: Sequence[Candidate], chances: Floats) -> Placement:
-        first, *others = np.argsort(-chances, kind="stable").tolist()
-        same = [candidates[first]]
-        if others := [at for at in others if chances[at] >= _MAY_BELONG]:
-            best = same[0]
-            rows = [
-                [*probe.between(best.portrait, candidates[at].portrait), chances[first], chances[at]]
-                for at in others
-            ]
-            groups = [best.members, *(candidates[at].members for at in others)]
-            alike = self.chances("join", np.array(rows, np.float32), groups)
-            same += [candidates[at] for at, each in zip(others, alike, strict=True) if each >= _SAME_STORY]
+    def _with_joins(self, probe: Probe, stories: Sequence[Story], chances: list[float]) -> Placement:
+        (surest, best), *rest = sorted(zip(chances, stories, strict=True), key=lambda pair: -pair[0])
+        same = [best]
+        if others := [story for chance, story in rest if chance >= _MAY_BELONG]:
+            rows = [[*probe.between(best, story), surest, chance] for chance, story in rest[: len(others)]]
+            alike = self.chances("join", rows, [best, *others])
+            same += [story for story, chance in zip(others, alike, strict=True) if chance >= _SAME_STORY]
         # The largest keeps its id, which the most subscribers know.
         kept, *joined = sorted(same, key=lambda each: -len(each.members))
-        return Placement(kept.story, [each.story for each in joined])
+        return Placement(kept.id, [each.id for each in joined])
 
 
 def story_of_edit(closest: Match, changes: Sequence[FactChange]) -> str | None:
@@ -163,30 +136,28 @@ def _is_edit(now: Analysis, was: Analysis) -> bool:
     return bool(kept @ kept >= _KEPT_BY_AN_EDIT)
 
 
-def _without_habits(article: Article, analysis: Analysis, recent: Recent) -> Analysis:
-    title, text = analysis.title, analysis.text
-    if not (habits := recent.habits(article, analysis)):
-        return analysis
+def _without_habits(article: Article, analysis: Analysis, recent: Recent) -> Marks:
+    title, text, habits = analysis.title, analysis.text, recent.habits(article, analysis)
     for line in sorted(habits, key=len, reverse=True):
         title = title.removesuffix(line).removeprefix(line) if line != title else title
         text = text.replace(line, " ")
-    if not (title.strip() or text.strip()):
-        return analysis
+    if not (habits and (title.strip() or text.strip())):
+        return marks_of(analysis)
     bare = Analysis(replace(article, title=title, text=text))
     bare.language = analysis.language
-    return bare
+    return marks if (marks := Marks(bare)).weights else marks_of(analysis)
 
 
-def _in_context(rows: list[list[float]], crowd: list[float]) -> Floats:
-    """Each row gains the first number of its best rival, and the crowd's."""
-    firsts = sorted([0.0, *(row[0] for row in rows)], reverse=True)
-    return np.array([[*row, firsts[int(row[0] >= firsts[0])], *crowd] for row in rows], np.float32)
+def _with_rivals(rows: list[list[float]]) -> list[list[float]]:
+    """Each row gains the first number of its best rival."""
+    firsts = sorted([0.0, *[row[0] for row in rows]], reverse=True)
+    return [[*row, firsts[row[0] >= firsts[0]]] for row in rows]
 
 
-def probabilities(network: Sequence[Floats], rows: Floats) -> Floats:
+def probabilities(network: Sequence[Floats], rows: list[list[float]]) -> list[float]:
     hidden, hidden_bias, output, output_bias = network
-    logits = np.maximum(rows @ hidden + hidden_bias, 0) @ output + output_bias
-    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2), np.float32)
+    logits = np.maximum(np.array(rows, np.float32) @ hidden + hidden_bias, 0) @ output + output_bias
+    return [0.5 + 0.5 * math.tanh(each / 2) for each in logits.tolist()]
 
 
 @cache

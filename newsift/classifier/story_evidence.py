@@ -1,227 +1,194 @@
 """The numbers that tell whether an article belongs to a story, and whether two stories are one."""
 
 import math
-import unicodedata
-from collections.abc import Sequence
-from functools import lru_cache
-from itertools import accumulate, pairwise
-from statistics import fmean
+from collections import Counter, defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import regex
-from numpy.typing import NDArray
 
-from newsift.encoder.gist import LENGTH, gist_of
+from newsift.encoder.gist import LENGTH
+from newsift.encoder.marks import Marks
 from newsift.index.recent import Recent
 from newsift.records import Article
-from newsift.text.analysis import Analysis
-from newsift.text.terms import Floats, Terms, contains, terms_of, weights_of
+from newsift.store.changes import Delivered
+from newsift.text.profile import profile
 
-_MOST_TERMS = 120
-_OPENING = 700
-_LEAD_TERMS = 12
-_RARE_FROM = 3.6
+_VOTERS = 8
+"""So many of the latest articles with a term vote for their stories."""
 _LONGEST_GAP_HOURS = 96
-_CAPITALISED = regex.compile(r"(?<=[\w,:] )\p{Lu}[\w.&'’-]*")
-_LOWER_CASE_WORD = regex.compile(r"(?<![\w'’])\p{Ll}{4}")
-_NAME_OR_FIGURE = regex.compile(r"(?<=[\w,:] |\p{Lo})\p{Lu}\p{L}{2,12}|\d{2,}")
-_ALIKE = str.maketrans("cqwz", "kkvs")
-_NO_CONSONANT = regex.compile(r"[^bdfgklmnprstvx]|(?<=(.))\1")
-_TINY = 1e-6
-# The columns of `Probe.within_language`. The first four weigh each term by its rarity in the channel.
-_ALL, _PRODUCT_SQUARED, _SHARED, _PRODUCT, _LACKING, _FOUND, _PLAIN, _SUBJECT = range(8)
-_COVERED, _FOUND_OF_KIND = slice(8, 12), slice(12, 15)
 
 
-class Marks(NamedTuple):
-    """What identifies an article's event."""
-
-    terms: Terms
-    parts: Floats
-    """Rows of weights for the terms: all of them, and those of its headline, its names and its figures."""
-    gist: Floats
-    opening: str
-
-
-def marks_of(analysis: Analysis) -> Marks:
-    found: Marks | None = analysis.derived.get("marks")
-    if found is None:
-        terms, weights = analysis.bag
-        if len(terms) > _MOST_TERMS:
-            heaviest = np.sort(np.argsort(-weights, kind="stable")[:_MOST_TERMS])
-            terms, weights = terms[heaviest], weights[heaviest]
-        title, opening, language = analysis.title, analysis.text[:_OPENING], analysis.language
-
-        def among(wanted: list[int]) -> NDArray[np.bool_]:
-            return contains(np.array(sorted(wanted), np.int64), terms)
-
-        # In capitals or in Title Case, only its rarity shows a word to be a name.
-        cased = " . ".join(part for part in (title, opening) if _LOWER_CASE_WORD.search(part))
-        figures = terms & 1 == 1
-        names = among(terms_of(" ".join(_CAPITALISED.findall(cased)), language))
-        names |= (weights_of(terms) >= _RARE_FROM) & ~figures
-        headline = among(terms_of(title, language) or terms_of(opening, language)[:_LEAD_TERMS])
-        parts = np.array([weights, weights * headline, weights * names, weights * figures])
-        gist = gist_of(analysis) / np.float32(LENGTH)
-        found = analysis.derived["marks"] = Marks(terms, parts, gist, f"{title} . {opening}")
-    return found
-
-
-@lru_cache(4000)
-def _tokens(opening: str) -> frozenset[str]:
-    """Its figures and the consonants of its names, which translation mostly leaves alone."""
-    return frozenset(filter(None, map(_skeleton, _NAME_OR_FIGURE.findall(opening))))
-
-
-@lru_cache(20_000)
-def _skeleton(word: str) -> str:
-    """The same for Trump and Трамп, or Macedonia and Makedonija."""
-    if word.isdigit():
-        return word
-    from wordfreq.transliterate import transliterate  # slow to import
-
-    latin = transliterate("sr-Latn", word.lower())  # type: ignore[arg-type]
-    consonants = _NO_CONSONANT.sub("", unicodedata.normalize("NFD", latin).translate(_ALIKE))
-    return consonants[:3] if len(consonants) > 1 else ""
-
-
-class Portrait:
-    """A story's articles in one table."""
-
-    def __init__(self, articles: Sequence[Article], marks: Sequence[Marks]) -> None:
-        self.size = len(marks)
-        self.terms, columns = np.unique(np.concatenate([each.terms for each in marks]), return_inverse=True)
-        table = np.zeros((4, self.size, len(self.terms)), np.float32)
-        owners = np.arange(self.size).repeat([len(each.terms) for each in marks])
-        table[:, owners, columns] = np.concatenate([each.parts for each in marks], axis=1)
-        self.weights = table[0].copy()
-        """A row for each article."""
-        self.parts = table.sum(1) / self.size
-        shares = (self.weights > 0).sum(0, keepdims=True) / self.size
-        subject = self.parts[:1] * (self.parts[1] > 0) * (self.parts[2] > 0) * shares
-        rows = [self.parts[:1], self.parts**2, subject**2, shares, shares > 0, shares * (self.parts[1:] > 0)]
-        self.table = np.concatenate([*rows, self.weights, self.weights**2], dtype=np.float32)
-        """Whatever `Probe` sums over the terms, so that one product gives all the sums."""
-        self.length = len(columns) / self.size
-        self.gists = np.array([each.gist for each in marks])
-        self.gist = _unit(self.gists.sum(0))
-        self.openings = [each.opening for each in marks]
-        self.feeds = [each.feed for each in articles]
-        self.dates = [each.published.timestamp() for each in articles if each.published]
+class Story(NamedTuple):
+    id: str
+    members: list[Delivered]
+    marks: list[Marks]
 
 
 class Probe:
     """An article, ready to be held against stories. Words that fill the channel's news count for less."""
 
-    def __init__(self, article: Article, analysis: Analysis, recent: Recent) -> None:
+    def __init__(self, article: Article, marks: Marks, recent: Recent) -> None:
+        self.marks = marks
         self._article = article
-        self._recent = recent
-        self._known = recent.size(analysis.language)
-        self.marks = marks_of(analysis)
-        plain = self.marks.parts
-        parts = plain * self._rarity(self.marks.terms)
-        weights = _unit(parts[:1])
-        subject = weights**2 * (parts[1] > 0) * (parts[2] > 0)
-        self._subject = float(subject.sum())
-        rows = [
-            weights,
-            weights**2,
-            plain[:1] > 0,
-            _unit(plain[:1]),
-            subject,
-            _unit(parts) ** 2,
-            plain[1:] > 0,
-        ]
-        self._table = np.concatenate(rows, dtype=np.float32).T
-        self._own = [*np.log1p((plain > 0).sum(1)).tolist(), math.log1p(self._known)]
+        self._having = recent.having
+        self._scale = math.log(len(recent.sightings) + 30)
+        self._headline, self._names = set(marks.headline), set(marks.names)
+        self._subject = self._headline & self._names
+        self._rare: dict[int, float] = {}
+        self.votes: dict[str, float] = defaultdict(float)
+        """For each story in its language, about how much of the article points to that story."""
+        votes, language, length, unseen = self.votes, marks.language, marks.length, 0.0
+        for term, weight in marks.weights.items():
+            if others := self._having.get(term):
+                weight = self._rare[term] = weight * (1 - math.log(len(others)) / self._scale)
+                vote = (weight / length) ** 2 / len(voters := others[-_VOTERS:]) ** 0.5
+                for each in voters:
+                    if each.language == language:
+                        votes[each.story] += vote
+            else:
+                self._rare[term] = weight
+                unseen += weight * weight
+        self._length = math.hypot(*self._rare.values()) or 1.0
+        self._own = [
+            *map(math.log1p, map(len, (self._rare, self._headline, self._names))),
+            self._scale, self._length / (length or 1), unseen / self._length**2, len(votes) ** 0.5,
+        ]  # fmt: skip
 
-    def _rarity(self, terms: Terms) -> Floats:
-        size = self._known + 30
-        counts = np.minimum(np.maximum(self._recent.counts(terms), 1), size - 1)
-        return np.asarray(1 - np.log(counts, dtype=np.float32) / math.log(size), np.float32)
-
-    def within_language(self, stories: Sequence[Portrait]) -> list[list[float]]:
-        """For each story; the first number is the cosine with it as a whole. All must have terms."""
-        terms = np.concatenate([story.terms for story in stories])
-        places = np.minimum(self.marks.terms.searchsorted(terms), len(self.marks.terms) - 1)
-        own = self._table[places] * (self.marks.terms[places] == terms)[:, None]
-        rarity = self._rarity(terms)[:, None]
-        squared = rarity * rarity
-        columns = np.hstack(
-            [squared, squared * own[:, 1:3], rarity * own[:, :1], 1 - own[:, 2:3], own[:, 2:]]
-        )
-        bounds = pairwise(accumulate((len(story.terms) for story in stories), initial=0))
-        return [
-            self._evidence(story, (story.table @ columns[start:end]).tolist())
-            for story, (start, end) in zip(stories, bounds, strict=True)
-        ]
-
-    def _evidence(self, story: Portrait, sums: list[list[float]]) -> list[float]:
-        whole, *squares, subject, shares, present = sums[:8]
-        kinds, members, member_squares = sums[8:11], sums[11 : 11 + story.size], sums[11 + story.size :]
-        each = [
-            member[_PRODUCT] / math.sqrt(square[_ALL] + _TINY)
-            for member, square in zip(members, member_squares, strict=True)
-        ]
-        length, ranked = squares[0][_ALL] + _TINY, sorted(each)
+    def within_language(self, story: Story) -> list[float]:
+        """The first number is the mean cosine with the story's articles."""
+        rare, size = self._rare, len(story.marks)
+        cosines, found = self._shared(story)
+        covered = common = in_headline = named = figures = pointing = surest = 0.0
+        for term, count in found.items():
+            part, share = (rare[term] / self._length) ** 2, count / size
+            covered += part
+            common += part * share
+            in_headline += part * share * (term in self._headline)
+            named += part * share * (term in self._names)
+            figures += term & 1
+            # The share of the channel's articles with this term that are in the story.
+            peculiar = count / max(count, len(self._having.get(term, ())))
+            pointing += peculiar * share
+            surest += peculiar * part
+        closest = cosines.index(max(cosines))
+        best, feed = story.marks[closest], self._article.feed
+        feeds = [each.article.feed for each in story.members]
         # One article may name more than the other. If each has a subject of its own, they differ.
         missing = [
-            math.sqrt(max(self._subject - present[_SUBJECT], 0)),
-            math.sqrt(max(subject[_ALL] - subject[_SHARED], 0) / length),
+            math.hypot(*[rare[term] for term in self._subject.difference(found)]),
+            math.hypot(
+                *[best.weights[term] for term in {*best.headline}.intersection(best.names) - rare.keys()]
+            ),
         ]
-        feed = self._article.feed
+        letters = sum(map(best.start.__contains__, self._runs))
+        # English, whose words are weighed by their use in news, gains nothing from gists.
+        gists = [0.0] * 3 if self.marks.language == "en" else self._gists(story)
         return [
-            whole[_PRODUCT] / math.sqrt(length), math.sqrt(squares[0][_PRODUCT_SQUARED] / length),
-            whole[_PLAIN], max([member[_PLAIN] for member in members]),
-            ranked[-1], fmean(ranked[-3:]), fmean(each), each[0], each[-1],
-            *present[_COVERED], *shares[_COVERED],
-            *[square[_SHARED] / (square[_ALL] + _TINY) for square in squares],
-            *map(math.log1p, [present[_FOUND], *present[_FOUND_OF_KIND]]),
-            *[math.log1p(kind[_LACKING]) for kind in kinds],
-            *missing, min(missing),
-            float(feed is not None and story.feeds[each.index(ranked[-1])] == feed),
-            story.feeds.count(feed) / story.size if feed else 0,
-            *self._gaps(story), *self._gists(story), *self._own,
+            sum(cosines) / size, cosines[closest], cosines[0], cosines[-1], min(cosines), *gists,
+            *self._as_wholes(story), self._names_cosine(best),
+            covered, common, in_headline, named, surest, *missing, min(missing),
+            letters / math.sqrt(len(self._runs) * len(best.start) + 1),
+            *map(math.log1p, [
+                len(found), len(self._headline.intersection(found)), len(self._names.intersection(found)),
+                len(self._headline.intersection(best.headline)), len(self._names.difference(found)),
+                len({*best.names} - rare.keys()), figures, pointing, letters,
+                size, len(best.weights), len({*feeds}),
+            ]),
+            feed is not None and feeds[closest] == feed, feeds.count(feed) / size if feed else 0,
+            *self._gaps(story, closest), *self._own,
         ]  # fmt: skip
 
-    def across_languages(self, story: Portrait) -> list[float]:
-        """The first is the cosine of the gists."""
-        own, theirs = _tokens(self.marks.opening), frozenset[str]().union(*map(_tokens, story.openings))
-        shared = own & theirs
+    def across_languages(self, story: Story) -> list[float]:
+        """The first number is the highest cosine of the gists."""
+        own, theirs = self.marks.spellings, frozenset[str]().union(*[each.spellings for each in story.marks])
+        shared, fewest = own & theirs, min(len(own), len(theirs))
         figures = sum(map(str.isdigit, shared))
+        cosines, found = self._shared(story)
+        counts = [
+            figures,
+            len(shared) - figures,
+            fewest - len(shared),
+            len(found),
+            len(cosines),
+            len(self._rare),
+        ]
         return [
-            *self._gists(story),
-            math.log1p(figures), math.log1p(len(shared) - figures),
-            len(shared) / (min(len(own), len(theirs)) + 1),
-            math.log1p(min(len(own), len(theirs)) - len(shared)),
-            self._own[0],
+            *self._gists(story), max(cosines), len(shared) / (fewest + 1),
+            *map(math.log1p, [*counts, len(story.marks[0].weights)]),
+            self.marks.in_english and story.marks[0].in_english,
         ]  # fmt: skip
 
-    def between(self, one: Portrait, other: Portrait) -> list[float]:
-        _, own, theirs = np.intersect1d(one.terms, other.terms, assume_unique=True, return_indices=True)
-        parts = [_unit(each.parts * self._rarity(each.terms)) for each in (one, other)]
-        pairs = one.weights[:, own] @ other.weights[:, theirs].T
+    def between(self, one: Story, other: Story) -> list[float]:
+        """The first number is the cosine of the two as wholes."""
+        own, theirs = self._centre(one), self._centre(other)
+        lengths = math.hypot(*own.values()), math.hypot(*theirs.values())
+        shared = own.keys() & theirs.keys()
+        covered = [math.hypot(*[each[term] for term in shared]) for each in (own, theirs)]
+        product = sum([own[term] * theirs[term] for term in shared])
         return [
-            *(parts[0][:, own] * parts[1][:, theirs]).sum(1),
-            pairs.mean(), pairs.max(), float(one.gist @ other.gist), (one.gists @ other.gists.T).mean(),
-            math.log(one.size), math.log(other.size), math.log1p(min(one.length, other.length)),
+            product / math.prod(lengths), product, covered[0] / lengths[0], covered[1] / lengths[1], *lengths,
+            math.log(len(one.marks)), math.log(len(other.marks)), self._own[0],
         ]  # fmt: skip
 
-    def _gists(self, story: Portrait) -> list[float]:
-        each = (story.gists @ self.marks.gist).tolist()
-        whole = float(story.gist @ self.marks.gist)
-        return [whole, max(each), fmean(each), math.log(story.size), math.log1p(story.length)]
+    def _as_wholes(self, story: Story) -> list[float]:
+        """Whether there are long articles on both sides, and their highest and mean cosine."""
+        if not (own := self.marks.whole) or not len(own.terms):
+            return [0, 0, 0]
+        cosines = []
+        for terms, weights in filter(None, [each.whole for each in story.marks[-_VOTERS:]]):
+            at = own.terms.searchsorted(terms).clip(max=len(own.terms) - 1)
+            cosines.append(float(own.weights[at] @ (weights * (own.terms[at] == terms))))
+        return [1, max(cosines), sum(cosines) / len(cosines)] if cosines else [0, 0, 0]
 
-    def _gaps(self, story: Portrait) -> list[float]:
+    def _names_cosine(self, other: Marks) -> float:
+        own, theirs = (
+            [self._rare[term] for term in self._names],
+            [other.weights[term] for term in {*other.names}],
+        )
+        product = sum(
+            [self._rare[term] * other.weights[term] for term in self._names.intersection(other.names)]
+        )
+        return product and product / math.hypot(*own) / math.hypot(*theirs)
+
+    def _gists(self, story: Story) -> list[float]:
+        """Its highest and mean cosine with the articles, and that with their sum."""
+        gists = np.array([each.gist for each in story.marks])
+        cosines, whole = (gists @ self.marks.gist / LENGTH**2).tolist(), math.hypot(*gists.sum(0).tolist())
+        return [max(cosines), sum(cosines) / len(cosines), sum(cosines) * LENGTH / (whole + 1)]
+
+    @cached_property
+    def _runs(self) -> set[str]:
+        """Runs of letters match the parts of compounds, and phrases."""
+        start, size = self.marks.start, 2 if profile(self.marks.language).segmenter else 5
+        return {start[at : at + size] for at in range(len(start) - size + 1)}
+
+    def _centre(self, story: Story) -> dict[int, float]:
+        sums: dict[int, float] = defaultdict(float)
+        for each in (latest := story.marks[-_VOTERS:]):
+            length = each.length * len(latest)
+            for term, weight in each.weights.items():
+                sums[term] += weight / length
+        having, scale = self._having, self._scale
+        return {
+            term: each * (1 - math.log(len(having.get(term, ())) or 1) / scale) for term, each in sums.items()
+        }
+
+    def _shared(self, story: Story) -> tuple[list[float], Counter[int]]:
+        """Its cosine with each article, and how many of them have each of its terms."""
+        rare, cosines, found = self._rare, [], list[int]()
+        for each in story.marks:
+            weights = each.weights
+            found += (shared := rare.keys() & weights.keys())
+            cosines.append(sum([rare[term] * weights[term] for term in shared]) / each.length / self._length)
+        return cosines, Counter(found)
+
+    def _gaps(self, story: Story, closest: int) -> list[float]:
         """By the articles' own dates, so that a replay gives the same stories."""
-        if not (self._article.published and story.dates):
-            return [0, 2, 2.5]
-        published = self._article.published.timestamp()
-        hours = [abs(published - date) / 3600 for date in story.dates]
-        return [1, *(math.log1p(min(pick(hours), _LONGEST_GAP_HOURS)) for pick in (min, max))]
-
-
-def _unit(values: Floats) -> Floats:
-    unit: Floats = values / np.sqrt((values * values).sum(-1, keepdims=True) + _TINY**2)
-    return unit
+        own, dates = self._article.published, [story.members[at].article.published for at in (-1, closest, 0)]
+        hours = [abs((own - date).total_seconds()) / 3600 for date in dates if own and date]
+        return (
+            [1, *[math.log1p(min(each, _LONGEST_GAP_HOURS)) for each in hours]]
+            if hours[2:]
+            else [0, 2, 2, 2.5]
+        )

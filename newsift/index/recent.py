@@ -2,84 +2,73 @@
 
 import math
 import re
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Iterable
 from copy import copy
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from newsift.encoder.gist import LENGTH, WIDTH, gist_of
+from newsift.encoder.gist import LENGTH, WIDTH
+from newsift.encoder.marks import Marks, marks_of
 from newsift.records import Article
 from newsift.store.changes import Delivered
 from newsift.text.analysis import Analysis, once_per_text
-from newsift.text.terms import Floats, Terms, terms_of
+from newsift.text.terms import terms_of
 
 RECENT = 2000
-_COUNTERS = 2**16
 _OPENING = 400
 _ENDING = 1200
 _ALWAYS_A_HABIT = 4
 _UNRELATED = 0.25
-_HEADLINE_BREAK = re.compile(r"\s[-–—|·•»]\s|[|｜丨】]|(?<=\])\s|:\s")
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?…\]。！？])(?:(?<=[。！？])|\s+)|\n")
-_DIGITS = re.compile(r"\d+")
+_CLOSE_GIST = 0.3
+_HEADLINE_BREAK = re.compile(r" [-–—|·•»] |[|｜丨】]|(?<=\]) |: ")
+_SENTENCE_BREAK = re.compile(r"[.!?…\]。！？\n](?:\s|(?<=[。！？\n]))")
+_DIGITS = re.compile("[0-9]+")
 
 
 class Sighting(NamedTuple):
     """What is kept of one article."""
 
-    verdict_id: str
-    article_id: str
     story: str
-    arrived: float
     language: str
-    counters: NDArray[np.intp]
-    headline: frozenset[int]
-    lines: tuple[int, ...]
+    marks: Marks
+    article_id: str
+    arrived: float
+    headline: tuple[int, ...]
+    keys: tuple[int, ...]
+    """Its terms, and a hash of its feed with each of its lines."""
     row: int
 
 
-class _Parts(NamedTuple):
-    counters: NDArray[np.intp]
-    headline: frozenset[int]
-    """The terms of its longest part."""
-    lines: dict[str, str]
-    """Those that a feed might add to every item: as written, and with their figures blanked."""
-
-
 @once_per_text
-def _parts(analysis: Analysis) -> _Parts:
-    text, language = analysis.text, analysis.language
+def _parts(analysis: Analysis) -> tuple[tuple[int, ...], dict[str, str]]:
+    """The terms of its headline's longest part, and the lines that a feed might add to every item."""
+    text = analysis.text
     if len(text) <= _OPENING + _ENDING:
         lines = _SENTENCE_BREAK.split(text)
     else:
         lines = _SENTENCE_BREAK.split(text[:_OPENING])[:-1] + _SENTENCE_BREAK.split(text[-_ENDING:])[1:]
     *affixes, headline = sorted(_HEADLINE_BREAK.split(analysis.title), key=len)
-    opening = terms_of(f"{analysis.title} {text[:_OPENING]}", language)
-    return _Parts(
-        _counters(np.array(opening, np.int64)),
-        frozenset(terms_of(headline or text[:100], language)),
-        {line: _DIGITS.sub("0", line) for line in map(str.strip, affixes + lines) if line},
-    )
-
-
-def _counters(terms: Terms) -> NDArray[np.intp]:
-    return (terms >> 8) % _COUNTERS
+    lines = [line for each in affixes + lines if (line := each.strip().rstrip(".!?…"))]
+    terms = {*terms_of(headline or text[:100], analysis.language)}
+    return tuple(terms), {line: _DIGITS.sub("", line) for line in lines}
 
 
 class Recent:
     """It depends only on those articles and their order, so it is the same after a restart."""
 
     def __init__(self, delivered: Iterable[tuple[Delivered, Analysis]] = ()) -> None:
-        self._sightings: OrderedDict[str, Sighting] = OrderedDict()
-        self._counts = np.zeros(_COUNTERS, np.int16)
-        self._sizes: dict[str, int] = {}
-        self._lines: dict[int, tuple[Sighting, ...]] = {}
-        self._gists = np.zeros((0, WIDTH), np.float32)
-        self._rows: list[Sighting | None] = []
+        self.sightings: OrderedDict[str, Sighting] = OrderedDict()
+        """By verdict id."""
+        self.having: dict[int, tuple[Sighting, ...]] = {}
+        """The articles with each key, oldest first."""
+        self.languages = Counter[str]()
+        self._rows: dict[int, Sighting] = {}
         self._free: list[int] = []
+        # Gists are made only when they are asked for, which in a channel of one language is never.
+        self._gists = np.zeros((0, WIDTH), np.float32)
+        self._unwritten: set[int] = set()
         for each in delivered:
             self.add(*each)
 
@@ -89,73 +78,63 @@ class Recent:
         return twin
 
     def add(self, delivered: Delivered, analysis: Analysis) -> None:
-        gist, (counters, headline, lines) = gist_of(analysis), _parts(analysis)
+        marks, (headline, lines) = marks_of(analysis), _parts(analysis)
         self.remove(delivered.verdict_id)
-        if len(self._sightings) == RECENT:
-            self.remove(next(iter(self._sightings)))
-        if not self._free:
-            more = min(max(len(self._rows), 8), RECENT - len(self._rows))
-            self._free += range(len(self._rows), len(self._rows) + more)
-            self._rows += [None] * more
-            self._gists = np.vstack([self._gists, np.zeros((more, WIDTH), np.float32)])
-        article, row = delivered.article, self._free.pop()
-        keys = tuple({hash((article.feed, line)) for line in lines.values()})
-        sighting = Sighting(
-            delivered.verdict_id, article.id, delivered.story, delivered.arrived, analysis.language,
-            counters, headline, keys, row,
-        )  # fmt: skip
-        self._sightings[sighting.verdict_id] = self._rows[row] = sighting
-        self._gists[row] = gist
-        self._counts[counters] += 1  # once, however often a counter is listed
-        self._sizes[sighting.language] = self.size(sighting.language) + 1
+        if len(self.sightings) == RECENT:
+            self.remove(next(iter(self.sightings)))
+        article, row = delivered.article, self._free.pop() if self._free else len(self._rows)
+        keys = (*marks.weights, *{hash((article.feed, line)) for line in lines.values()})
+        self.sightings[delivered.verdict_id] = self._rows[row] = sighting = Sighting(
+            delivered.story, marks.language, marks, article.id, delivered.arrived, headline, keys, row
+        )
+        self._unwritten.add(row)
+        self.languages[marks.language] += 1
+        having, own = self.having, (sighting,)
         for key in keys:
-            self._lines[key] = (*self._lines.get(key, ())[1 - _ALWAYS_A_HABIT :], sighting)
+            having[key] = having.get(key, ()) + own
 
     def remove(self, verdict_id: str) -> None:
-        if sighting := self._sightings.pop(verdict_id, None):
-            self._rows[sighting.row], self._gists[sighting.row] = None, 0
+        if sighting := self.sightings.pop(verdict_id, None):
+            del self._rows[sighting.row]
             self._free.append(sighting.row)
-            self._counts[sighting.counters] -= 1
-            self._sizes[sighting.language] -= 1
-            for key in sighting.lines:
-                if others := tuple(each for each in self._lines.pop(key, ()) if each is not sighting):
-                    self._lines[key] = others
+            self._unwritten.add(sighting.row)
+            self.languages[sighting.language] -= 1
+            for key in sighting.keys:
+                if len(every := self.having.pop(key)) > 1:
+                    at = every.index(sighting)
+                    self.having[key] = every[:at] + every[at + 1 :]
 
     def first_arrival(self) -> float:
-        return next((each.arrived for each in self._sightings.values()), math.inf)
+        return next((each.arrived for each in self.sightings.values()), math.inf)
 
     def remove_before(self, moment: float) -> None:
         while self.first_arrival() < moment:
-            self.remove(next(iter(self._sightings)))
-
-    def size(self, language: str) -> int:
-        return self._sizes.get(language, 0)
-
-    def counts(self, terms: Terms) -> NDArray[np.int16]:
-        """How many articles open with each term."""
-        return self._counts[_counters(terms)]
+            self.remove(next(iter(self.sightings)))
 
     def habits(self, article: Article, analysis: Analysis) -> list[str]:
         """Its lines, and the ends of its headline, that its feed has also put on unrelated items."""
-        _, headline, lines = _parts(analysis)
+        headline, lines = _parts(analysis)
 
-        def is_habit(line: str) -> bool:
-            if not (seen := self._lines.get(hash((article.feed, line)))):
-                return False
-            shared = [len(headline & each.headline) for each in seen if each.article_id != article.id]
+        def is_habit(seen: Iterable[Sighting]) -> bool:
+            shared = [len({*headline} & {*each.headline}) for each in seen if each.article_id != article.id]
             # Articles of no known feed may share a line because they come from one wire.
             needed = 1 if article.feed else 2
             unrelated = sum(count < _UNRELATED * len(headline) for count in shared)
             return len(shared) == _ALWAYS_A_HABIT or unrelated >= needed
 
-        return [line for line, blanked in lines.items() if is_habit(blanked)]
+        earlier = {line: self.having.get(hash((article.feed, key))) for line, key in lines.items()}
+        return [line for line, seen in earlier.items() if seen and is_habit(seen[-_ALWAYS_A_HABIT:])]
 
-    def closest(self, gist: Floats, count: int) -> list[tuple[float, Sighting]]:
-        """In any language, closest first, each with its cosine."""
-        products = self._gists @ gist
-        least = np.partition(products, -count)[-count] if len(products) > count else 0
-        rows = np.flatnonzero(products >= max(least, 1))
-        cosines = zip(rows.tolist(), (products[rows] / LENGTH**2).tolist(), strict=True)
-        found = [(cosine, each) for row, cosine in cosines if (each := self._rows[row])]
-        found.sort(key=lambda pair: (pair[0], pair[1].arrived, pair[1].verdict_id), reverse=True)
-        return found[:count]
+    def closest(self, marks: Marks, count: int) -> list[Sighting]:
+        """By gist, in any language, closest first."""
+        if (missing := len(self._rows) + len(self._free) - len(self._gists)) > 0:
+            self._gists = np.pad(self._gists, ((0, missing + 64), (0, 0)))
+        for row in self._unwritten:
+            self._gists[row] = self._rows[row].marks.gist if row in self._rows else 0
+        self._unwritten.clear()
+        products = self._gists @ marks.gist
+        rows = np.flatnonzero(
+            products >= max(np.partition(products, -count)[-count], _CLOSE_GIST * LENGTH**2)
+        )
+        found = [self._rows[row] for row in rows.tolist()]
+        return sorted(found, key=lambda each: (-products[each.row], -each.arrived, each.article_id))[:count]

@@ -29,7 +29,9 @@ def test_judging_close_calls_never_reaches_for_the_network(tmp_path, monkeypatch
     assert "network:" not in done.stderr and "failed" not in done.stderr
 
 
-@pytest.mark.parametrize("broken", ["newsift.encoder.gist._model", f"{Storyteller.__module__}._networks"])
+@pytest.mark.parametrize(
+    "broken", ["newsift.encoder.marks._news_weights", f"{Storyteller.__module__}._networks"]
+)
 def test_articles_are_remembered_when_the_story_model_fails(monkeypatch, broken):
     fire = Article(id="a", title="Fire engulfs Tarvold tower block")
     toll = Article(id="b", title="Nine dead in Tarvold tower block fire")

@@ -1,5 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -8,6 +9,7 @@ from newsift.classifier import stories
 from newsift.classifier.stories import Storyteller
 from newsift.records import DAY
 from newsift.store.changes import Delivered, Joined, Lapsed
+from recipes import stories as recipe
 
 START = datetime(2031, 3, 4, 8, tzinfo=UTC)
 FIRE = [
@@ -149,10 +151,20 @@ def test_batches_and_restarts_do_not_change_stories(tmp_path):
     assert [each.story for each in apart] == [each.story for each in together]
 
 
-@pytest.mark.parametrize("broken", ["newsift.encoder.gist._model", f"{Storyteller.__module__}._networks"])
+@pytest.mark.parametrize(
+    "broken", ["newsift.encoder.marks._news_weights", f"{Storyteller.__module__}._networks"]
+)
 def test_when_the_story_model_fails_articles_are_delivered(monkeypatch, broken):
     with NoveltyFilter() as novelty_filter:
         novelty_filter.sift(feed(FIRE[:1]))
         monkeypatch.setattr(broken, lambda: 1 / 0)
         verdicts = novelty_filter.sift(feed(FIRE[1:]))
     assert all(each.deliver and "the story model failed" in each.reason for each in verdicts)
+
+
+def test_the_weights_were_built_from_the_present_tables_and_evidence():
+    """If this fails, run `python -m recipes stories`."""
+    with np.load(stories.FILE) as stored:
+        for name, found in recipe.inputs().items():
+            assert found.size
+            np.testing.assert_allclose(found, stored[name], rtol=0, atol=1e-3, err_msg=name)
