@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from newsift.records import DAY, Verdict, stable_id
 from newsift.store.database import Database, delete_file, is_damage
+from newsift.text.words import segment_chinese
 
 FILE_NAME = "search.sqlite"
 SEARCH_FORMAT = 2
@@ -135,12 +136,14 @@ def _extent(store: Database) -> tuple[int, int]:
 
 
 def _expression(term: Term) -> str:
-    """Chinese words may stand in any order: each character needs one of its neighbours in the query."""
+    """Chinese words may stand in any order: a character needs one of its neighbours, unless it is a word."""
     text = term.text
-    if term.quoted or len(text) < 3 or not _HAN_RUN.fullmatch(text):
+    if term.quoted or not _HAN_RUN.fullmatch(text):
         return f'"{_spaced(text)}"'
     pairs = [f'"{left} {right}"' for left, right in pairwise(text)]
-    return " AND ".join([pairs[0], *(f"({a} OR {b})" for a, b in pairwise(pairs[1:-1])), pairs[-1]])
+    alone = [len(word) == 1 for word in segment_chinese(text) for _ in word]
+    choices = ([f'"{text[at]}"'] if alone[at] else pairs[max(at - 1, 0) : at + 1] for at in range(len(text)))
+    return " AND ".join(f"({' OR '.join(each)})" for each in choices)
 
 
 def _plain(text: str) -> str:
