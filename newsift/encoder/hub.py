@@ -1,5 +1,6 @@
 """Encoder files, from the model hub at a pinned revision or from a folder that the user names."""
 
+import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,6 +8,15 @@ from newsift.errors import ModelError
 
 DATA_FILES = ("*.json", "*.txt", "*.model", "*.safetensors")
 OTHER_RUNTIMES = ("onnx", "openvino")
+_MINILM_SHA256 = {
+    "model.safetensors": ["53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"],
+    "onnx/model_quantized.onnx": ["afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"],
+    # One folder serves both runtimes, and their repositories write the same tokenizer in two ways.
+    "tokenizer.json": [
+        "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+        "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    ],
+}
 
 
 class HubModel(NamedTuple):
@@ -15,8 +25,8 @@ class HubModel(NamedTuple):
 
     def file(self, name: str, folder: Path | None) -> Path:
         if folder:
-            if not (folder / name).is_file():
-                raise ModelError(f"encoder_dir: {folder} has no {name}; copy it from {self._address}")
+            if problem := _problem_with(folder, name):
+                raise ModelError(f"encoder_dir: {folder} {problem}; copy it from {self._address}")
             return folder / name
         from huggingface_hub import hf_hub_download
 
@@ -32,6 +42,15 @@ class HubModel(NamedTuple):
     @property
     def _address(self) -> str:
         return f"https://huggingface.co/{self.name}/tree/{self.revision}"
+
+
+def _problem_with(folder: Path, name: str) -> str:
+    try:
+        with (folder / name).open("rb") as stream:
+            found = hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        return f"has no {name} that can be read ({error.strerror})"
+    return "" if found in _MINILM_SHA256[name] else f"has a {name} that is damaged or is not MiniLM's"
 
 
 def download(name: str, revision: str | None) -> Path:

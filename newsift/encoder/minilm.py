@@ -39,6 +39,8 @@ class OnnxMiniLM:
 
 class TorchMiniLM(Transformer):
     def __init__(self, folder: Path | None = None, device: str = "cuda") -> None:
+        for name in ("tokenizer.json", "model.safetensors") if folder else ():
+            hub.MINILM.file(name, folder)
         super().__init__(folder or hub.download(*hub.MINILM), device, _MAX_TOKENS)
 
     def encode(self, sentences: Sequence[str]) -> Floats:

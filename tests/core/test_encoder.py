@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from newsift.encoder.hub import MINILM_ONNX
+from newsift.encoder.hub import MINILM, MINILM_ONNX
 from newsift.encoder.minilm import OnnxMiniLM, TorchMiniLM
 from newsift.errors import ModelError
 
@@ -29,6 +29,22 @@ def test_a_folder_stands_in_for_the_hub(tmp_path):
     for name in ("tokenizer.json", "onnx/model_quantized.onnx"):
         (tmp_path / name).symlink_to(MINILM_ONNX.file(name, None))
     assert np.array_equal(OnnxMiniLM(tmp_path).encode(SENTENCES), OnnxMiniLM().encode(SENTENCES))
+
+
+@pytest.mark.parametrize(
+    ("encoder", "weights"), [(OnnxMiniLM, "onnx/model_quantized.onnx"), (TorchMiniLM, "model.safetensors")]
+)
+def test_a_folder_with_other_weights_is_refused(tmp_path, encoder, weights):
+    (tmp_path / "onnx").mkdir()
+    (tmp_path / "tokenizer.json").symlink_to(MINILM.file("tokenizer.json", None))
+    (tmp_path / weights).write_bytes(b"another model")
+    with pytest.raises(ModelError, match=f"{weights} that is damaged or is not MiniLM's"):
+        encoder(tmp_path)
+
+
+def test_the_hubs_own_files_pass_the_check():
+    weights = MINILM.file("model.safetensors", None)
+    assert MINILM.file(weights.name, weights.parent) == weights
 
 
 def test_with_no_network_and_no_cache_the_message_says_what_to_do(tmp_path):
