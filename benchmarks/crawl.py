@@ -94,7 +94,7 @@ def crawl(count: int, sites: int) -> None:
             started, articles, served, last_good = time.perf_counter(), 0, set(), 0.0
             # The defaults, and the pacing that a site on another machine gets.
             with Crawler(CrawlSettings(host_delay_seconds=1), once=True) as crawler:
-                crawler.follow(feeds, positions.get)
+                crawler.follow(feeds, positions)
                 while not crawler.finished:
                     harvest = crawler.collect()
                     positions |= harvest.positions

@@ -46,7 +46,7 @@ class Intake:
         self,
         articles: Iterable[Article],
         channel: str | None = None,
-        folders: Mapping[str | None, str] | None = None,
+        folders: Mapping[str | None, list[str]] | None = None,
     ) -> list[Arrival]:
         """One arrival for each article and channel, in the articles' order.
 
@@ -57,8 +57,8 @@ class Intake:
         to_score: dict[str, list[int]] = defaultdict(list)
         for article in articles:
             arrived = self._clock(article)
-            folder = folders.get(article.feed, "") if folders else ""
-            for name in [channel] if channel else self._settings.channels_for(article.feed, folder):
+            own = folders.get(article.feed, []) if folders else []
+            for name in [channel] if channel else self._settings.channels_for(article.feed, own):
                 if self._gate.is_selective(name):
                     to_score[name].append(len(arrivals))
                 arrivals.append(Arrival(article, name, arrived))

@@ -47,7 +47,8 @@ def add(urls: tuple[str, ...], no_check: bool, **given: Any) -> None:
         names = {feed.url: feed.name for feed in feed_list.add(feeds)}
     for feed in feeds:
         name = names.pop(feed.url, None)
-        say(f"Added {name} to {file}." if name else f"{feed.name} is already in {file}.")
+        filed = f", and is now in the folder {feed.folder}" if feed.folder else ""
+        say(f"Added {name} to {file}." if name else f"{feed.name} is already in {file}{filed}.")
 
 
 @command.command()
@@ -121,7 +122,7 @@ def _checked(feed: FeedSettings, crawl: CrawlSettings) -> FeedSettings | None:
 
 def _health(feed: FeedHealth) -> str:
     label = click.style(f"{feed.status:<8}", fg="red" if feed.failures else None)
-    title = " / ".join(filter(None, [feed.folder, feed.title]))
+    title = " / ".join(filter(None, [", ".join(feed.folders), feed.title]))
     share = "" if feed.held_back is None else f", {feed.held_back:.0%} held back"
     details = [
         f"last success {_ago(feed.last_success)}, last new item {_ago(feed.last_new_item)}{share}",

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from newsift.config import Settings, load_settings
-from newsift.config.feeds import CrawlSettings, FeedSettings, told_apart
+from newsift.config.feeds import CrawlSettings, FeedSettings
 from newsift.config.load import DEFAULT_CONFIG
 from newsift.config.watch import SettingsWatcher
 from newsift.errors import OnError
@@ -57,12 +57,9 @@ def watch_feeds(given: dict[str, Any], on_error: OnError) -> SettingsWatcher:
     def load() -> Settings:
         settings = settings_from(given)
         listed = [feed for path in given["opml"] for feed in read_opml(path, on_error)]
-        feeds: dict[str, FeedSettings] = {}
-        for feed in told_apart([*settings.feeds, *typed, *listed]):
-            feeds.setdefault(feed.name, feed)
         chosen = {name: given[name] for name in ("first_poll", "full_text") if given[name]}
         crawl = dict(settings.crawl) | chosen | {"allow_private": settings.crawl.allow_private + allowed}
-        return settings.replace(feeds=list(feeds.values()), crawl=crawl)
+        return settings.replace(feeds=[*settings.feeds, *typed, *listed], crawl=crawl)
 
     return SettingsWatcher(load, [config_file(given), *given["opml"]])
 

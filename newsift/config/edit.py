@@ -21,21 +21,24 @@ class FeedList:
         self.feeds = [FeedSettings.model_validate(each) for each in tomllib.loads(text).get("feeds", [])]
 
     def add(self, feeds: Iterable[FeedSettings]) -> list[FeedSettings]:
-        """Returns those that were not there yet."""
-        present = {feed.name for feed in self.feeds} | {feed.url for feed in self.feeds}
+        """Returns those that were not there yet. The others only gain folders."""
+        places = {key: at for at, feed in enumerate(self.feeds) for key in (feed.name, feed.url)}
         entries = self._document.get("feeds", tomlkit.aot())
-        added = []
-        for feed in told_apart([*self.feeds, *feeds])[len(self.feeds) :]:
-            if present.isdisjoint((feed.name, feed.url)):
-                present.update((feed.name, feed.url))
-                added.append(feed)
+        count = len(self.feeds)
+        for feed in told_apart([*self.feeds, *feeds])[count:]:
+            if (at := places.get(feed.url, places.get(feed.name))) is None:
+                places[feed.name] = places[feed.url] = len(self.feeds)
+                self.feeds.append(feed)
                 entry = tomlkit.table() if isinstance(entries, AoT) else tomlkit.inline_table()
                 entry.update(feed.model_dump(exclude_defaults=True))
                 entries.append(entry)
-        if added and "feeds" not in self._document:
+            elif (filed := self.feeds[at].also_in(feed.folders)) != self.feeds[at]:
+                if isinstance(entries[at], str):  # a bare address
+                    entries[at] = tomlkit.inline_table().add("url", filed.url)
+                self.feeds[at], entries[at]["folder"] = filed, filed.folder
+        if self.feeds and "feeds" not in self._document:
             self._document["feeds"] = entries
-        self.feeds += added
-        return added
+        return self.feeds[count:]
 
     def remove(self, feed: FeedSettings) -> None:
         """Comment lines inside the entry stay: the parser counts those above the next table among them."""

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from urllib.parse import unquote_plus, urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr, StringConstraints, field_validator
 
-from newsift.config.section import Section
+from newsift.config.section import Section, listed
 from newsift.records import stable_id
 
 _SECRET_NAME = re.compile(
@@ -62,7 +62,7 @@ class FeedSettings(Section):
     alias: str = ""
     tag: str = Field(default="", pattern=r"^[\w-]{0,64}$")
     title: str = ""
-    folder: str = ""
+    folder: str | list[str] = ""
     imported: bool = False
     always_deliver: bool = False
     full_text: bool | None = None
@@ -76,6 +76,15 @@ class FeedSettings(Section):
         """What the feed's articles carry in `Article.feed`. It holds no credentials."""
         return self.alias or without_credentials(self.url) + (self.tag and f"#{self.tag}")
 
+    @property
+    def folders(self) -> list[str]:
+        return [str(each) for each in listed(self.folder) if each]
+
+    def also_in(self, folders: Iterable[str]) -> Self:
+        every = list(dict.fromkeys([*self.folders, *folders]))
+        folder = every[0] if len(every) == 1 else every
+        return self if every == self.folders else self.model_copy(update={"folder": folder})
+
 
 def told_apart(feeds: Iterable[FeedSettings]) -> list[FeedSettings]:
     """Tags each feed whose name an earlier one has, because the two differ only in a secret."""
@@ -88,6 +97,15 @@ def told_apart(feeds: Iterable[FeedSettings]) -> list[FeedSettings]:
             feed = FeedSettings.model_validate(dict(feed.model_dump(), tag=stable_id(feed.url, feed.tag)[:3]))
         distinct.append(feed)
     return distinct
+
+
+def each_once(feeds: Iterable[FeedSettings]) -> list[FeedSettings]:
+    """A feed that is listed again keeps its first settings, and is in the folders of every listing."""
+    met: dict[tuple[str, str], FeedSettings] = {}
+    for feed in told_apart(feeds):
+        key = feed.name, feed.alias and feed.url  # two addresses with one alias stay, to be refused
+        met[key] = met.get(key, feed).also_in(feed.folders)
+    return list(met.values())
 
 
 class CrawlSettings(Section):

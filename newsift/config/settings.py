@@ -1,13 +1,14 @@
 """All settings, as docs/configuration.md describes them, and which channels a feed's articles go to."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, HttpUrl, Secret, SecretStr, field_validator, model_validator
 
-from newsift.config.feeds import CrawlSettings, FeedSettings, told_apart
+from newsift.config.feeds import CrawlSettings, FeedSettings, each_once
 from newsift.config.notify import Addresses, DigestTimes
 from newsift.config.section import Section, listed
 from newsift.records import DEFAULT_CHANNEL
@@ -131,7 +132,7 @@ class Settings(Section):
     kafka: KafkaSettings = KafkaSettings()
     web: WebSettings = WebSettings()
 
-    _feeds_told_apart = field_validator("feeds")(told_apart)
+    _each_feed_once = field_validator("feeds")(each_once)
 
     @field_validator("channels")
     @classmethod
@@ -148,16 +149,18 @@ class Settings(Section):
     def feed(self, name: str | None) -> FeedSettings | None:
         return self._feeds_by_name.get(name or "")
 
-    def channels_for(self, feed: str | None, folder: str = "") -> list[str]:
+    def channels_for(self, feed: str | None, folders: Sequence[str] = ()) -> list[str]:
         """The channels that take this feed. What none takes goes to `default`, even if that is off.
 
-        `folder` is for a feed that these settings do not list.
+        `folders` are for a feed that these settings do not list.
         """
         known = self.feed(feed)
-        names, path = {feed, known.url if known else feed}, f"{known.folder if known else folder}/"
+        names, folders = ({feed, known.url}, known.folders) if known else ({feed}, folders)
 
         def takes(channel: ChannelSettings) -> bool:
-            in_folder = any(path.startswith(f"{wanted}/") for wanted in channel.folders)
+            in_folder = any(
+                f"{own}/".startswith(f"{wanted}/") for wanted in channel.folders for own in folders
+            )
             return in_folder or not names.isdisjoint(channel.feeds) or not (channel.feeds or channel.folders)
 
         taking = [name for name, each in self.channels.items() if each.enabled and takes(each)]

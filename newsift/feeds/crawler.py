@@ -17,11 +17,9 @@ from newsift.feeds.http.client import Client, parse_url
 from newsift.feeds.http.pacing import Deferred, paced_site
 from newsift.feeds.http.transport import FetchError, Transport
 from newsift.feeds.poll import Poll, Poller
-from newsift.feeds.record import FeedRecord, position_name
+from newsift.feeds.record import FeedRecord, address_hash, left_behind, position_name
 from newsift.feeds.worker import Compute, Worker
 from newsift.records import Article
-
-Lookup = Callable[[str], bytes | None]
 
 _UNPARSED_BYTES = 50_000_000
 _POLLS_PER_SITE = 8  # a slow request gives up its turn, so several can be open
@@ -56,10 +54,19 @@ class Crawler(ContextManagerMixin):
         with start_blocking_portal() as self._portal, self._portal.wrap_async_context_manager(self._open()):
             yield self
 
-    def follow(self, feeds: list[FeedSettings], stored: Lookup, crawl: CrawlSettings | None = None) -> None:
-        """Follows these feeds and no others. `stored` gives the position of a feed not yet followed."""
-        new = {feed.name for feed in feeds} - self._scheduler.subscriptions.keys()
-        records = {name: FeedRecord.from_bytes(stored(position_name(name))) for name in new}
+    def follow(
+        self,
+        feeds: list[FeedSettings],
+        stored: Mapping[str, bytes | None],
+        crawl: CrawlSettings | None = None,
+    ) -> None:
+        """Follows these feeds and no others. `stored` has the positions of all feeds ever polled."""
+        records, former = {}, left_behind(feeds, stored)
+        for feed in (feed for feed in feeds if feed.name not in self._scheduler.subscriptions):
+            own = stored.get(position_name(feed.name))
+            records[feed.name] = (not own and former.pop(address_hash(feed), None)) or FeedRecord.from_bytes(
+                own
+            )
         self._portal.call(self._scheduler.follow, feeds, records, crawl)
 
     def poll_now(self, name: str) -> None:

@@ -25,7 +25,8 @@ class FeedHealth:
         paused = max(record.not_before, record.site_paused_until)
         self.feed = name
         self.title = (feed.title if feed else "") or record.title
-        self.folder = feed.folder if feed else ""
+        self.folders = feed.folders if feed else []
+        self.folder = next(iter(self.folders), "")
         self.address = None if feed and feed.alias else record.polled or record.moved_to or (feed and name)
         self.status = record.status
         self.configured = feed is not None

@@ -23,10 +23,10 @@ def read_opml(path: str | Path, on_error: OnError) -> list[FeedSettings]:
             raise InputError("it is not an OPML file")
     feeds: dict[str, FeedSettings] = {}
     number = 0
-    for number, (url, title, folder) in enumerate(_outlines(text), 1):
+    for number, (url, title, folders) in enumerate(_outlines(text), 1):
         try:
-            feed = FeedSettings(url=url, title="" if title == url else title, folder=folder, imported=True)
-            feeds.setdefault(feed.url, feed)
+            feed = FeedSettings(url=url, title="" if title == url else title, imported=True)
+            feeds[feed.url] = feeds.get(feed.url, feed).also_in(filter(None, folders))
         except ValueError:
             on_error(InputError(f"{path}: feed {number} has no http:// or https:// address"))
     if not re.search(r"</(body|opml)\s*>", text, re.IGNORECASE) and number:
@@ -34,8 +34,8 @@ def read_opml(path: str | Path, on_error: OnError) -> list[FeedSettings]:
     return list(feeds.values())
 
 
-def _outlines(text: str) -> Iterator[tuple[str, str, str]]:
-    """Each feed's address, title and folder. Read as HTML, which forgives a bare & and knows no DTD."""
+def _outlines(text: str) -> Iterator[tuple[str, str, list[str]]]:
+    """Each feed's address, title and folders. Read as HTML, which forgives a bare & and knows no DTD."""
     body, folders = re.search(r"<body[\s>]", text, re.IGNORECASE), list[str]()
     for step, tag, attributes in html_events(text[body.start() if body else 0 :]):
         if (step, tag) == (-1, "outline"):
@@ -43,9 +43,10 @@ def _outlines(text: str) -> Iterator[tuple[str, str, str]]:
         elif (step, tag) == (1, "outline"):
             title = one_line(attributes.get("text") or attributes.get("title"), 300)
             if url := attributes.get("xmlurl", "").strip():
-                # A flat list may name the folder in `category`, as "/World/Ports,/Other".
-                names = folders[:_DEEPEST_FOLDER] or attributes.get("category", "").split(",")[0].split("/")
-                yield url, title, "/".join(filter(None, map(one_line, names)))
+                # A flat list may name the folders in `category`, as "/World/Ports,/Other".
+                categories = [each.split("/") for each in attributes.get("category", "").split(",")]
+                paths = [folders[:_DEEPEST_FOLDER]] if folders else categories
+                yield url, title, ["/".join(filter(None, map(one_line, names))) for names in paths]
             folders.append("" if url else title)
 
 
@@ -54,10 +55,10 @@ def write_opml(feeds: Iterable[FeedSettings], *, with_credentials: bool = False)
     root = Element("opml", version="2.0")
     SubElement(SubElement(root, "head"), "title").text = "newsift feeds"
     folders: dict[tuple[str, ...], Element] = {(): SubElement(root, "body")}
-    for feed in feeds:
+    for feed, folder in ((each, folder) for each in feeds for folder in each.folders or [""]):
         if feed.alias and not with_credentials:
             continue
-        path = tuple(filter(None, one_line(feed.folder).split("/")))
+        path = tuple(filter(None, one_line(folder).split("/")))
         for depth, name in enumerate(path, 1):
             if path[:depth] not in folders:
                 folders[path[:depth]] = SubElement(folders[path[: depth - 1]], "outline", text=name)

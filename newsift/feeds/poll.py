@@ -18,7 +18,7 @@ from newsift.feeds.http.pacing import Deferred, fresh_for
 from newsift.feeds.links import MAX_LINK_LENGTH
 from newsift.feeds.markup import one_line
 from newsift.feeds.news import news_in
-from newsift.feeds.record import MAX_ITEMS, FeedRecord
+from newsift.feeds.record import MAX_ITEMS, FeedRecord, address_hash
 from newsift.feeds.worker import Compute
 from newsift.records import DAY, Article
 
@@ -54,7 +54,8 @@ class Poller:
         except Exception as error:  # one feed that finds a bug must not stop the others
             _log.debug("poll of %s failed", feed.name, exc_info=True)
             poll = self._fail(feed, record, InputError(f"unexpected {type(error).__name__} while reading it"))
-        return poll._replace(record=replace(poll.record, next_poll=poll.record.due(feed, self._client.crawl)))
+        due = poll.record.due(feed, self._client.crawl)
+        return poll._replace(record=replace(poll.record, next_poll=due, address_hash=address_hash(feed)))
 
     async def _fetch(self, feed: FeedSettings, record: FeedRecord) -> tuple[FetchedFeed, FeedRecord]:
         fetch, now = partial(fetch_feed, self._client, self._compute, feed), self._client.now()

@@ -1,14 +1,16 @@
 """What is kept about one feed between polls: its items' identities, its health, and when it is due."""
 
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from random import Random
 
 import msgspec
 from msgspec.structs import replace
 
 from newsift.back_off import back_off
-from newsift.config.feeds import CrawlSettings, FeedSettings
+from newsift.config.feeds import CrawlSettings, FeedSettings, without_credentials
 from newsift.errors import StateError
-from newsift.records import DAY
+from newsift.records import DAY, stable_id
 
 RECORD_FORMAT = 2
 POSITION_PREFIX = "feed/"
@@ -37,6 +39,8 @@ class FeedRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     v: int
     title: str = ""
     """The one in its settings, else its own. It names its articles even after the feed is removed."""
+    address_hash: str = ""
+    """By this, a renamed feed finds its record."""
     last_poll: float | None = None
     last_success: float | None = None
     last_new_item: float | None = None
@@ -114,3 +118,22 @@ class _Versioned(msgspec.Struct):
 
 def position_name(feed_name: str) -> str:
     return POSITION_PREFIX + feed_name
+
+
+def address_hash(feed: FeedSettings) -> str:
+    return stable_id(without_credentials(feed.url))
+
+
+def left_behind(feeds: Sequence[FeedSettings], stored: Mapping[str, bytes | None]) -> dict[str, FeedRecord]:
+    """The latest record of each address under a name that no feed has now, for a new name to take over."""
+    names = {key.removeprefix(POSITION_PREFIX) for key in stored if key.startswith(POSITION_PREFIX)}
+    records = []
+    for name in names - {feed.name for feed in feeds}:
+        with suppress(StateError):
+            record = FeedRecord.from_bytes(stored[position_name(name)])
+            records.append((record.address_hash or stable_id(name), record))
+    # Due at once, and without the addresses that an alias is there to hide.
+    return {
+        address: replace(record, last_poll=None, polled="", moved_to="", etag="", modified="")
+        for address, record in sorted(records, key=lambda each: each[1].last_poll or 0)
+    }

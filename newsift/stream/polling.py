@@ -3,10 +3,12 @@
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 
 from newsift.config import Settings
 from newsift.config.watch import SettingsWatcher
 from newsift.feeds.crawler import Crawler, Harvest
+from newsift.feeds.record import POSITION_PREFIX
 from newsift.filter import NoveltyFilter
 from newsift.store.requests import PollNow, Requests
 from newsift.stream import metrics
@@ -32,8 +34,9 @@ def keep_polling(
     Returns how many verdicts there were of each kind, with `polled`, `failed`, `waiting` and `skipped`.
     """
     counts, pipeline, next_tidying = Counter[str](), Pipeline(novelty_filter, output), 0.0
+    stored = partial(novelty_filter.positions.under, POSITION_PREFIX)
     with Crawler(watcher.current.crawl, once=once) as crawler:
-        crawler.follow(watcher.current.feeds, novelty_filter.positions.get)
+        crawler.follow(watcher.current.feeds, stored())
         while not (stop.requested or crawler.finished):
             if harvest := crawler.collect(_TURN_SECONDS):
                 verdicts = pipeline.process(harvest.articles, harvest.positions)
@@ -55,7 +58,7 @@ def keep_polling(
             if not once and watcher.refresh(novelty_filter.configure):
                 on_change(watcher.current)
                 metrics.expect_channels(watcher.current.fed_channels)
-                crawler.follow(watcher.current.feeds, novelty_filter.positions.get, watcher.current.crawl)
+                crawler.follow(watcher.current.feeds, stored(), watcher.current.crawl)
             if time.monotonic() >= next_tidying:
                 next_tidying = time.monotonic() + _TIDY_SECONDS
                 expire_idle_channels(novelty_filter)

@@ -37,3 +37,10 @@ def test_a_variable_reaches_a_channel_with_capitals_and_hyphens(tmp_path, monkey
         0.5,
         ["ferry"],
     )
+
+
+def test_a_feed_that_is_listed_twice_is_one_feed_in_both_folders():
+    settings = Settings(
+        feeds=[{"url": SEA, "folder": "Sea", "title": "First"}, {"url": SEA, "folder": "Trade"}]
+    )
+    assert [(feed.title, feed.folders) for feed in settings.feeds] == [("First", ["Sea", "Trade"])]

@@ -95,6 +95,43 @@ def test_feeds_add_export_remove_import(cli, site):
     assert (back.url, back.folder, back.imported) == (feed.name, "Ports/North", True)
 
 
+@pytest.mark.parametrize(
+    "before",
+    [
+        "",
+        'feeds = ["https://a.example/f"]',
+        '[[feeds]]\nurl = "https://a.example/f"  # mine\n[feeds.headers]\nAccept = "*/*"',
+        '[[feeds]]\nurl = "https://a.example/f"\nfolder = "Sea/Ports"',
+    ],
+)
+def test_a_feed_in_several_folders_reaches_the_channel_of_each_and_is_exported_in_each(cli, before):
+    feed = '<outline xmlUrl="https://a.example/f" category="/Trade,/Law"/>'
+    Path("one.opml").write_text(f'<opml><body><outline text="Sea/Ports">{feed}</outline>{feed}</body></opml>')
+    Path("two.opml").write_text(f'<opml><body><outline text="Town">{feed}</outline></body></opml>')
+    channels = "".join(f'\n[channels.{name}]\nfolders = ["{name}"]' for name in ("Sea", "Law", "Town", "Air"))
+    Path("newsift.toml").write_text(before + channels)
+    assert cli("feeds", "import", "one.opml", "two.opml").exit_code == 0
+    assert load_settings().channels_for("https://a.example/f") == ["default", "Sea", "Law", "Town"]
+    cli("feeds", "export", "back.opml")
+    Path("newsift.toml").unlink()
+    cli("feeds", "import", "back.opml")
+    (listed,) = json_lines(cli("feeds", "list").stdout)
+    assert (listed["folder"], listed["folders"]) == ("Sea/Ports", ["Sea/Ports", "Trade", "Law", "Town"])
+
+
+def test_a_renamed_feed_goes_on_from_where_it_was(cli, site):
+    def judged(naming, *items):
+        url = site.serve("/f", rss(*items))
+        Path("newsift.toml").write_text(f'[[feeds]]\nurl = "{url}?key=s3cret"\n{naming}')
+        verdicts = json_lines(cli("run", "--once", "--all").stdout)
+        return [(each["article"]["feed"], each["article"]["title"]) for each in verdicts]
+
+    assert len(judged("", item(**FERRY))) == 1
+    assert judged('alias = "Post"', item(**CHESS), item(**FERRY)) == [("Post", CHESS["title"])]
+    assert judged('alias = "Vell"', item(**CHESS), item(**FERRY)) == []
+    assert len(judged(f'alias = "Vell"\n[[feeds]]\nurl = "{site.url}/f?other"', item(**FERRY))) == 1
+
+
 def test_feeds_that_differ_only_in_a_secret_are_both_followed_and_keep_their_names(cli, site):
     site.serve("/f", lambda request: rss(item(**FERRY if "s3cret1" in request.path else CHESS)))
     urls = [f"{site.url}/f?key=s3cret{n}" for n in (1, 2)]

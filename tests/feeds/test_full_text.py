@@ -44,7 +44,7 @@ def test_robots_txt_is_respected(site, path, robots):
 
 def test_the_crawler_extracts_in_its_child_process(site):
     with Crawler(CrawlSettings(full_text=True), once=True) as crawler:
-        crawler.follow([FeedSettings(url=teaser_feed(site))], {}.get)
+        crawler.follow([FeedSettings(url=teaser_feed(site))], {})
         assert crawler.collect(timeout=120).articles[0].text == "\n\n".join(STORY)
 
 

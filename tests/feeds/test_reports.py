@@ -56,7 +56,7 @@ def test_a_cross_posted_item_goes_out_exactly_once(new_site, sift):
     urls = [new_site().serve(path, rss(item(*FERRY, link=LINK))) for path in ("/world.xml", "/top.xml")]
     verdicts = []
     with Crawler(CrawlSettings(), once=True) as crawler:
-        crawler.follow([FeedSettings(url=url) for url in urls], {}.get)
+        crawler.follow([FeedSettings(url=url) for url in urls], {})
         while not crawler.finished:
             verdicts += sift(crawler.collect().articles)
     assert [verdict.kind for verdict in verdicts] == ["new", "duplicate"]

@@ -38,7 +38,9 @@ def test_a_folder_that_only_the_crawler_knows_reaches_its_channel(deploy):
     kafka = deploy(f'{QUICK_CRAWL}[channels.sea]\nfolders = ["Sea"]').init()
     with Site() as site:
         site.publish("town", FERRY)
-        as_from_opml = kafka.settings.replace(feeds=[{"url": site.url("town"), "folder": "Sea/Ports"}])
+        as_from_opml = kafka.settings.replace(
+            feeds=[{"url": site.url("town"), "folder": ["Land", "Sea/Ports", "Air"]}]
+        )
         with kafka.in_thread(Crawl(as_from_opml)), kafka.in_thread(Relevance(kafka.settings)):
             scored = kafka.values(topics.SCORED, at_least=2)
     assert sorted(each["arrival"]["channel"] for each in scored) == ["default", "sea"]

@@ -38,7 +38,7 @@ class Crawl:
         homes = {position_name(feed.name): wire.feed_home(feed, cluster) for feed in feeds}
         log.info("crawling", feeds=len(feeds), of=len(settings.feeds))
         with Crawler(settings.crawl, once=False) as crawler, closing(cluster.replay(ends)) as later:
-            crawler.follow(feeds, stored.get)
+            crawler.follow(feeds, stored)
             while self._settings is settings:
                 # A request stays until it is obeyed, so that one made between two crawlers is not lost.
                 asked = [feed for feed in feeds if stored.get(wire.POLL_PREFIX + feed.name)] if stored else []
@@ -55,7 +55,7 @@ class Crawl:
         cluster, records, size = member.cluster, [], 0
         for article in harvest.articles:
             feed, key = self._settings.feed(article.feed), (article.feed or "").encode()
-            headers = [("folder", feed.folder.encode())] if feed and feed.folder else []
+            headers = [("folder", folder.encode()) for folder in feed.folders] if feed else []
             record = Outgoing(topics.ARTICLES, key, msgspec.json.encode(article), None, headers)
             if record.size > cluster.room(topics.ARTICLES):
                 record = wire.dead_letter(record, f"the article from {article.feed} is too large", cluster)

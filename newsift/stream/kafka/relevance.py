@@ -39,7 +39,7 @@ class Relevance:
                 readable.append((record, article_from_json(record.value or b"")))
             except InputError as error:
                 outputs.append(wire.dead_letter(record, error, cluster))
-        folders = {each.feed: name for record, each in readable if (name := wire.header(record, "folder"))}
+        folders = {each.feed: names for record, each in readable if (names := wire.folders(record))}
         with metrics.stage("relevance"):
             for arrival in self._intake.admit((article for _, article in readable), folders=folders):
                 arrivals[id(arrival.article)].append(arrival)

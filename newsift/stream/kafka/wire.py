@@ -72,6 +72,12 @@ def header(record: Record, name: str) -> str:
     return bytes(dict(record.headers).get(name) or b"").decode(errors="replace")
 
 
+def folders(record: Record) -> list[str]:
+    return [
+        bytes(value).decode(errors="replace") for name, value in record.headers if name == "folder" and value
+    ]
+
+
 def origin(record: Record, cluster: Cluster) -> Header:
     """For what is written because of `record`. With it, the output shows how far the input was read."""
     return "origin", f"{cluster.address(record)}/{record.offset}".encode()
