@@ -15,7 +15,7 @@ from newsift.errors import reading
 from newsift.feeds.files import read_articles
 from newsift.filter.novelty_filter import in_batches
 from newsift.records import Article
-from newsift.relevance import Topic
+from newsift.relevance import Topic, topic_file
 from newsift.relevance.gate import untrained
 from newsift.text.analysis import Analysis
 from newsift.training.topics import evaluate_topic, split_by_label
@@ -132,6 +132,18 @@ def score(path: Path, files: tuple[str, ...], split: str | None) -> None:
 def evaluate(path: Path, **given: Any) -> None:
     """Measure TOPIC on labelled articles that it was not trained on."""
     show(evaluate_topic(Topic.load(path), *_examples(given)), _levels)
+
+
+@command.command()
+@_topic
+@click.option("--out", "-o", required=True, type=a_file, help="The copy to write.")
+def export(path: Path, out: Path) -> None:
+    """Write a copy of TOPIC to share, without the text of its examples. It scores the same."""
+    if out.resolve() == path.resolve():
+        raise click.UsageError("--out must be another file, because TOPIC needs its examples to learn")
+    keywords, model, kept, version = topic_file.load(path)
+    topic_file.save(out, keywords, model, (), version)
+    say(f"Wrote {out}, without the {len(kept):,} examples.")
 
 
 def _levels(report: dict[str, Any]) -> Iterator[str]:

@@ -42,6 +42,13 @@ def test_train_score_and_evaluate():
     assert [report[name] for name in ("articles", "precision", "recall", "f")] == [14, 0.5, 0.3333, 0.4]
 
 
+def test_an_exported_topic_scores_the_same_without_its_examples():
+    topic("train labelled.jsonl --label oil --out a")
+    assert [topic(f"export a --out {out}").exit_code for out in ("shared", "./a")] == [0, 2]
+    assert [OIL[0].text in Path(name).read_text() for name in ("a", "shared")] == [True, False]
+    assert topic("score shared labelled.jsonl").stdout == topic("score a labelled.jsonl").stdout != ""
+
+
 def test_sentence_files():
     Path("yes.txt").write_text("Crude oil rose.\n\nOil exports fell.\n")
     assert topic("train --relevant-sentences yes.txt --other other.jsonl --out a").exit_code == 0
