@@ -13,13 +13,13 @@ from newsift.store.database import Database
 from newsift.stream import logs
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.cluster import Cluster
-from newsift.stream.kafka.crawl import Crawl
+from newsift.stream.kafka.crawl import CrawlWorker
 from newsift.stream.kafka.layout import initialise
 from newsift.stream.kafka.local_copy import with_local_copy
 from newsift.stream.kafka.mirror import MIRRORED, Mirror
-from newsift.stream.kafka.novelty import Novelty, without_topics
+from newsift.stream.kafka.novelty import NoveltyWorker, without_topics
 from newsift.stream.kafka.outages import connected
-from newsift.stream.kafka.relevance import Relevance
+from newsift.stream.kafka.relevance import RelevanceWorker
 from newsift.stream.kafka.tail import tail as follow
 from newsift.stream.kafka.worker import Role, run_worker
 from newsift.stream.stop import Stop
@@ -58,7 +58,7 @@ def init(wait: float, **given: Any) -> None:
 def crawl(listen: str | None, **given: Any) -> None:
     """Poll the feeds. Several crawlers share the list between them."""
     watcher, stop = _start(given)
-    _work(Crawl(watcher.current), watcher, listen, stop)
+    _work(CrawlWorker(watcher.current), watcher, listen, stop)
 
 
 @command.command()
@@ -66,7 +66,7 @@ def crawl(listen: str | None, **given: Any) -> None:
 def relevance(listen: str | None, **given: Any) -> None:
     """Send each article to its channels, scored by topic."""
     watcher, stop = _start(given)
-    _work(Relevance(watcher.current), watcher, listen, stop)
+    _work(RelevanceWorker(watcher.current), watcher, listen, stop)
 
 
 @command.command()
@@ -81,7 +81,7 @@ def novelty(listen: str | None, **given: Any) -> None:
     with_local_copy(
         watcher.current.state,
         lambda: without_topics(watcher.current),
-        lambda novelty_filter: _work(Novelty(novelty_filter), watcher, listen, stop),
+        lambda novelty_filter: _work(NoveltyWorker(novelty_filter), watcher, listen, stop),
     )
 
 

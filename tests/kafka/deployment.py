@@ -25,7 +25,7 @@ from newsift.stream.kafka import topics
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.layout import initialise
 from newsift.stream.kafka.local_copy import with_local_copy
-from newsift.stream.kafka.novelty import Novelty
+from newsift.stream.kafka.novelty import NoveltyWorker
 from newsift.stream.kafka.wire import scored_record
 from newsift.stream.kafka.worker import run_worker
 from newsift.stream.stop import Stop
@@ -213,7 +213,7 @@ class Deployment:
         self.send_scored(*articles, arrived=arrived)
 
         def work(judge):
-            with self.in_thread(Novelty(judge)) as running:
+            with self.in_thread(NoveltyWorker(judge)) as running:
                 wait_until(lambda: running.done() or not self.lag("novelty", topics.SCORED))
 
         with_local_copy(state, lambda: self.settings, work)

@@ -11,8 +11,8 @@ from newsift.records import FactChange, Source
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.clients import Outgoing
 from newsift.stream.kafka.fitting import fitted
-from newsift.stream.kafka.novelty import Novelty
-from newsift.stream.kafka.relevance import Relevance
+from newsift.stream.kafka.novelty import NoveltyWorker
+from newsift.stream.kafka.relevance import RelevanceWorker
 from tests.kafka.samples import FERRY, ORCHARD
 
 BAD = [
@@ -31,8 +31,8 @@ BAD = [
 def run_both(kafka):
     with (
         NoveltyFilter() as judge,
-        kafka.in_thread(Relevance(kafka.settings)),
-        kafka.in_thread(Novelty(judge)),
+        kafka.in_thread(RelevanceWorker(kafka.settings)),
+        kafka.in_thread(NoveltyWorker(judge)),
     ):
         kafka.drain()
 
@@ -107,5 +107,7 @@ def test_any_verdict_can_be_made_to_fit(texts, room):
 
 def test_the_novelty_worker_needs_no_topic_files(tmp_path):
     with NoveltyFilter() as judge:
-        Novelty(judge).configure(Settings(channels={"oil": {"topic": tmp_path / "absent", "min_level": 4}}))
+        NoveltyWorker(judge).configure(
+            Settings(channels={"oil": {"topic": tmp_path / "absent", "min_level": 4}})
+        )
         assert judge.settings.channel("oil").min_level == 4

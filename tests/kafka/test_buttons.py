@@ -9,9 +9,9 @@ from newsift.store.database import Database
 from newsift.store.requests import PollNow, Requests
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.cluster import Cluster
-from newsift.stream.kafka.crawl import Crawl
+from newsift.stream.kafka.crawl import CrawlWorker
 from newsift.stream.kafka.mirror import Mirror
-from newsift.stream.kafka.novelty import Novelty
+from newsift.stream.kafka.novelty import NoveltyWorker
 from tests.kafka.deployment import wait_until
 from tests.kafka.samples import FERRY
 from tests.kafka.site import Site
@@ -27,8 +27,8 @@ def test_a_wanted_article_is_delivered_and_remembered_and_a_feed_is_polled(deplo
         kafka.send_scored(FERRY, FERRY | {"id": "copy"})
         with (
             NoveltyFilter(config=kafka.settings) as judge,
-            kafka.in_thread(Novelty(judge)),
-            kafka.in_thread(Crawl(kafka.settings)),
+            kafka.in_thread(NoveltyWorker(judge)),
+            kafka.in_thread(CrawlWorker(kafka.settings)),
         ):
             eventually(lambda: "I wanted this" in get(f"{url}/channels/default/held-back").text)
             press(url, "/channels/default/held-back", "I wanted this")
@@ -53,7 +53,7 @@ def test_a_request_waits_for_the_topics_and_for_a_crawler_and_is_obeyed_once(dep
             return not requests.is_waiting("feed")
 
         def crawl_until(records):
-            with kafka.in_thread(Crawl(kafka.settings)):
+            with kafka.in_thread(CrawlWorker(kafka.settings)):
                 wait_until(lambda: len(kafka.records(topics.FEED_STATUS)) >= records)
 
         requests.add("feed", PollNow(site.url("town")))

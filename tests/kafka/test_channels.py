@@ -1,8 +1,8 @@
 from newsift import NoveltyFilter
 from newsift.stream.kafka import topics
-from newsift.stream.kafka.crawl import Crawl
-from newsift.stream.kafka.novelty import Novelty
-from newsift.stream.kafka.relevance import Relevance
+from newsift.stream.kafka.crawl import CrawlWorker
+from newsift.stream.kafka.novelty import NoveltyWorker
+from newsift.stream.kafka.relevance import RelevanceWorker
 from tests.kafka.deployment import wait_until
 from tests.kafka.samples import FERRY, FERRY_COPY, ORCHARD
 from tests.kafka.site import QUICK_CRAWL, Site
@@ -13,8 +13,8 @@ def test_each_channel_has_its_own_topic_and_memory_and_can_be_added_while_runnin
     kafka = deploy('[channels.boats]\nkeywords = ["ferry"]').init()
     with (
         NoveltyFilter(config=kafka.settings) as judge,
-        kafka.in_thread(Relevance(kafka.settings)),
-        kafka.in_thread(Novelty(judge)),
+        kafka.in_thread(RelevanceWorker(kafka.settings)),
+        kafka.in_thread(NoveltyWorker(judge)),
     ):
         kafka.send(FERRY, ORCHARD)
         kafka.drain()
@@ -41,6 +41,6 @@ def test_a_folder_that_only_the_crawler_knows_reaches_its_channel(deploy):
         as_from_opml = kafka.settings.replace(
             feeds=[{"url": site.url("town"), "folder": ["Land", "Sea/Ports", "Air"]}]
         )
-        with kafka.in_thread(Crawl(as_from_opml)), kafka.in_thread(Relevance(kafka.settings)):
+        with kafka.in_thread(CrawlWorker(as_from_opml)), kafka.in_thread(RelevanceWorker(kafka.settings)):
             scored = kafka.values(topics.SCORED, at_least=2)
     assert sorted(each["arrival"]["channel"] for each in scored) == ["default", "sea"]

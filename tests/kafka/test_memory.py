@@ -19,7 +19,7 @@ from newsift.records import DAY
 from newsift.store.changes import Delivered
 from newsift.stream.kafka import clients, topics
 from newsift.stream.kafka.local_copy import with_local_copy
-from newsift.stream.kafka.novelty import NUDGE, Novelty
+from newsift.stream.kafka.novelty import NUDGE, NoveltyWorker
 from newsift.stream.kafka.wire import changelog_record
 from tests.core.test_stories import FIRE
 from tests.kafka.deployment import wait_until
@@ -45,7 +45,7 @@ def idling(kafka):
     """A worker that has run for some days, and so trusts the date."""
     with NoveltyFilter() as idle:
         idle.memory.note_time([time.time() - day * DAY for day in range(5)])
-        with kafka.in_thread(Novelty(idle)):
+        with kafka.in_thread(NoveltyWorker(idle)):
             yield
 
 
@@ -77,7 +77,7 @@ def test_a_join_of_stories_reaches_subscribers_and_outlasts_a_restore(deploy, tm
         kafka.send_scored(third | {"id": f"later, {state}"})
 
         def look(judge):
-            with kafka.in_thread(Novelty(judge)):
+            with kafka.in_thread(NoveltyWorker(judge)):
                 kafka.drain()
             assert judge.memory.joined_to("default", absorbed) == story
             assert len(judge.memory.in_story("default", story, 9)) > 2

@@ -13,7 +13,7 @@ import pytest
 
 from docs.schemas.generate import schema_files
 from newsift.stream.kafka import topics
-from newsift.stream.kafka.crawl import Crawl
+from newsift.stream.kafka.crawl import CrawlWorker
 from tests.kafka.deployment import Deployment, wait_until
 from tests.kafka.samples import FERRY, FERRY_COPY, LIBRARY, ORCHARD
 from tests.kafka.site import QUICK_CRAWL, Site
@@ -146,8 +146,8 @@ def test_two_crawlers_share_the_feeds_and_one_goes_on_from_the_others_positions(
             sites[topics.partition_for(f"127.0.0.1:{site.server_port}", 2)] = site
         kafka = deploy(f"feeds = {json.dumps([site.url('town') for site in sites.values()])}\n{QUICK_CRAWL}")
         kafka.init()
-        with kafka.in_thread(Crawl(kafka.settings)):
-            with kafka.in_thread(Crawl(kafka.settings)):
+        with kafka.in_thread(CrawlWorker(kafka.settings)):
+            with kafka.in_thread(CrawlWorker(kafka.settings)):
                 wait_until(lambda: caplog.text.count("'feeds': 1, 'of': 2") >= 2)
                 urls = [site.publish("town", FERRY) for site in sites.values()]
                 kafka.values(topics.ARTICLES, at_least=2)

@@ -10,11 +10,11 @@ from newsift.store.database import Database
 from newsift.store.verdicts import VerdictLog
 from newsift.stream import metrics
 from newsift.stream.kafka import topics
-from newsift.stream.kafka.member import Member
+from newsift.stream.kafka.member import GroupMember
 from newsift.stream.kafka.mirror import MIRRORED, Mirror
-from newsift.stream.kafka.novelty import Novelty
+from newsift.stream.kafka.novelty import NoveltyWorker
 from newsift.stream.kafka.outages import connected
-from newsift.stream.kafka.relevance import Relevance
+from newsift.stream.kafka.relevance import RelevanceWorker
 from newsift.stream.stop import Stop
 from tests.kafka.deployment import wait_until
 from tests.kafka.samples import FERRY, LIBRARY, ORCHARD
@@ -39,7 +39,7 @@ def delete_before(kafka, topic, offset, partition=0):
 
 
 def score(kafka):
-    with kafka.in_thread(Relevance(kafka.settings)):
+    with kafka.in_thread(RelevanceWorker(kafka.settings)):
         wait_until(lambda: not kafka.lag("relevance", topics.ARTICLES))
     return [each["arrival"]["article"]["id"] for each in kafka.values(topics.SCORED)]
 
@@ -60,14 +60,14 @@ def test_articles_deleted_unread_are_reported_once_and_those_read_are_not(deploy
 
 
 def test_a_running_worker_that_retention_overtakes_reports_it(deploy, lost, monkeypatch):
-    kafka, resume = deploy().init(), Member.resume
+    kafka, resume = deploy().init(), GroupMember.resume
     kafka.send_scored(FERRY, ORCHARD)
 
     def too_slow(tenure, writes):
         resume(tenure, writes)
         delete_before(kafka, topics.SCORED, 1, HOME)
 
-    monkeypatch.setattr(Member, "resume", too_slow)
+    monkeypatch.setattr(GroupMember, "resume", too_slow)
     assert (list(kafka.judge()), lost()) == (["orchard"], 1)
 
 
@@ -80,8 +80,8 @@ def test_workers_whose_offsets_have_expired_judge_nothing_twice(deploy, lost):
         kafka.send(*articles)
         with (
             NoveltyFilter() as judge,
-            kafka.in_thread(Relevance(kafka.settings)),
-            kafka.in_thread(Novelty(judge)),
+            kafka.in_thread(RelevanceWorker(kafka.settings)),
+            kafka.in_thread(NoveltyWorker(judge)),
         ):
             kafka.drain()
         kafka.admin.delete_groups([f"{kafka.prefix}newsift-{name}" for name in ("relevance", "novelty")])

@@ -5,8 +5,8 @@ from newsift import NoveltyFilter
 from newsift.errors import StateError
 from newsift.stream.kafka import layout, topics
 from newsift.stream.kafka.layout import check_layout
-from newsift.stream.kafka.novelty import Novelty
-from newsift.stream.kafka.relevance import Relevance
+from newsift.stream.kafka.novelty import NoveltyWorker
+from newsift.stream.kafka.relevance import RelevanceWorker
 from tests.kafka.deployment import in_process, wait_until
 from tests.support import free_port
 
@@ -70,7 +70,7 @@ def test_init_waits_for_a_broker_that_has_not_heard_of_the_new_topics(deploy, mo
 def test_running_and_new_workers_refuse_more_partitions_even_on_every_topic(deploy):
     kafka = deploy().init()
     refusal = pytest.raises(StateError, match="has 3 partitions and must have 2")
-    with refusal, NoveltyFilter() as judge, kafka.in_thread(Novelty(judge)) as running:
+    with refusal, NoveltyFilter() as judge, kafka.in_thread(NoveltyWorker(judge)) as running:
         kafka.eventually(lambda: kafka.members("novelty"))
         kafka.admin.create_partitions({kafka.prefix + topic: 3 for topic in topics.FIXED_WIDTH})
         running.result(30)
@@ -82,7 +82,7 @@ def test_running_and_new_workers_refuse_more_partitions_even_on_every_topic(depl
 def test_a_worker_waits_for_init(deploy, caplog):
     caplog.set_level("INFO", "newsift")
     kafka = deploy()
-    with kafka.in_thread(Relevance(kafka.settings)):
+    with kafka.in_thread(RelevanceWorker(kafka.settings)):
         wait_until(lambda: "newsift kafka init" in caplog.text)
         kafka.init()
         wait_until(lambda: "'partitions': [0, 1], 'event': 'partitions assigned'" in caplog.text)

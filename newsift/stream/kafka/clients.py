@@ -18,8 +18,8 @@ BATCH_BYTES = 2 * 2**20
 _BOOTSTRAP_MS = 3000
 _EITHER = {"allow_auto_create_topics": False, "metrics_enabled": False}
 
-Offsets = dict[TopicPartition, int]
-Header = tuple[str, bytes]
+PartitionOffsets = dict[TopicPartition, int]
+RecordHeader = tuple[str, bytes]
 Record: TypeAlias = ConsumerRecord
 
 
@@ -30,7 +30,7 @@ class Outgoing(NamedTuple):
     value: bytes | None
     """None is a tombstone."""
     partition: int | None = None
-    headers: Sequence[Header] = ()
+    headers: Sequence[RecordHeader] = ()
 
     @property
     def size(self) -> int:
@@ -67,7 +67,7 @@ def producer(settings: KafkaSettings, **options: Any) -> Iterator[KafkaProducer]
             client.close(timeout=0)
 
 
-def positions(client: KafkaConsumer, polled: dict[TopicPartition, list[Record]]) -> Offsets:
+def positions(client: KafkaConsumer, polled: dict[TopicPartition, list[Record]]) -> PartitionOffsets:
     """The offset to read next, for every partition that was polled or has a known one."""
     found = {partition: records[-1].offset + 1 for partition, records in polled.items()}
     for partition in client.assignment():

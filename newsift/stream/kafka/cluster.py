@@ -14,7 +14,7 @@ from newsift.config.settings import KafkaSettings
 from newsift.errors import ConfigError
 from newsift.stream import metrics
 from newsift.stream.kafka import clients
-from newsift.stream.kafka.clients import Offsets, Outgoing, Record
+from newsift.stream.kafka.clients import Outgoing, PartitionOffsets, Record
 from newsift.stream.logs import log
 from newsift.stream.stop import Stop
 
@@ -84,12 +84,12 @@ class Cluster:
 
     def offsets(
         self, partitions: Iterable[TopicPartition], at: int = OffsetSpec.LATEST, **how: str
-    ) -> Offsets:
+    ) -> PartitionOffsets:
         """By default the ends, past any open transaction, unlike those of a `read_committed` consumer."""
         found = self.admin.list_partition_offsets(dict.fromkeys(partitions, at), **how)
         return {partition: each.offset for partition, each in found.items()}
 
-    def still_kept(self, starts: Offsets) -> Offsets:
+    def still_kept(self, starts: PartitionOffsets) -> PartitionOffsets:
         """Moves these past what retention has deleted, and reports that. Markers use up offsets too."""
         firsts = self.offsets(starts, OffsetSpec.EARLIEST)
         for each, start in starts.items():
@@ -98,7 +98,9 @@ class Cluster:
                 metrics.lost_records.inc(lost)
         return {partition: max(start, firsts[partition]) for partition, start in starts.items()}
 
-    def replay(self, offsets: Offsets, ends: Offsets | None = None) -> Generator[list[Record], None, None]:
+    def replay(
+        self, offsets: PartitionOffsets, ends: PartitionOffsets | None = None
+    ) -> Generator[list[Record], None, None]:
         """Yields each poll's committed records, until `ends` or for ever, and moves `offsets` past them."""
         if not (unread := [each for each in offsets if ends is None or offsets[each] < ends[each]]):
             return

@@ -14,14 +14,17 @@ from kafka.errors import CommitFailedError, KafkaError, KafkaTimeoutError
 from newsift.store.changes import Change
 from newsift.stream import metrics
 from newsift.stream.kafka import wire
-from newsift.stream.kafka.clients import Offsets, Outgoing
+from newsift.stream.kafka.clients import Outgoing, PartitionOffsets
 from newsift.stream.kafka.local_copy import LocalCopy
-from newsift.stream.kafka.member import Member
+from newsift.stream.kafka.member import GroupMember
 from newsift.stream.stop import in_own_thread
 
 
 def commit(
-    member: Member, outputs: Sequence[Outgoing], changes: Sequence[Change] = (), copy: LocalCopy | None = None
+    member: GroupMember,
+    outputs: Sequence[Outgoing],
+    changes: Sequence[Change] = (),
+    copy: LocalCopy | None = None,
 ) -> None:
     """Writes outputs and changes to the memory, and marks what was polled as read: all of it, or none."""
     cluster, producer, owner, read = member.cluster, member.producer, member.owner, dict(member.polled)
@@ -29,7 +32,7 @@ def commit(
     if not (outputs or changes) and read == member.committed:
         return
 
-    def transact() -> Offsets:
+    def transact() -> PartitionOffsets:
         # 1. Be an owner. The broker checks that only along with offsets, and never for generation -1.
         if not read or owner.generation_id < 0:
             raise CommitFailedError("this worker owns no partition")

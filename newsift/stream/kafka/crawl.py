@@ -11,14 +11,14 @@ from newsift.stream import polling
 from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.clients import BATCH_BYTES, Outgoing
 from newsift.stream.kafka.commit import commit
-from newsift.stream.kafka.member import Member
+from newsift.stream.kafka.member import GroupMember
 from newsift.stream.logs import log
 
 _COLLECT_SECONDS = 0.1
 _TRANSACTION_BYTES = 8 * BATCH_BYTES
 
 
-class Crawl:
+class CrawlWorker:
     """The owner of a partition of `feed-status` polls the feeds whose positions are kept there."""
 
     name, topic = "crawl", topics.FEED_STATUS
@@ -29,7 +29,7 @@ class Crawl:
     def configure(self, settings: Settings) -> None:
         self._settings = settings
 
-    def work(self, member: Member) -> None:
+    def work(self, member: GroupMember) -> None:
         """Returns when the settings change, to start again from the committed positions."""
         cluster, settings = member.cluster, self._settings
         ends = cluster.offsets(cluster.partitions(topics.FEED_STATUS, member.partitions))
@@ -50,7 +50,7 @@ class Crawl:
                 member.keep()
                 stored = wire.latest_under(wire.POLL_PREFIX, next(later, []))
 
-    def _commit(self, harvest: Harvest, homes: dict[str, int], member: Member) -> None:
+    def _commit(self, harvest: Harvest, homes: dict[str, int], member: GroupMember) -> None:
         """Positions come last, so that none is ever committed before the articles that it marks as read."""
         cluster, records, size = member.cluster, [], 0
         for article in harvest.articles:

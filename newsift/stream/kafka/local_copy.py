@@ -14,8 +14,8 @@ from newsift.records import DAY
 from newsift.store.changes import Change
 from newsift.store.database import FILE_NAME, delete_file
 from newsift.stream.kafka import topics, wire
-from newsift.stream.kafka.clients import Offsets
-from newsift.stream.kafka.member import Member
+from newsift.stream.kafka.clients import PartitionOffsets
+from newsift.stream.kafka.member import GroupMember
 from newsift.stream.logs import log
 
 _KEEP_UNOWNED_SECONDS = 3600
@@ -31,7 +31,7 @@ class _Mark(msgspec.Struct):
 class LocalCopy:
     """For one tenure. It is only a cache, so whatever it has no mark for is dropped and read again."""
 
-    def __init__(self, novelty_filter: NoveltyFilter, member: Member) -> None:
+    def __init__(self, novelty_filter: NoveltyFilter, member: GroupMember) -> None:
         self._memory, self._positions, self._member = novelty_filter.memory, novelty_filter.positions, member
         self._keep_unowned = _KEEP_UNOWNED_SECONDS if novelty_filter.database.folder else 0
         self._name = f"kafka/changelog/{member.cluster.shapes[topics.CHANGELOG].id}"
@@ -53,7 +53,7 @@ class LocalCopy:
         self.confirm()
         log.info("memory restored", partitions=[*last], records=count, seconds=round(time.time() - began, 2))
 
-    def store(self, changes: Sequence[Change], reached: Offsets) -> None:
+    def store(self, changes: Sequence[Change], reached: PartitionOffsets) -> None:
         """Applies committed changes and notes the changelog's offsets, in one local transaction."""
         for partition, offset in reached.items():
             self._marks[partition.partition].offset = offset

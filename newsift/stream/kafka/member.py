@@ -12,7 +12,7 @@ from kafka.structs import MemberState
 
 from newsift.stream import metrics
 from newsift.stream.kafka import clients, wire
-from newsift.stream.kafka.clients import Offsets, Record
+from newsift.stream.kafka.clients import PartitionOffsets, Record
 from newsift.stream.kafka.cluster import Cluster
 
 _LONGEST_BATCH_SECONDS = 300
@@ -27,7 +27,7 @@ class TenureEndedError(Exception):
 
 
 @contextmanager
-def join(cluster: Cluster, topic: str, group: str, name: str, between: Hook) -> Iterator["Member"]:
+def join(cluster: Cluster, topic: str, group: str, name: str, between: Hook) -> Iterator["GroupMember"]:
     timeout_ms = int(cluster.settings.session_timeout_seconds * 1000)
     with (
         cluster.producer(
@@ -48,10 +48,10 @@ def join(cluster: Cluster, topic: str, group: str, name: str, between: Hook) -> 
         ) as consumer,
     ):
         producer.init_transactions()  # ends whatever transaction this name left open
-        yield Member(cluster, topic, consumer, producer, between)
+        yield GroupMember(cluster, topic, consumer, producer, between)
 
 
-class Member(ConsumerRebalanceListener):  # type: ignore[misc]
+class GroupMember(ConsumerRebalanceListener):  # type: ignore[misc]
     """A tenure is the ownership of some partitions in one generation of the group.
 
     They start paused. Once it is over, reading raises `TenureEndedError`.
@@ -85,7 +85,9 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
             if granted is not None and self.owner.state is MemberState.STABLE:
                 with suppress(KafkaTimeoutError):
                     self._stored = {partition: self._stored_offset(partition) for partition in granted}
-                    self.committed: Offsets = {each: offset or 0 for each, offset in self._stored.items()}
+                    self.committed: PartitionOffsets = {
+                        each: offset or 0 for each, offset in self._stored.items()
+                    }
                     self.polled = dict(self.committed)
                     self._held, self.partitions = granted, [each.partition for each in granted]
                     return self.keep()
@@ -96,13 +98,13 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
         self._poll(0, 1)
         self._check()
 
-    def replay(self, offsets: Offsets, ends: Offsets) -> Iterator[list[Record]]:
+    def replay(self, offsets: PartitionOffsets, ends: PartitionOffsets) -> Iterator[list[Record]]:
         """Reads other partitions, for however long it takes."""
         for records in self.cluster.replay(offsets, ends):
             yield records
             self.keep()
 
-    def history(self, ends: Offsets) -> Iterator[Record]:
+    def history(self, ends: PartitionOffsets) -> Iterator[Record]:
         return chain.from_iterable(self.replay(dict.fromkeys(ends, 0), ends))
 
     def resume(self, writes: str) -> None:

@@ -11,7 +11,7 @@ from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.clients import BATCH_BYTES, Outgoing
 from newsift.stream.kafka.commit import commit
 from newsift.stream.kafka.local_copy import LocalCopy
-from newsift.stream.kafka.member import Member
+from newsift.stream.kafka.member import GroupMember
 
 NUDGE = b'["delivered","",""]'
 """A tombstone for nothing. The broker compacts a partition's last segment only once a write closes it."""
@@ -26,7 +26,7 @@ def without_topics(settings: Settings) -> Settings:
     return settings.replace(channels=channels)
 
 
-class Novelty:
+class NoveltyWorker:
     name, topic = "novelty", topics.SCORED
 
     def __init__(self, novelty_filter: NoveltyFilter) -> None:
@@ -36,7 +36,7 @@ class Novelty:
     def configure(self, settings: Settings) -> None:
         self._filter.configure(without_topics(settings))
 
-    def work(self, member: Member) -> None:
+    def work(self, member: GroupMember) -> None:
         copy = LocalCopy(self._filter, member)
         with metrics.stage("restore"):
             copy.restore()
@@ -50,7 +50,7 @@ class Novelty:
                 next_sweep = time.monotonic() + member.cluster.settings.session_timeout_seconds / 3
             metrics.memory(self._filter)
 
-    def _judge_batch(self, member: Member, copy: LocalCopy) -> dict[int, float]:
+    def _judge_batch(self, member: GroupMember, copy: LocalCopy) -> dict[int, float]:
         """Returns when each partition's last article had arrived."""
         readable, outputs = [], []
         for record in member.poll(BATCH_SIZE, BATCH_BYTES):
@@ -69,7 +69,7 @@ class Novelty:
         metrics.judged(arrivals, verdicts)
         return {record.partition: arrival.arrived for record, arrival in readable}
 
-    def _sweep(self, member: Member, copy: LocalCopy, judged_until: dict[int, float]) -> None:
+    def _sweep(self, member: GroupMember, copy: LocalCopy, judged_until: dict[int, float]) -> None:
         """Expires what idle channels hold, but nothing that a waiting article could need."""
         cluster, now = member.cluster, time.time()
         until = judged_until | {number: now for number, lag in member.lags().items() if lag == 0}

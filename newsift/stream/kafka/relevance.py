@@ -11,12 +11,12 @@ from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.clients import BATCH_BYTES, Outgoing, Record
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.commit import commit
-from newsift.stream.kafka.member import Member
+from newsift.stream.kafka.member import GroupMember
 
 _BATCH_RECORDS = 1000
 
 
-class Relevance:
+class RelevanceWorker:
     name, topic = "relevance", topics.ARTICLES
 
     def __init__(self, settings: Settings) -> None:
@@ -25,7 +25,7 @@ class Relevance:
     def configure(self, settings: Settings) -> None:
         self._intake, self._fan_out = Intake(settings), len(settings.channels)
 
-    def work(self, member: Member) -> None:
+    def work(self, member: GroupMember) -> None:
         member.resume(writes=topics.SCORED)
         while True:
             # The limits are on what is written, and an article may go to every channel.

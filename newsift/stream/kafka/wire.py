@@ -14,7 +14,7 @@ from newsift.records import Arrival, Verdict
 from newsift.store.changes import Change, Delivered, Fingerprint, Forgotten, Joined, Lapsed, Revision
 from newsift.stream import metrics
 from newsift.stream.kafka import topics
-from newsift.stream.kafka.clients import Header, Outgoing, Record
+from newsift.stream.kafka.clients import Outgoing, Record, RecordHeader
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.fitting import fitted
 from newsift.stream.logs import log
@@ -78,7 +78,7 @@ def folders(record: Record) -> list[str]:
     ]
 
 
-def origin(record: Record, cluster: Cluster) -> Header:
+def origin(record: Record, cluster: Cluster) -> RecordHeader:
     """For what is written because of `record`. With it, the output shows how far the input was read."""
     return "origin", f"{cluster.address(record)}/{record.offset}".encode()
 
@@ -88,7 +88,7 @@ def home(key: str, cluster: Cluster) -> int:
     return topics.partition_for(key, cluster.shapes[topics.CHANGELOG].partitions)
 
 
-def scored_record(arrival: Arrival, cluster: Cluster, *headers: Header) -> Outgoing:
+def scored_record(arrival: Arrival, cluster: Cluster, *headers: RecordHeader) -> Outgoing:
     key, value = arrival.channel.encode(), encode(Scored(FORMAT, arrival))
     _check_size(arrival, len(value), cluster)
     return Outgoing(topics.SCORED, key, value, home(arrival.channel, cluster), [("channel", key), *headers])

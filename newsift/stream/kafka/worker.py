@@ -9,7 +9,7 @@ from newsift.config.watch import SettingsWatcher
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.layout import check_layout
-from newsift.stream.kafka.member import Member, TenureEndedError, join
+from newsift.stream.kafka.member import GroupMember, TenureEndedError, join
 from newsift.stream.kafka.outages import connected
 from newsift.stream.logs import log
 from newsift.stream.stop import Stop
@@ -20,7 +20,7 @@ class Role(Protocol):
     topic: str
     """The topic whose partitions the group shares out."""
 
-    def work(self, member: Member) -> None:
+    def work(self, member: GroupMember) -> None:
         """For one tenure. It may trust nothing left from an earlier one."""
 
     def configure(self, settings: Settings) -> None:
