@@ -64,9 +64,8 @@ class Crawler(ContextManagerMixin):
         records, former = {}, left_behind(feeds, stored)
         for feed in (feed for feed in feeds if feed.name not in self._scheduler.subscriptions):
             own = stored.get(position_name(feed.name))
-            records[feed.name] = (not own and former.pop(address_hash(feed), None)) or FeedRecord.from_bytes(
-                own
-            )
+            inherited = None if own else former.pop(address_hash(feed), None)
+            records[feed.name] = inherited or FeedRecord.from_bytes(own)
         self._portal.call(self._scheduler.follow, feeds, records, crawl)
 
     def poll_now(self, name: str) -> None:
