@@ -1,6 +1,6 @@
 # From the repository's root:
-#   docker build -f deploy/Dockerfile --target cpu -t newsift:0.1.0 .
-#   docker build -f deploy/Dockerfile --target gpu -t newsift:0.1.0-gpu .
+#   docker build -f deploy/Dockerfile --target cpu -t newsift:0.2.0 .
+#   docker build -f deploy/Dockerfile --target gpu -t newsift:0.2.0-gpu .
 
 FROM python:3.11-slim AS source
 ENV PIP_NO_CACHE_DIR=1

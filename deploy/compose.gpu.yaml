@@ -1,7 +1,7 @@
 # Add with `-f compose.yaml -f compose.gpu.yaml` to judge on an NVIDIA GPU.
 services:
   novelty:
-    image: newsift:0.1.0-gpu
+    image: newsift:0.2.0-gpu
     build: {context: .., dockerfile: deploy/Dockerfile, target: gpu}
     environment:
       NEWSIFT_DEVICE: cuda

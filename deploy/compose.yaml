@@ -2,7 +2,7 @@
 name: newsift
 
 x-newsift: &newsift
-  image: newsift:0.1.0
+  image: newsift:0.2.0
   pull_policy: never
   environment:
     NEWSIFT_CONFIG: /etc/newsift/newsift.toml

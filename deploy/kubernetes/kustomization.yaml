@@ -5,8 +5,8 @@ kind: Kustomization
 resources: [workloads.yaml, services.yaml]
 
 images:
-  - {name: newsift, newName: newsift, newTag: 0.1.0}
-  - {name: newsift-gpu, newName: newsift, newTag: 0.1.0-gpu}
+  - {name: newsift, newName: newsift, newTag: 0.2.0}
+  - {name: newsift-gpu, newName: newsift, newTag: 0.2.0-gpu}
 
 configMapGenerator:
   - name: newsift

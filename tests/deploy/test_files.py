@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 import sys
-from importlib.metadata import version
+import tomllib
 
 import click
 import kubernetes_validate
@@ -24,6 +24,7 @@ from tests.deploy.files import (
     systemd_service,
 )
 
+VERSION = tomllib.loads((DEPLOY.parent / "pyproject.toml").read_text())["project"]["version"]
 DOCKERFILE = (DEPLOY / "Dockerfile").read_text()
 
 
@@ -37,7 +38,7 @@ def test_compose_publishes_only_on_loopback_and_names_what_exists(program):
             assert volume["type"] != "bind" or (DEPLOY / volume["source"]).exists()
         if build := service.get("build"):
             assert f"FROM runtime AS {build['target']}\n" in DOCKERFILE
-            assert service["image"].startswith(f"newsift:{version('newsift')}")
+            assert service["image"].startswith(f"newsift:{VERSION}")
     assert services["novelty"]["environment"]["NEWSIFT_DEVICE"] == "cuda"
 
 
@@ -74,7 +75,7 @@ def test_kubernetes_manifests_fit_the_schema_and_run_what_compose_runs(program, 
         pod = pods.pop(f"newsift-{role}")
         (container,) = pod["containers"]
         assert container["args"] == services[role]["command"] + ["--device", "cuda"] * (role == "novelty")
-        assert container["image"] == f"newsift:{version('newsift')}" + "-gpu" * (role == "novelty")
+        assert container["image"] == f"newsift:{VERSION}" + "-gpu" * (role == "novelty")
         assert container["resources"]["limits"].get("nvidia.com/gpu", 0) == (role == "novelty")
         assert {mount["name"] for mount in container["volumeMounts"]} == {
             each["name"] for each in pod["volumes"]
