@@ -157,7 +157,7 @@ def test_feed_health_puts_trouble_first_and_shows_no_secret(site):
     )
     page = site.get("/feeds")
     assert page.texts("tbody .label") == ["failing", "failing", "not read yet", "working"]
-    assert page.texts(".error")[0] == "HTTP 503 (3 times in a row)"
+    assert page.texts("tbody .error")[0] == "HTTP 503 (3 times in a row)"
     assert page.texts(".shares")[-1] == "25%"
     assert "hunter2" not in page.text and "s3cret" not in page.text
 
