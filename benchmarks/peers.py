@@ -2,14 +2,17 @@
 
 Each holds an article back if its cosine with a delivered one reaches a threshold. For each set, that is
 the threshold that holds most on its training side within newsift's limits of risk.
+With no name, it also draws the plot of speed against repeats held.
 """
 
 import sys
+import time
 from bisect import bisect_left
 from collections import Counter
-from functools import cache
 
 import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter, ScalarFormatter
 from scipy.sparse import issparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -21,6 +24,7 @@ from newsift.encoder.protocol import unit_rows
 THRESHOLDS = np.arange(0.3, 1.011, 0.01)
 ITEM_CHARACTERS = 250
 ARTICLE_CHARACTERS = 5000
+PLOT = labelled.ROOT / "docs/images/speed-and-repeats.png"
 _AT_ONCE = 1000
 
 PEERS = {
@@ -49,32 +53,48 @@ def delivered(vectors, thresholds):
     return kept.tolist()
 
 
-def on_streams(encode):
-    @cache
-    def vectors(path):
-        return encode([text_of(each, ITEM_CHARACTERS) for each in labelled.articles_in(path)])
+def item_vectors(encode, articles):
+    return encode([text_of(each, ITEM_CHARACTERS) for each in articles])
 
-    def counts(split, threshold):
-        found = (
-            labelled.count(path, delivered(vectors(path), [threshold])[0]) for path in labelled.streams(split)
-        )
-        return sum(found, Counter())
+
+def stream_threshold(encode):
+    vectors = {path: item_vectors(encode, labelled.articles_in(path)) for path in labelled.streams("train")}
 
     def is_safe(threshold):
-        found = counts("train", threshold)
+        counts = (labelled.count(path, delivered(each, [threshold])[0]) for path, each in vectors.items())
+        found = sum(counts, Counter())
         return found["update held"] <= 0.03 * found["update"] and found["new held"] <= 0.003 * found["new"]
 
-    threshold = THRESHOLDS[bisect_left(THRESHOLDS, True, key=is_safe)]
-    labelled.show_counts(f"streams, {threshold:.2f}", counts("test", threshold))
+    return THRESHOLDS[bisect_left(THRESHOLDS, True, key=is_safe)]
+
+
+def on_test_streams(name, sift):
+    """Articles a second, and the share of repeats held back."""
+    counts, seconds = Counter(), 0
+    for path in labelled.streams("test"):
+        articles, start = labelled.articles_in(path), time.perf_counter()
+        verdicts = sift(articles)
+        seconds += time.perf_counter() - start
+        counts += labelled.count(path, verdicts)
+    labelled.show_counts(f"{name}, {counts['items'] / seconds:.0f} a second", counts)
+    return counts["items"] / seconds, counts["repeat held"] / counts["repeat"]
+
+
+def on_streams(encode):
+    threshold = stream_threshold(encode)
+
+    def sift(articles):
+        return delivered(item_vectors(encode, articles), [threshold])[0]
+
+    point = on_test_streams(f"streams, {threshold:.2f}", sift)
     kept = [
-        each
-        for path in (labelled.DATA / "templates").iterdir()
-        for each in delivered(vectors(path), [threshold])[0]
+        each for path in (labelled.DATA / "templates").iterdir() for each in sift(labelled.articles_in(path))
     ]
     print(f"  templates: {kept.count(False)} of {len(kept)} hidden")
     articles, firsts = labelled.wire_sample()
-    (kept,) = delivered(encode([text_of(each, ITEM_CHARACTERS) for each in articles]), [threshold])
+    kept = sift(articles)
     print(f"  wire: {sum(not kept[at] for at in firsts)} of {len(firsts)} first reports hidden")
+    return point
 
 
 def closest(encode, cases):
@@ -110,8 +130,25 @@ def on_cases(encode):
     labelled.show_cases("tap-dlnd", cases, (scores < limits).tolist())
 
 
+def plot(points):
+    figure = Figure((6.4, 3.6), layout="constrained")
+    axes = figure.subplots()
+    for name, point in points.items():
+        axes.plot(*point, "o", color="tab:blue" if name in PEERS else "tab:red")
+        axes.annotate(name, point, (7, -3), textcoords="offset points")
+    axes.set(xscale="log", xlabel="feed items a second", ylabel="repeats held back", ylim=(0, 1))
+    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.margins(x=0.2)
+    axes.grid(alpha=0.3)
+    figure.savefig(PLOT)
+
+
 if __name__ == "__main__":
+    points = {}
     for peer in sys.argv[1:] or PEERS:
         print(peer)
         on_cases(PEERS[peer])
-        on_streams(PEERS[peer])
+        points[peer] = on_streams(PEERS[peer])
+    if not sys.argv[1:]:
+        plot(points | {"newsift": on_test_streams("newsift", labelled.sift)})

@@ -18,6 +18,7 @@ from recipes import (
     gist_vectors,
     glance,
     gloss,
+    inputs,
     judge,
     news_weights,
     reader_pairs,
@@ -30,9 +31,9 @@ from recipes.reader_start import starting_point
 
 _ROUNDS = (
     (reader_pairs.first_round, lambda done: 1 - 0.4 * done),
-    (reader_pairs.second_round, lambda done: 0.7 * (1 - done)),
-    (reader_pairs.third_round, lambda done: 0.65 - 0.1 * done),
-    (reader_pairs.fourth_round, lambda done: 0.55 * (1 - done)),
+    (reader_pairs.second_round, lambda done: 0.6 * (1 - done)),
+    (reader_pairs.third_round, lambda done: 0.4 * (1 - done)),
+    (reader_pairs.last_round, lambda done: 0.2 * (1 - done)),
 )
 """Each with its share of the learning rate, for the share of the round that is done."""
 
@@ -42,7 +43,7 @@ def _reader(data: Path, work: Path) -> None:
     for number, (lessons, pace) in enumerate(_ROUNDS):
         fine_tune(network, tokenizer, lessons(data, Random(number)), pace, work / f"reader-{number + 1}.pt")
     tokenizer.save(str(reader.VOCABULARY), pretty=False)
-    samples = Random(0).sample(reader_pairs.fourth_round(data, Random(0)), 120)
+    samples = Random(0).sample(reader_pairs.second_round(data, Random(0)), 120)
     export(network, [token_ids(tokenizer, each.pair) for each in samples], reader.WEIGHTS)
 
 
@@ -83,6 +84,7 @@ def main(steps: tuple[str, ...], data: Path, work: Path) -> None:
         if steps or not (work / f"{name}.done").exists():
             click.echo(f"Building {name}", err=True)
             _STEPS[name](data, work)
+            inputs.note(name)
             (work / f"{name}.done").touch()
 
 

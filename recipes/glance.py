@@ -17,15 +17,13 @@ from newsift.classifier.scorer import Scorer
 from newsift.config import Settings
 from newsift.encoder.pending import Pending
 from newsift.encoder.reader import Reader
-from newsift.index.sources import MAX_SOURCES, close_enough
 from newsift.records import DEFAULT_CHANNEL
 from newsift.text.analysis import Analyser
 from newsift.text.terms import Floats
 from newsift.training.cases import Case
 from newsift.training.novelty_model import alignment_of
 from recipes import judge_cases
-from recipes.corpora import records
-from recipes.streams import Stream, stream_names, teaches_reader
+from recipes.streams import stream_names, teaches_reader
 
 _ARCHIVES = {"reuters21578": 1600, "timeline17": 400}
 _WHOLE_ARTICLES, _INVENTIONS = 250, 1200
@@ -47,12 +45,7 @@ def cases(data: Path) -> Iterator[Case]:
         if not teaches_reader(name):
             yield from judge_cases.from_stream(data, name)
     for name, count in _ARCHIVES.items():
-        stream = Stream([row for row in records(data, name)[:count] if row["text"].strip()])
-        for at, article in enumerate(stream.articles):
-            near = stream.nearest(at, at, MAX_SOURCES, 0)
-            if near := sorted(near[: close_enough(stream.cosines[at, near].tolist())]):
-                sources = tuple(stream.articles[each] for each in near)
-                yield Case(article.id, f"{name}/{4 * at // count}", sources, article, True)
+        yield from judge_cases.from_archive(data, name, count)
     yield from Random(0).sample(list(judge_cases.from_whole_articles(data)), _WHOLE_ARTICLES)
     yield from Random(0).sample(list(judge_cases.from_inventions(data)), _INVENTIONS)
 

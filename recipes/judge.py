@@ -31,17 +31,23 @@ from newsift.training.novelty_model import alignment_of, save_model
 from recipes import judge_cases
 from recipes.corpora import fold_of, is_kept_from_reader, records
 from recipes.streams import is_english, stream_names, teaches_reader
+from recipes.tolls import late_tolls
 
 FOLDS = 3
 _SCHEDULE = Schedule(epochs=6, learning_rate=2e-3, batch_size=128, weight_decay=2.0, anneal=True)
 _COSTS = {
     "streams": (1.0, 6.0),
-    "edits": (1.0, 6.0),
+    "edits": (1.0, 11.0),
     "invented": (1.0, 1.5),
     "tap-dlnd": (1.0, 1.0),
-    "whole": (3.0, 2.0),
+    "whole": (3.0, 2.1),
+    "wire": (1.0, 6.0),
     "corrections": (2.0, 3.0),
     "edit-added": (1.0, 4.5),
+    "edit-sentence": (1.0, 6.0),
+    "edit-headline": (1.0, 3.0),
+    "follow-up": (1.0, 3.0),
+    "toll": (4.0, 6.0),
     "development": (8.0, 4.0),
 }
 """Of delivering a repeat, and of hiding news: by the kind of a case, or else by its origin."""
@@ -50,16 +56,20 @@ _UNREAD_AND_READ = {
     "edits": (0.7, 2.0),
     "invented": (0.4, 2.0),
     "tap-dlnd": (1.0, 2.0),
-    "whole": (1.0, 2.0),
+    "whole": (4.0, 5.0),
+    "wire": (1.0, 0.0),
     "corrections": (0.5, 2.0),
 }
 """How much each form of a case counts. Few real items can be shown read, and they matter most."""
+_UNREAD, _READ = range(2)
 _CORRECTION_COPIES = 150
 """A heavy weight would not do: Adam scales a rare large step down."""
-_SOFT_COVERAGE = reading.COLUMNS + 1
+_HALF_TOLD, _SOFT_COVERAGE = 1, reading.COLUMNS + 1
+"""Columns."""
+_WIRE = ("reuters21578", 3500)
 _THRESHOLD = Settings().channel(DEFAULT_CHANNEL).threshold
-_UPDATES_HIDDEN = {True: 0.025, False: 0.012}
-"""For English, and for other languages: their streams have too few updates to go as near the limit."""
+_UPDATES_HIDDEN = {_READ: 0.025, _UNREAD: 0.012}
+"""The words alone are used in languages that were never measured, so they stay further from the limit."""
 _NEW_HIDDEN = 0.0025
 _REPEATS_LOST_UNREAD = 0.01
 
@@ -83,8 +93,8 @@ def items_of(
         whole = alignment_of(case, analyse)
         if sources := policy.evidence_among(whole.target, whole.sources):
             alignment = Alignment(whole.target, sources)
-            if origin == "whole" and alignment.is_edit:
-                continue  # coverage says nothing about an edit
+            if origin in ("whole", "wire") and alignment.is_edit:
+                continue  # their teachers say nothing about an edit
             rows, read = build_rows(alignment), None
             if is_unseen(case) and reading.can_read(alignment):
                 read = with_reading(rows, alignment, Pending(reading.read(reader, alignment)).result())
@@ -104,7 +114,9 @@ def all_items(data: Path, work: Path, reader: Reader) -> list[Item]:
         return list(pickle.loads(path.read_bytes()))
 
     found = part("invented", "invented", lambda: judge_cases.from_inventions(data), lambda case: True)
+    found += part("tolls", "invented", lambda: late_tolls(200), lambda case: True)
     found += part("whole", "whole", lambda: judge_cases.from_whole_articles(data), lambda case: True)
+    found += part("wire", "wire", lambda: judge_cases.from_archive(data, *_WIRE), lambda case: True)
     found += part("corrections", "corrections", judge_cases.from_corrections, lambda case: True)
     found += part("tap-dlnd", "tap-dlnd", lambda: judge_cases.from_tap_dlnd(data), lambda case: True)
     found += part(
@@ -115,7 +127,7 @@ def all_items(data: Path, work: Path, reader: Reader) -> list[Item]:
             name,
             "streams",
             lambda name=name: judge_cases.from_stream(data, name),
-            lambda case: is_english(case.event) and not teaches_reader(case.event),
+            lambda case: not teaches_reader(case.event),
         )
     return found
 
@@ -129,14 +141,15 @@ def fold(item_event: str, data_streams: Sequence[str]) -> int:
 
 def train(items: Sequence[Item], without: slice = slice(0)) -> Cnn:
     """`without` names columns to leave out, for the ablation."""
-    examples, teacher = [], _by_coverage([item for item in items if item.origin == "tap-dlnd"])
+    examples, by_coverage = [], _by_coverage([item for item in items if item.origin == "tap-dlnd"])
+    teachers = {"whole": by_coverage, "wire": _by_reading}
     for item in items:
-        news = teacher(item) if item.origin == "whole" else float(item.case.novel)
+        news = teachers[item.origin](item) if item.origin in teachers else float(item.case.novel)
         of_delivering, of_hiding = _COSTS.get(item.case.kind, _COSTS[item.origin])
         of_hiding *= news
         weight = of_hiding + of_delivering * (1 - news)
         for rows, factor in zip((item.unread, item.read), _UNREAD_AND_READ[item.origin], strict=True):
-            if rows is not None:
+            if rows is not None and factor:
                 rows = rows.copy()
                 rows[:, without] = 0
                 copies = _CORRECTION_COPIES if item.origin == "corrections" else 1
@@ -146,6 +159,11 @@ def train(items: Sequence[Item], without: slice = slice(0)) -> Cnn:
         for convolution in network.convolutions:
             convolution.weight[:, without] = 0
     return network
+
+
+def _by_reading(item: Item) -> float:
+    """The words learn which of a wire's look-alikes are not worth reading."""
+    return 1.0 if item.read is None else Line(-2.0)(float(item.read[0, _HALF_TOLD]))
 
 
 def _by_coverage(labelled: Sequence[Item]) -> Callable[[Item], float]:
@@ -174,8 +192,8 @@ def cross_validated(items: Sequence[Item], without: slice = slice(0)) -> tuple[l
             train([item for item, own in zip(items, folds, strict=True) if own != number], without)
         )
         aside = [item for item, own in zip(items, folds, strict=True) if own == number]
-        logits[folds == number, 0] = networks[-1].logits([item.unread for item in aside])
-        logits[folds == number, 1] = networks[-1].logits(
+        logits[folds == number, _UNREAD] = networks[-1].logits([item.unread for item in aside])
+        logits[folds == number, _READ] = networks[-1].logits(
             [item.unread if item.read is None else item.read for item in aside]
         )
     return networks, logits
@@ -194,24 +212,30 @@ def calibrated(items: Sequence[Item], logits: Floats, totals: dict[bool, Counter
             ]
         )
 
-    def cut(english: bool) -> float:
-        own, limits = kinds(english), {"update": _UPDATES_HIDDEN[english], "new": _NEW_HIDDEN}
+    def cut(english: bool, form: int = _READ) -> float:
+        own, limits = kinds(english), {"update": _UPDATES_HIDDEN[form], "new": _NEW_HIDDEN}
         return float(
             min(
-                np.sort(logits[own == kind, 1])[int(share * totals[english][kind])]
+                _about_rank(logits[own == kind, form], share * totals[english][kind])
                 for kind, share in limits.items()
             )
         )
 
     line = Line(1.0, round(math.log(_THRESHOLD / (1 - _THRESHOLD)) - cut(True), 3))
-    held = logits[(kinds(True) == "repeat") & (logits[:, 1] < cut(True)), 0]
+    held = logits[(kinds(True) == "repeat") & (logits[:, _READ] < cut(True)), _UNREAD]
     sure_from = line(float(np.quantile(held, 1 - _REPEATS_LOST_UNREAD))) if len(held) else 1.0
     return Manifest(
         reads=True,
         calibration=line,
-        unread_shift=round(cut(True) - cut(False), 3),
+        unread_shift=round(cut(True) - cut(False, _UNREAD), 3),
+        glossed_shift=round(cut(True) - cut(False), 3),
         sure_from=math.ceil(sure_from * 1000) / 1000,
     )
+
+
+def _about_rank(logits: Floats, rank: float) -> float:
+    """The mean of the ranks around it, since a single one jumps with one doubtful label."""
+    return float(np.sort(logits)[int(0.6 * rank) : int(1.4 * rank) + 1].mean())
 
 
 def label_counts(data: Path) -> dict[bool, Counter[str]]:

@@ -10,7 +10,7 @@ from random import Random
 from msgspec.structs import replace
 
 from newsift.classifier.comparison import Report
-from newsift.index.sources import close_enough
+from newsift.index.sources import MAX_SOURCES, close_enough
 from newsift.records import Article
 from newsift.text.analysis import Analyser, Analysis
 from newsift.text.language import language_of
@@ -18,8 +18,10 @@ from newsift.training.cases import Case, read_cases
 from recipes.corpora import INVENTED, Written, article_of, is_kept_from_reader, lines, records, written
 from recipes.invented import look_alikes, timelines, wrapped
 from recipes.streams import Stream
+from recipes.templates import Filler, is_subject
 
 _REPEATS_DELIVERED = 0.35
+_FILLINGS = 16
 
 
 def from_stream(data: Path, name: str) -> Iterator[Case]:
@@ -37,6 +39,16 @@ def from_stream(data: Path, name: str) -> Iterator[Case]:
             yield Case(row["id"], name, articles, stream.articles[at], not repeat, kind=row["label"])
         if not (repeat and told) or random.random() < _REPEATS_DELIVERED:
             delivered.append(at)
+
+
+def from_archive(data: Path, name: str, count: int) -> Iterator[Case]:
+    """Unlabelled: the first articles of an archive, against the nearest earlier ones."""
+    stream = Stream([row for row in records(data, name)[:count] if row["text"].strip()])
+    for at, article in enumerate(stream.articles):
+        near = stream.nearest(at, at, MAX_SOURCES, 0)
+        if near := sorted(near[: close_enough(stream.cosines[at, near].tolist())]):
+            sources = tuple(stream.articles[each] for each in near)
+            yield Case(article.id, f"{name}/{4 * at // count}", sources, article, True)
 
 
 def from_edits(data: Path) -> Iterator[Case]:
@@ -84,6 +96,7 @@ def from_inventions(data: Path) -> Iterator[Case]:
     for event, one, other in look_alikes(Random(1), 12):
         if is_kept_from_reader(event):
             yield maker.case("look-alike", event, [one], other, True)
+    yield from maker.from_templates()
     real = [case for case in from_edits(data) if is_kept_from_reader(case.event)]
     for case in [case for case in real if case.kind == "article"] + real[:100]:
         yield from maker.with_added_lines(case.event, case.sources[0])
@@ -179,6 +192,16 @@ class _Maker:
             for line in [self._random.choice(self._lines[language, True])] * news + furniture:
                 sentences = [line, *sentences] if self._random.random() < 0.3 else [*sentences, line]
             yield self.case("edit-added", event, [source], _article(source.title, sentences), news)
+
+    def from_templates(self) -> Iterator[Case]:
+        """A wire's reports on other companies, in the same form and partly with the same figures."""
+        random, filler, templates = self._random, Filler(self._random), lines("templates.txt")
+        for at in [*range(0, len(templates), 2)] * _FILLINGS:
+            template, style, slots, articles = "\n".join(templates[at : at + 2]), random.randrange(3), {}, []
+            for _ in range(random.randint(2, 5)):
+                slots = {k: v for k, v in slots.items() if not is_subject(k) and random.random() < 0.3}
+                articles.append(filler.fill(template, slots, style))
+            yield self.case("look-alike", f"templates/{at}", articles[:-1], articles[-1], True)
 
     def from_timelines(self) -> Iterator[Case]:
         pick, analyse = self._random.choice, Analyser()

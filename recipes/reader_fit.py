@@ -16,13 +16,16 @@ from newsift.encoder.deberta import FROZEN_LAYERS, Deberta
 from newsift.encoder.pairs import token_ids
 from recipes.lessons import Lesson
 
-_LEARNING_RATE = 6e-5
-_NEW_PARTS_LEARN_FASTER = 15
-_WARM_UP_STEPS = 30
-_PAIRS_IN_A_PART = 8
+_LEARNING_RATE = 9e-5
+_NEW_PARTS_LEARN_FASTER = 8
+_WARM_UP_STEPS = 60
+_PAIRS_IN_A_PART = 16
 _PARTS_IN_A_STEP = 2
 """Each part has pairs of one length, and a thread of its own."""
 _SAME_EVENT_WEIGHT = 0.3
+_EARLY_EXIT_WEIGHT = 0.2
+_BFLOAT16 = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+"""Three times as fast on a CPU that has it, and far slower on any other."""
 _STEPS_TO_A_CHECKPOINT = 100
 
 log = logging.getLogger(__name__)
@@ -39,8 +42,8 @@ def fine_tune(
     torch.set_num_threads(1)
     for frozen in (network.words, network.word_norm, *network.layers[:FROZEN_LAYERS]):
         frozen.requires_grad_(False)
-    fresh = [network.matches, *network.answer.parameters()]
-    pretrained = [*network.layers[FROZEN_LAYERS:].parameters(), *network.pool.parameters()]
+    fresh = [network.matches, *network.answers.parameters(), *network.pools[:-1].parameters()]
+    pretrained = [*network.layers[FROZEN_LAYERS:].parameters(), *network.pools[-1].parameters()]
     optimiser = torch.optim.AdamW([{"params": pretrained}, {"params": fresh}], betas=(0.9, 0.99), fused=True)
     ids = [torch.tensor(token_ids(tokenizer, lesson.pair)) for lesson in lessons]
     answers = torch.tensor([(lesson.told, lesson.same_event) for lesson in lessons], dtype=torch.float32)
@@ -53,11 +56,17 @@ def fine_tune(
         optimiser.load_state_dict(moments)
 
     def gradients(part: list[int]) -> tuple[Tensor, ...]:
-        logits = network(pad_sequence([ids[at] for at in part], batch_first=True))
-        each = binary_cross_entropy_with_logits(logits, answers[part], importance[part], reduction="none")
-        told, same_event = each.mean(0)
-        losses.append(told.item())
-        return torch.autograd.grad(told + _SAME_EVENT_WEIGHT * same_event, pretrained + fresh)
+        with torch.autocast("cpu", enabled=_BFLOAT16):
+            logits = network(pad_sequence([ids[at] for at in part], batch_first=True)).float()
+        *early, last = logits.unbind(1)
+        weights = importance[part] * torch.tensor([1, _SAME_EVENT_WEIGHT])
+        loss = binary_cross_entropy_with_logits(last, answers[part], weights)
+        losses.append(loss.item())
+        # An early exit learns to foretell the last one.
+        foretold = (answers[part] + 3 * last.detach().sigmoid()) / 4
+        for each in early:
+            loss = loss + _EARLY_EXIT_WEIGHT * binary_cross_entropy_with_logits(each, foretold, weights)
+        return torch.autograd.grad(2 * loss, pretrained + fresh)
 
     with ThreadPoolExecutor(_PARTS_IN_A_STEP, initializer=torch.set_num_threads, initargs=(1,)) as pool:
         for step in range(done, steps):

@@ -14,16 +14,16 @@ from newsift.records import Article
 from newsift.text.analysis import Analyser, Analysis
 from newsift.text.language import language_of
 from newsift.text.terms import terms_of, weight_of
-from recipes import labelled_pairs
 from recipes.corpora import article_of, is_kept_from_reader, lines, records, written
 from recipes.invented import look_alikes, timelines, wrapped
+from recipes.labelled_pairs import labelled
 from recipes.lessons import Lesson
+from recipes.near_misses import near_misses
 from recipes.streams import Stream, stream_names, teaches_reader
+from recipes.tolls import toll_lessons
 
 _RELATED = 0.12
 _EASILY_CONFUSED = 0.24
-_SHARE_AGAIN = {"repeat": 0.65, "update": 0.85, "new": 0.5}
-_SHARE_LAST = {"repeat": 0.06, "update": 0.15, "new": 0.06}
 _TOLL = re.compile(
     r"\b[1-9]\d{0,2}(?= (?:people |more )?(?:dead|killed|die|injured|missing|arrested|wounded))"
     r"|(?:(?<=kills )|(?<=rises to )|(?<=least ))[1-9]\d{0,2}\b(?![,.]\d)"
@@ -31,54 +31,55 @@ _TOLL = re.compile(
 
 
 def first_round(data: Path, random: Random) -> list[Lesson]:
-    lessons = [
-        each
-        for name in stream_names(data)
-        if teaches_reader(name)
-        for each in from_stream(Stream.read(data, name), random)
-    ]
-    return [*lessons, *from_edits(data), *random.sample(list(from_statements(random)), 2000)]
+    return [*_in_english(data, random, 0), *from_public_pairs(data, random)]
 
 
 def second_round(data: Path, random: Random) -> list[Lesson]:
-    """The streams again in other pairs, and what they teach too seldom."""
-    streams = [Stream.read(data, name) for name in stream_names(data) if teaches_reader(name)]
-    real = [each for stream in streams for each in from_stream(stream, random)]
+    """The same news in other pairs, and other languages word by word."""
     return [
-        *(each for each in real if random.random() < _SHARE_AGAIN[each.origin]),
-        *(each for stream in streams for each in from_changed_items(stream, random)),
-        *labelled_pairs.doubtful(data),
-        *from_edits(data),
-        *from_edited_sentences(data),
-        *random.sample(list(from_statements(random)), 2800),
-        *from_timelines("world", random),
-        *from_public_pairs(data, random),
+        *_in_english(data, random, 0.2),
+        *labelled(data, "polish", random),
+        *labelled(data, "polish", random, 0.6),
+        *random.sample(list(from_russian_headlines(data)), 2500),
+        *from_chinese_statements(),
+        *from_timelines("foreign", random),
     ]
 
 
 def third_round(data: Path, random: Random) -> list[Lesson]:
-    """Pairs that were labelled one by one, and enough of the rest not to forget it."""
-    streams = [Stream.read(data, name) for name in stream_names(data) if teaches_reader(name)]
-    real = [each for stream in streams for each in from_stream(stream, random)]
-    changed = [each for stream in streams for each in from_changed_items(stream, random)]
+    """Mostly the streams' own labels, which are stricter than those of single pairs, and near misses."""
+    lessons = [each for each in second_round(data, random) if random.random() < _share_in_third_round(each)]
+    close = list(near_misses(data, random))
+    return [*lessons, *random.sample(close, min(len(close), 5000))]
+
+
+def last_round(data: Path, random: Random) -> list[Lesson]:
+    """Other languages once more, and tolls, with enough of the rest that it is not forgotten."""
     return [
-        *labelled_pairs.by_importance(data, "english", 0.55, random),
-        *(each for each in real if random.random() < _SHARE_LAST[each.origin]),
-        *random.sample(changed, 350),
-        *random.sample([*from_edits(data), *from_edited_sentences(data)], 500),
-        *random.sample(list(from_statements(random)), 600),
+        *from_timelines("foreign", random),
+        *labelled(data, "polish", random, 0.3),
+        *random.sample(list(from_russian_headlines(data)), 1000),
+        *toll_lessons(160, random),
+        *random.sample(third_round(data, random), 4500),
     ]
 
 
-def fourth_round(data: Path, random: Random) -> list[Lesson]:
-    """The same again, with other languages and with more invented stories."""
-    return [
-        *third_round(data, random),
-        *labelled_pairs.by_importance(data, "polish", 1.0, random),
-        *random.sample(list(from_russian_headlines(data)), 1200),
-        *random.sample(list(from_chinese_statements()), 700),
-        *random.sample(list(from_timelines("mixed", random)), 3000),
-    ]
+def _share_in_third_round(lesson: Lesson) -> float:
+    if lesson.origin == "english":
+        return 0.3 if lesson.same_event and lesson.told < 0.5 else 0.06
+    return {"repeat": 0.8, "update": 0.8, "polish": 0.5, "toll": 1, "added": 0.6}.get(lesson.origin, 0.3)
+
+
+def _in_english(data: Path, random: Random, headlines_only: float) -> Iterator[Lesson]:
+    for name in filter(teaches_reader, stream_names(data)):
+        stream = Stream.read(data, name)
+        yield from from_stream(stream, random)
+        yield from from_changed_items(stream, random)
+    yield from labelled(data, "english", random, headlines_only)
+    yield from from_edits(data)
+    yield from from_edited_sentences(data)
+    yield from random.sample(list(from_statements(random)), 4000)
+    yield from random.sample([*from_timelines("world", random), *from_timelines("mixed", random)], 4000)
 
 
 def from_stream(stream: Stream, random: Random) -> Iterator[Lesson]:
@@ -188,7 +189,7 @@ def from_timelines(name: str, random: Random) -> Iterator[Lesson]:
 def from_public_pairs(data: Path, random: Random) -> Iterator[Lesson]:
     """Swapped roles, which feeds hardly ever show."""
     short = [row for row in records(data, "paws") if len(row["a"]) < 110]
-    for row in random.sample(short, 400):
+    for row in random.sample(short, 800):
         yield Lesson(Pair(row["a"], row["b"]), row["label"] == "paraphrase", 1.0, "paws")
 
 

@@ -2,6 +2,8 @@
 
 import json
 from collections import Counter
+from itertools import product
+from operator import itemgetter
 from pathlib import Path
 
 import Stemmer
@@ -12,13 +14,13 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.functional import layer_norm
 
-from newsift.encoder.deberta import HEADS, LAYERS, WIDTH, Deberta
+from newsift.encoder.deberta import EXITS, HEADS, LAYERS, WIDTH, Deberta
 from newsift.encoder.pairs import MAX_TOKENS
 from recipes.corpora import records
 
 PRETRAINED = "cross-encoder/nli-deberta-v3-xsmall"
 _REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
-_VOCABULARY = 32_000
+_VOCABULARY = 30_000
 _CONTROL_TOKENS = 4
 _CONTRADICTION, _ENTAILMENT, _NEUTRAL = range(3)
 
@@ -26,8 +28,9 @@ _CONTRADICTION, _ENTAILMENT, _NEUTRAL = range(3)
 def starting_point(data: Path) -> tuple[Tokenizer, Deberta]:
     path = hf_hub_download(PRETRAINED, "tokenizer.json", revision=_REVISION)
     layout = json.loads(Path(path).read_text("utf-8"))
-    kept = _useful_tokens(data, Tokenizer.from_file(path), layout["model"]["vocab"])
-    layout["model"]["vocab"] = [layout["model"]["vocab"][each] for each in kept]
+    whole = layout["model"]["vocab"]
+    kept = _useful_tokens(data, Tokenizer.from_file(path), whole)
+    layout["model"]["vocab"] = [(piece, round(score, 3)) for piece, score in itemgetter(*kept)(whole)]
     layout.update(
         added_tokens=[], post_processor=None, padding=None, truncation=None, normalizer={"type": "NFKC"}
     )
@@ -68,11 +71,13 @@ def _renamed(old: dict[str, Tensor]) -> dict[str, Tensor]:
         new[f"{name}.bias"] = torch.cat([old[f"{each}.bias"] for each in origins])
 
     take("word_norm", "embeddings.LayerNorm")
-    take("pool", "pooler.dense")
-    for part in ("weight", "bias"):
+    for number, part in product(range(len(EXITS)), ("weight", "bias")):
+        take(f"pools.{number}", "pooler.dense")
         rows = old[f"classifier.{part}"]
         told = (rows[_ENTAILMENT] - (rows[_NEUTRAL] + rows[_CONTRADICTION]) / 2) / 3
-        new[f"answer.{part}"] = torch.stack([told, (rows[_NEUTRAL] - rows[_CONTRADICTION] + told) / 6], -1)
+        new[f"answers.{number}.{part}"] = torch.stack(
+            [told, (rows[_NEUTRAL] - rows[_CONTRADICTION] + told) / 6], -1
+        )
     norm = (old["encoder.LayerNorm.weight"], old["encoder.LayerNorm.bias"])
     distances = layer_norm(old["encoder.rel_embeddings.weight"], (WIDTH,), *norm, 1e-7)
     later = torch.arange(2 * MAX_TOKENS) - (MAX_TOKENS - 1)

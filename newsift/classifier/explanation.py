@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from newsift.classifier import policy
 from newsift.classifier.alignment import OPENING, Alignment, Line, Told
-from newsift.classifier.reading import Reading
+from newsift.classifier.reading import REWORDED_FROM, SAME_EVENT_FROM, Reading
 from newsift.classifier.statements import unmatched
 from newsift.records import FactChange
+from newsift.text.figures import figures_in
 
 MOST_SHOWN = 5
 _PLAINLY_NEWS = 0.85
 _NEW_SHARE = 0.35
-_REWORDED_FROM = 0.5
 _NOT_TOLD_BELOW = -2.0
-_SAME_EVENT_FROM = 2.5
+_TOLD_FROM = 1.0
+_MOSTLY_VERBATIM = 0.6
 
 
 def changes_in(alignment: Alignment, reading: Reading, novelty: float) -> list[FactChange]:
@@ -21,15 +22,22 @@ def changes_in(alignment: Alignment, reading: Reading, novelty: float) -> list[F
     found = []
     confirmed = novelty >= _PLAINLY_NEWS and bool(reading.openings)
     # Between separate articles, a difference below the headline is more often wording than news.
-    headline = alignment.lines[:1] if confirmed else []
-    for line in alignment.lines if alignment.is_edit else headline:
+    headline = alignment.lines[:1] if confirmed or policy.changes_a_fact(alignment.lines[0]) else []
+    for line in alignment.lines if _is_revision(alignment) else headline:
         if not _may_be_news(reading, line):
             continue
         if was := _replaced(alignment, reading, line):
             found.append(FactChange(was.statement.text, line.statement.text))
-        elif alignment.is_edit and _is_new(alignment, reading, line):
+        elif _is_revision(alignment) and _is_new(alignment, reading, line):
             found.append(FactChange("", line.statement.text))
     return sorted(found, key=lambda change: not change.was)[:MOST_SHOWN]
+
+
+def as_shown(change: FactChange, reading: Reading, language: str) -> FactChange:
+    """A guard goes by mere signs. If it reads as told and no figure is swapped, nothing was replaced."""
+    was, now = ({each.key for each in figures_in(text, language)} for text in (change.was, change.now))
+    is_rewording = reading.openings and reading.least_told >= _TOLD_FROM and not (was - now and now - was)
+    return FactChange("", change.now) if is_rewording else change
 
 
 def new_sentences_in(alignment: Alignment, reading: Reading, changes: Sequence[FactChange]) -> list[str]:
@@ -47,9 +55,16 @@ def new_sentences_in(alignment: Alignment, reading: Reading, changes: Sequence[F
 def may_replace_a_fact(alignment: Alignment) -> bool:
     """Whether the cross-encoder has a `was` and `now` to confirm."""
     headline = alignment.lines[0]
-    return not headline.verbatim and (
-        headline.likeness >= _REWORDED_FROM or any(_lower_counts(alignment, headline))
-    )
+    if headline.verbatim or policy.has_other_ticker(alignment):
+        return False
+    return headline.likeness >= REWORDED_FROM or any(_lower_counts(alignment, headline))
+
+
+def _is_revision(alignment: Alignment) -> bool:
+    """Separate articles may share a caption or a sentence from a wire."""
+    same_id = any(each.report.article.id == alignment.target.article.id for each in alignment.sources)
+    same_headline = alignment.lines[0].likeness >= policy.SAME_STATEMENT_FROM and len(alignment.lines) > 1
+    return alignment.is_edit and (same_id or same_headline or alignment.verbatim_share >= _MOSTLY_VERBATIM)
 
 
 def _replaced(alignment: Alignment, reading: Reading, line: Line) -> Told | None:
@@ -57,16 +72,20 @@ def _replaced(alignment: Alignment, reading: Reading, line: Line) -> Told | None
 
     def is_development(told: Told) -> bool:
         answer = openings.get(told.source.seq)
-        same_event = answer is not None and answer.same_event >= _SAME_EVENT_FROM
+        same_event = answer is not None and answer.same_event >= SAME_EVENT_FROM
         return same_event and reading.best[0].told < _NOT_TOLD_BELOW
 
     beside = openings.get(line.closest.source.seq)
     if policy.changes_a_fact(line) and (beside is None or beside.same_event >= 0):
         return line.closest
-    reworded = line.likeness >= _REWORDED_FROM
+    reworded = line.likeness >= REWORDED_FROM
     if own := reading.sentences.get(line.place):
         return line.closest if reworded and own.told < 0 else None
-    if reworded and alignment.is_edit and (not openings or (line.place == 0 and reading.best[0].told < 0)):
+    if (
+        reworded
+        and _is_revision(alignment)
+        and (not openings or (line.place == 0 and reading.best[0].told < 0))
+    ):
         return line.closest
     if reworded and line.place == 0 and is_development(line.closest):
         return line.closest

@@ -8,7 +8,13 @@ from itertools import islice
 from newsift.classifier import policy
 from newsift.classifier.alignment import Alignment
 from newsift.classifier.comparison import Comparison, Judgement, Report
-from newsift.classifier.explanation import MOST_SHOWN, changes_in, may_replace_a_fact, new_sentences_in
+from newsift.classifier.explanation import (
+    MOST_SHOWN,
+    as_shown,
+    changes_in,
+    may_replace_a_fact,
+    new_sentences_in,
+)
 from newsift.classifier.failures import FailureLog
 from newsift.classifier.glance import plain_novelty
 from newsift.classifier.model import MODELS
@@ -88,6 +94,10 @@ class Judge:
             return Judgement(plain, True, at_a_glance=True)
         alignment = Alignment(target, evidence)
         sure_from = max(self._reading.manifest.sure_from, threshold) if self._early_exits else math.inf
+        if may_replace_a_fact(alignment):
+            sure_from = math.inf  # it would be read anyway, to explain it
+        elif self._early_exits and policy.has_other_ticker(alignment):
+            sure_from = 0  # a guard delivers it, whatever a reading would find
         novelty, reading = yield from self._reading.score(alignment, sure_from)
         by_reading = novelty
         if self._chosen is not self._reading:
@@ -105,8 +115,9 @@ class Judge:
             standing = policy.standing(comparison.target, comparison.sources)
             alignment = Alignment(comparison.target, standing)
         if not reading.openings and can_read(alignment) and may_replace_a_fact(alignment):
-            reading = yield from read(self._reader, alignment, sparing=True)
+            reading = yield from read(self._reader, alignment, openings_only=True)
         changes = _merged(judgement.changes, changes_in(alignment, reading, judgement.novelty))
+        changes = [as_shown(each, reading, comparison.target.analysis.language) for each in changes]
         return judgement._replace(
             new_sentences=new_sentences_in(alignment, reading, changes), changes=changes
         )

@@ -41,6 +41,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
     Not for an edit, where only reading tells a development from a rewording.
     """
+    glossed_shift: float = 0.0
+    """The same for an article that it has read word by word."""
     sure_from: float = 1.0
     """An article whose words alone give it this novelty is delivered unread."""
 

@@ -7,7 +7,6 @@ from itertools import pairwise
 from newsift.classifier.alignment import Alignment, Line
 from newsift.classifier.comparison import Report, Source
 from newsift.classifier.statements import Statement, unmatched
-from newsift.encoder import reader
 from newsift.records import FactChange
 from newsift.text.terms import total_weight
 
@@ -16,7 +15,7 @@ _OWN_COPY_HOURS, _COPY_HOURS, _SYNDICATED_HOURS = 12, 36, 7 * 24
 """From when the same words are another occasion: by one publisher, by an unknown one, and by another."""
 _NAMES_ONE_THING_FROM = 8.0
 """The weight of words that a text needs before two publishers cannot both have meant something else by it."""
-_SAME_STATEMENT_FROM = 0.85
+SAME_STATEMENT_FROM = 0.85
 _VARIANT_FROM = 0.4
 _SURELY_FURNITURE = 2.0
 _STATE_TERMS = 2
@@ -93,13 +92,19 @@ def is_near_copy(alignment: Alignment) -> bool:
     return alignment.sources[0].similarity >= _NEAR_COPY and not adds_words
 
 
+def has_other_ticker(alignment: Alignment) -> bool:
+    """It may be another company's news in the same words."""
+    texts = [each.report.analysis for each in alignment.sources]
+    return any(
+        not any(ticker in each.title or ticker in each.text for each in texts)
+        for ticker in _TICKER.findall(alignment.target.analysis.title)
+    )
+
+
 def changed_facts(alignment: Alignment) -> Iterator[FactChange]:
     """A changed figure, identifier or negation in an otherwise identical statement."""
-    headline, texts = alignment.target.analysis.title, [each.report.analysis for each in alignment.sources]
-    for ticker in _TICKER.findall(headline):
-        if not any(ticker in each.title or ticker in each.text for each in texts):
-            yield FactChange("", headline)  # it may be another company's news in the same words
-            break
+    if has_other_ticker(alignment):
+        yield FactChange("", alignment.target.analysis.title)
     close = [each for each in alignment.sources if 2 * each.similarity >= alignment.sources[0].similarity]
     if any((alignment.target.hours_after(each.report) or 0) < 0 for each in close):
         return  # it may be an older state that arrives late, which the model must tell
@@ -123,15 +128,15 @@ def changes_a_fact(line: Line) -> bool:
         total_weight(set(own) & set(theirs)),
     )
     negated = now.negations != was.negations
-    # Where the cross-encoder cannot tell a synonym from an opposite, any word may be the identifier.
+    # Outside English the cross-encoder may take an opposite for a synonym, so any word may be the identifier.
     other_word = (
-        now.language not in reader.LANGUAGES
+        now.language != "en"
         and len(added) == len(dropped) == 1
         and len(now.order) - len(own) == len(was.order) - len(theirs)
         and len(own) > 2
     )
     likeness = 2 * shared / max(2 * shared + total_weight(added | dropped), 1e-6)
-    if len(added | dropped) > negated and likeness < _SAME_STATEMENT_FROM and not other_word:
+    if len(added | dropped) > negated and likeness < SAME_STATEMENT_FROM and not other_word:
         return False
     other_code = bool(now.codes - was.terms and was.codes - now.terms)
     changed = other_word or other_code or (negated and shared > 0) or _has_other_figure(now, was)

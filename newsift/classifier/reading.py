@@ -16,11 +16,14 @@ from newsift.text.figures import figures_in
 from newsift.text.terms import Floats
 
 COLUMNS = 11
-_MOST_OPENINGS = 3
+REWORDED_FROM = 0.5
+SAME_EVENT_FROM = 2.5
 _MOST_SENTENCES = 6
-_SURELY_TOLD = 3.5
-"""A logit. After such an answer no further source is read."""
-_SHARE_OF_CLOSEST = 0.6
+_SMALL_EDIT = 3
+"""So few changed sentences are all read, so that each can be explained."""
+_SURELY_NEWS, _SURELY_TOLD = -1.5, 3.0
+"""Logits. After such an answer no further source is read."""
+_NEARLY_AS_CLOSE = 0.35
 
 
 @dataclass
@@ -34,15 +37,19 @@ class Reading:
     def best(self) -> tuple[Answer, Source]:
         return max(self.openings, key=lambda each: each[0])
 
+    @property
+    def least_told(self) -> float:
+        return min([self.best[0], *self.sentences.values()]).told
+
     def columns(self, lines: Sequence[Line]) -> Floats:
         """All zero for an article that was not read."""
         rows = np.zeros((len(lines), COLUMNS), np.float32)
         if self.openings:
             told = sorted((answer.told for answer, _ in self.openings), reverse=True)
             same_event = self.best[0].same_event
-            least = min([answer.told for answer in self.sentences.values()], default=told[0])
-            rows[:, :5] = 2, told[0], told[min(1, len(told) - 1)], told[-1], same_event
-            rows[:, 5:8] = len(told) - 1, min(least, told[0]), max(told[0] - 1, 0)
+            rows[:, :4] = 2, told[0], told[-1], same_event
+            glossed = lines[0].statement.language != "en"
+            rows[:, 4:8] = len(told) - 1, self.least_told, max(told[0] - 1, 0), 2 * glossed
             for row, line in zip(rows, lines, strict=True):
                 if answer := self.sentences.get(line.place):
                     row[8:] = 2, answer.told, min(answer.told, 0)
@@ -53,30 +60,42 @@ def can_read(alignment: Alignment) -> bool:
     return alignment.target.analysis.language in LANGUAGES
 
 
-def read(reader: Reader, alignment: Alignment, *, sparing: bool = False) -> Steps[Reading]:
-    """`sparing` reads one opening only."""
-    lines = [] if sparing else _edited(alignment)
-    sentences = reader.start([_sentence(alignment, line) for line in lines])
-    reading, closest = Reading(), alignment.sources[0].similarity
-    for source in alignment.sources[: 1 if sparing else _MOST_OPENINGS]:
-        if reading.openings and (
-            source.similarity < _SHARE_OF_CLOSEST * closest or reading.best[0].told >= _SURELY_TOLD
-        ):
+def read(reader: Reader, alignment: Alignment, *, openings_only: bool = False) -> Steps[Reading]:
+    """One pair after another, the likeliest source first, until the answer is plain."""
+    reading, headline = Reading(), alignment.target.statements[0]
+    promise = {
+        each.seq: each.similarity + 2 * headline.likeness(each.report.statements[0])
+        for each in alignment.sources
+    }
+    for source in sorted(alignment.sources, key=lambda each: -promise[each.seq]):
+        nearly_as_close = promise[source.seq] > max(promise.values()) - _NEARLY_AS_CLOSE
+        if not reading.openings or _may_have_told(alignment, reading, source, nearly_as_close):
+            (answer,) = yield from awaited(reader.start([_opening(alignment, source)]))
+            reading.openings.append((answer, source))
+    for line in [] if openings_only else _edited(alignment):
+        if len(alignment.changed) > _SMALL_EDIT and reading.least_told < _SURELY_NEWS:
             break
-        (answer,) = yield from awaited(reader.start([_opening(alignment, source)]))
-        reading.openings.append((answer, source))
-    answers = yield from awaited(sentences)
-    reading.sentences = {line.place: answer for line, answer in zip(lines, answers, strict=True)}
+        (reading.sentences[line.place],) = yield from awaited(reader.start([_sentence(alignment, line)]))
     return reading
 
 
+def _may_have_told(alignment: Alignment, reading: Reading, source: Source, nearly_as_close: bool) -> bool:
+    """Whether a further source is worth reading. The likeliest one may tell an earlier state."""
+    told, same_event = reading.best[0]
+    is_later = (alignment.target.hours_after(source.report) or 0) < 0
+    return told < _SURELY_TOLD and (
+        (same_event >= SAME_EVENT_FROM and (is_later or alignment.lines[0].likeness >= REWORDED_FROM))
+        or (nearly_as_close and len(reading.openings) == 1 and told > _SURELY_NEWS)
+    )
+
+
 def _edited(alignment: Alignment) -> list[Line]:
-    """The changed sentences of the text: the least like a source's, but likely furniture last."""
+    """What an edit changed, or a label on a headline: the least like a source's first, bylines last."""
+    has_title = bool(alignment.target.analysis.title)
     lines = [
         line
         for line in alignment.lines
-        if not line.verbatim
-        and (_label(line) if line.place < bool(alignment.target.analysis.title) else alignment.is_edit)
+        if not line.verbatim and (alignment.is_edit or (line.place < has_title and _label(line)))
     ]
     return sorted(lines, key=lambda line: (line.statement.furniture > 0, line.likeness))[:_MOST_SENTENCES]
 
@@ -101,10 +120,21 @@ def _brought_up_to_date(claim: str, target: Report, source: Report) -> str:
     own, theirs = target.statements[0].figures, source.statements[0].figures
     if not (len(own) == len(theirs) == 1 and own[0].value < theirs[0].value) or own[0].identifier:
         return claim
-    for word in target.statements[0].words:
-        if [each.key for each in figures_in(word, target.analysis.language)] == [own[0].key]:
-            return re.sub(rf"\b{re.escape(word)}\b", theirs[0].key, claim, flags=re.IGNORECASE)
-    return claim
+    older, later = (_spelling(each) for each in (target, source))
+    return (
+        re.sub(rf"\b{re.escape(older)}\b", later or theirs[0].key, claim, flags=re.IGNORECASE)
+        if older
+        else claim
+    )
+
+
+def _spelling(report: Report) -> str:
+    """Of the one figure in its headline, if that is one word."""
+    headline = report.statements[0]
+    for word in headline.words:
+        if [each.key for each in figures_in(word, headline.language)] == [headline.figures[0].key]:
+            return word
+    return ""
 
 
 def _sentence(alignment: Alignment, line: Line) -> Pair:

@@ -40,14 +40,17 @@ class Scorer:
         """An article's novelty. One whose words alone reach `sure_from` is not read."""
         reading = Reading()
         if not self.manifest.reads:
-            return (yield from self._novelty(self._rows(alignment), alignment)), reading
+            return (yield from self._novelty(self._rows(alignment), 0)), reading
         if alignment.is_excerpt:
             return 0.0, reading
         rows = self._rows(alignment)
-        novelty = yield from self._novelty(with_reading(rows, alignment, reading), alignment)
+        english = alignment.target.analysis.language == "en"
+        shift = 0 if can_read(alignment) or alignment.is_edit else self.manifest.unread_shift
+        novelty = yield from self._novelty(with_reading(rows, alignment, reading), shift)
         if novelty < sure_from and can_read(alignment):
             reading = yield from read(self._reader, alignment)
-            novelty = yield from self._novelty(with_reading(rows, alignment, reading), alignment)
+            shift = 0 if english or alignment.is_edit else self.manifest.glossed_shift
+            novelty = yield from self._novelty(with_reading(rows, alignment, reading), shift)
         return novelty, reading
 
     def score_sample(self, sure_from: float) -> None:
@@ -65,11 +68,10 @@ class Scorer:
                 f"the weights in {self._folder} do not fit its encoder and variant: {error}"
             ) from error
 
-    def _novelty(self, rows: Floats, alignment: Alignment) -> Steps[float]:
+    def _novelty(self, rows: Floats, shift: float) -> Steps[float]:
         (logit,) = yield from awaited([self._network.submit(rows)])
         if math.isnan(logit):
             raise ModelError(f"the weights in {self._folder} give no number")
-        shift = 0 if can_read(alignment) or alignment.is_edit else self.manifest.unread_shift
         return self.manifest.calibration(logit + shift)
 
 

@@ -1,7 +1,9 @@
 """The cross-encoder in torch: DeBERTa (He et al. 2021), cut down to short pairs."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -16,8 +18,17 @@ LAYERS = 12
 FROZEN_LAYERS = 3
 """These stay as they were pretrained. Word matches come in above them."""
 _PAIRS_AT_ONCE = 256
-_EPSILON = 1e-7
-_SCALE = (3 * WIDTH / HEADS) ** -0.5
+EPSILON = 1e-7
+SCALE = (3 * WIDTH / HEADS) ** -0.5
+
+
+class Exit(NamedTuple):
+    layers: int
+    doubt: tuple[float, float]
+    """A pair goes on to the next exit only if its logit lies between these."""
+
+
+EXITS = (Exit(5, (-2.0, math.inf)), Exit(8, (-1.5, 3.4)), Exit(LAYERS, (0, 0)))
 
 
 class Dense(nn.Module):
@@ -29,7 +40,8 @@ class Dense(nn.Module):
         self.bias = nn.Parameter(torch.zeros(outputs))
 
     def forward(self, values: Tensor) -> Tensor:
-        return values @ self.weight + self.bias
+        product = values @ self.weight
+        return product + self.bias.to(product.dtype)
 
 
 class Layer(nn.Module):
@@ -40,7 +52,7 @@ class Layer(nn.Module):
         super().__init__()
         self.attend, self.merge = Dense(WIDTH, 3 * WIDTH), Dense(WIDTH, WIDTH)
         self.widen, self.narrow = Dense(WIDTH, 4 * WIDTH), Dense(4 * WIDTH, WIDTH)
-        self.merged_norm, self.norm = nn.LayerNorm(WIDTH, _EPSILON), nn.LayerNorm(WIDTH, _EPSILON)
+        self.merged_norm, self.norm = nn.LayerNorm(WIDTH, EPSILON), nn.LayerNorm(WIDTH, EPSILON)
         # Projected once. Column `MAX_TOKENS - 1 + n` is for a token that stands n places later.
         for name in ("key_distances", "query_distances"):
             self.register_buffer(name, torch.zeros(HEADS, WIDTH // HEADS, 2 * MAX_TOKENS))
@@ -51,7 +63,7 @@ class Layer(nn.Module):
         queries, keys, values = parts.split(HEADS, 1)
         scores = queries @ keys.transpose(2, 3) + _by_distance(queries, self.key_distances)
         scores = scores + _by_distance(keys, self.query_distances).transpose(2, 3)
-        heard = ((scores * _SCALE + padding).softmax(3) @ values).transpose(1, 2).flatten(2)
+        heard = ((scores * SCALE + padding).softmax(3) @ values).transpose(1, 2).flatten(2)
         if only_first:
             tokens, heard = tokens[:, :1], heard[:, :1]
         tokens = self.merged_norm(tokens + self.merge(heard))
@@ -74,31 +86,36 @@ class Deberta(nn.Module):
     def __init__(self, vocabulary: int) -> None:
         super().__init__()
         self.words = nn.Embedding(vocabulary, WIDTH)
-        self.word_norm = nn.LayerNorm(WIDTH, _EPSILON)
+        self.word_norm = nn.LayerNorm(WIDTH, EPSILON)
         self.register_buffer("stems", torch.zeros(vocabulary, dtype=torch.int32))
         self.matches = nn.Parameter(torch.zeros(4, WIDTH))
         self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
-        self.pool, self.answer = Dense(WIDTH, WIDTH), Dense(WIDTH, 2)
+        self.pools = nn.ModuleList(Dense(WIDTH, WIDTH) for _ in EXITS)
+        self.answers = nn.ModuleList(Dense(WIDTH, 2) for _ in EXITS)
 
     def forward(self, ids: Tensor) -> Tensor:
-        tokens = self.word_norm(self.words(ids))
+        """The logits at every exit, as (pairs, exits, 2)."""
+        tokens, firsts = self.word_norm(self.words(ids)), []
         padding = (ids == PADDING).to(tokens.dtype)[:, None, None] * -1e4
         for number, layer in enumerate(self.layers):
             if number == FROZEN_LAYERS:
                 tokens = tokens + self.matches[self._match_kinds(ids)]
             tokens = layer(tokens, padding, only_first=number == LAYERS - 1)
-        logits: Tensor = self.answer(gelu(self.pool(tokens[:, 0])))
-        return logits
+            firsts.append(tokens[:, 0])
+        heads = zip(EXITS, self.pools, self.answers, strict=True)
+        return torch.stack([answer(gelu(pool(firsts[each.layers - 1]))) for each, pool, answer in heads], 1)
 
     def logits(self, pairs: Sequence[list[int]]) -> list[list[float]]:
-        """In batches of about one length."""
+        """At the first exit that is sure, as on ONNX Runtime. In batches of about one length."""
         order = torch.tensor([len(ids) for ids in pairs]).argsort(stable=True)
-        results = torch.zeros(len(pairs), 2)
+        results = torch.zeros(len(pairs), len(EXITS), 2)
         with torch.no_grad():
             for batch in torch.split(order, _PAIRS_AT_ONCE):
                 ids = pad_sequence([torch.tensor(pairs[at]) for at in batch], batch_first=True)
                 results[batch] = self(ids.to(self.stems.device)).float().cpu()
-        return results.tolist()
+        low, high = torch.tensor([each.doubt for each in EXITS]).T
+        in_doubt = (low < results[:, :, 0]) & (results[:, :, 0] < high)
+        return results[range(len(pairs)), in_doubt.long().argmin(1)].tolist()
 
     @classmethod
     def from_onnx(cls, path: Path) -> "Deberta":

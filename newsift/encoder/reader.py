@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,13 +12,14 @@ import numpy as np
 from cachetools import LRUCache
 from tokenizers import Tokenizer
 
+from newsift.encoder.gloss import LANGUAGES as GLOSSED
 from newsift.encoder.onnx_session import open_session
 from newsift.encoder.pairs import Pair, token_ids
 from newsift.encoder.pending import Batcher, Pending, awaited
 
 WEIGHTS = Path(__file__).with_name("reader.onnx")
 VOCABULARY = Path(__file__).with_name("reader-tokens.json")
-LANGUAGES = ("en",)
+LANGUAGES = ("en", *GLOSSED)
 _PAIRS_KEPT = 10_000
 _LOADING = threading.Lock()
 
@@ -36,7 +37,11 @@ class Reader:
     def __init__(self, torch_device: str | None = None) -> None:
         self._torch_device = torch_device
         self._answers = LRUCache[Pair, Future[Answer]](_PAIRS_KEPT)
-        self._batcher = Batcher(self._on_torch)
+        # One at a time on a CPU: int8 scales span a whole batch, so a pair's answer would depend on others.
+        spare_cores = (os.cpu_count() or 1) - 1
+        self._batcher = (
+            Batcher(self._on_torch) if torch_device else Batcher(_on_onnx, size=1, threads=spare_cores)
+        )
         self._lock = threading.Lock()
         self.pairs_read = 0
 
@@ -51,9 +56,7 @@ class Reader:
     def _started(self, pair: Pair) -> Future[Answer]:
         answer = self._answers.get(pair)
         if answer is None or (answer.done() and answer.exception()):
-            ids = token_ids(_tokenizer(), pair)
-            answer = self._batcher.submit(ids) if self._torch_device else _threads().submit(_on_onnx, ids)
-            self._answers[pair] = answer
+            answer = self._answers[pair] = self._batcher.submit(token_ids(_tokenizer(), pair))
             self.pairs_read += 1
         return answer
 
@@ -68,11 +71,10 @@ class Reader:
         return network.half() if self._torch_device == "cuda" else network
 
 
-def _on_onnx(ids: list[int]) -> Answer:
-    """One at a time: int8 scales are taken over a whole batch, so a pair's answer would depend on others."""
+def _on_onnx(pairs: list[list[int]]) -> list[Answer]:
     with _LOADING:
         session = _session()
-    return Answer._make(session.run(None, {"ids": np.array([ids])})[0][0].tolist())
+    return [Answer._make(session.run(None, {"ids": np.array(ids)})[0].tolist()) for ids in pairs]
 
 
 @cache
@@ -88,8 +90,3 @@ def _tokenizer() -> Tokenizer:
 @cache
 def _session() -> Any:
     return open_session(WEIGHTS, threads=1)
-
-
-@cache
-def _threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(os.cpu_count(), "reader")
