@@ -85,8 +85,8 @@ def _cross_encoder(gpu: str | None) -> Any:
 def _cnn(weights: Path, gpu: str | None) -> Any:
     with np.load(weights.with_suffix(".npz")) as arrays:
         width, chance = arrays["convolutions.0.weight"].shape[1], np.random.default_rng(0)
-    cases = [chance.uniform(0, 0.1, (rows, width)).astype(np.float32) for rows in (1, 4, 30)]
-    return expit(open_network(weights, gpu).logits(cases))
+    cases = [chance.uniform(-1, 1, (rows, width)).astype(np.float32) for rows in (1, 4, 30)]
+    return open_network(weights, gpu).logits(cases)  # as chances, large errors could look small
 
 
 def _search(device: str, settings: Settings, articles: Sequence[Article]) -> str:

@@ -25,7 +25,7 @@ from newsift.training.novelty_model import alignment_of
 from recipes import judge_cases
 from recipes.streams import stream_names, teaches_reader
 
-_ARCHIVES = {"reuters21578": 1600, "timeline17": 400}
+_LONG_ARTICLES = ("timeline17", 800)
 _WHOLE_ARTICLES, _INVENTIONS = 250, 1200
 _THRESHOLD = Settings().channel(DEFAULT_CHANNEL).threshold
 _HELD_BACK_LOST = 0.01
@@ -44,8 +44,7 @@ def cases(data: Path) -> Iterator[Case]:
     for name in stream_names(data):
         if not teaches_reader(name):
             yield from judge_cases.from_stream(data, name)
-    for name, count in _ARCHIVES.items():
-        yield from judge_cases.from_archive(data, name, count)
+    yield from judge_cases.from_archive(data, *_LONG_ARTICLES)
     yield from Random(0).sample(list(judge_cases.from_whole_articles(data)), _WHOLE_ARTICLES)
     yield from Random(0).sample(list(judge_cases.from_inventions(data)), _INVENTIONS)
 

@@ -40,11 +40,10 @@ _COSTS = {
     "edits": (1.0, 11.0),
     "invented": (1.0, 1.5),
     "tap-dlnd": (1.0, 1.0),
-    "whole": (3.0, 2.1),
-    "wire": (1.0, 6.0),
-    "corrections": (2.0, 3.0),
+    "whole": (3.0, 2.5),
+    "corrections": (5.0, 6.0),
     "edit-added": (1.0, 4.5),
-    "edit-sentence": (1.0, 6.0),
+    "edit-sentence": (1.5, 6.0),
     "edit-headline": (1.0, 3.0),
     "follow-up": (1.0, 3.0),
     "toll": (4.0, 6.0),
@@ -57,16 +56,13 @@ _UNREAD_AND_READ = {
     "invented": (0.4, 2.0),
     "tap-dlnd": (1.0, 2.0),
     "whole": (4.0, 5.0),
-    "wire": (1.0, 0.0),
     "corrections": (0.5, 2.0),
 }
 """How much each form of a case counts. Few real items can be shown read, and they matter most."""
 _UNREAD, _READ = range(2)
 _CORRECTION_COPIES = 150
 """A heavy weight would not do: Adam scales a rare large step down."""
-_HALF_TOLD, _SOFT_COVERAGE = 1, reading.COLUMNS + 1
-"""Columns."""
-_WIRE = ("reuters21578", 3500)
+_SOFT_COVERAGE = reading.COLUMNS + 1
 _THRESHOLD = Settings().channel(DEFAULT_CHANNEL).threshold
 _UPDATES_HIDDEN = {_READ: 0.025, _UNREAD: 0.012}
 """The words alone are used in languages that were never measured, so they stay further from the limit."""
@@ -93,8 +89,8 @@ def items_of(
         whole = alignment_of(case, analyse)
         if sources := policy.evidence_among(whole.target, whole.sources):
             alignment = Alignment(whole.target, sources)
-            if origin in ("whole", "wire") and alignment.is_edit:
-                continue  # their teachers say nothing about an edit
+            if origin == "whole" and alignment.is_edit:
+                continue  # coverage says nothing about an edit
             rows, read = build_rows(alignment), None
             if is_unseen(case) and reading.can_read(alignment):
                 read = with_reading(rows, alignment, Pending(reading.read(reader, alignment)).result())
@@ -116,7 +112,6 @@ def all_items(data: Path, work: Path, reader: Reader) -> list[Item]:
     found = part("invented", "invented", lambda: judge_cases.from_inventions(data), lambda case: True)
     found += part("tolls", "invented", lambda: late_tolls(200), lambda case: True)
     found += part("whole", "whole", lambda: judge_cases.from_whole_articles(data), lambda case: True)
-    found += part("wire", "wire", lambda: judge_cases.from_archive(data, *_WIRE), lambda case: True)
     found += part("corrections", "corrections", judge_cases.from_corrections, lambda case: True)
     found += part("tap-dlnd", "tap-dlnd", lambda: judge_cases.from_tap_dlnd(data), lambda case: True)
     found += part(
@@ -141,15 +136,14 @@ def fold(item_event: str, data_streams: Sequence[str]) -> int:
 
 def train(items: Sequence[Item], without: slice = slice(0)) -> Cnn:
     """`without` names columns to leave out, for the ablation."""
-    examples, by_coverage = [], _by_coverage([item for item in items if item.origin == "tap-dlnd"])
-    teachers = {"whole": by_coverage, "wire": _by_reading}
+    examples, teacher = [], _by_coverage([item for item in items if item.origin == "tap-dlnd"])
     for item in items:
-        news = teachers[item.origin](item) if item.origin in teachers else float(item.case.novel)
+        news = teacher(item) if item.origin == "whole" else float(item.case.novel)
         of_delivering, of_hiding = _COSTS.get(item.case.kind, _COSTS[item.origin])
         of_hiding *= news
         weight = of_hiding + of_delivering * (1 - news)
         for rows, factor in zip((item.unread, item.read), _UNREAD_AND_READ[item.origin], strict=True):
-            if rows is not None and factor:
+            if rows is not None:
                 rows = rows.copy()
                 rows[:, without] = 0
                 copies = _CORRECTION_COPIES if item.origin == "corrections" else 1
@@ -159,11 +153,6 @@ def train(items: Sequence[Item], without: slice = slice(0)) -> Cnn:
         for convolution in network.convolutions:
             convolution.weight[:, without] = 0
     return network
-
-
-def _by_reading(item: Item) -> float:
-    """The words learn which of a wire's look-alikes are not worth reading."""
-    return 1.0 if item.read is None else Line(-2.0)(float(item.read[0, _HALF_TOLD]))
 
 
 def _by_coverage(labelled: Sequence[Item]) -> Callable[[Item], float]:

@@ -95,9 +95,17 @@ def _edited(alignment: Alignment) -> list[Line]:
     lines = [
         line
         for line in alignment.lines
-        if not line.verbatim and (alignment.is_edit or (line.place < has_title and _label(line)))
+        if not (line.verbatim or _respells_a_figure(line))
+        and (alignment.is_edit or (line.place < has_title and _label(line)))
     ]
     return sorted(lines, key=lambda line: (line.statement.furniture > 0, line.likeness))[:_MOST_SENTENCES]
+
+
+def _respells_a_figure(line: Line) -> bool:
+    """The cross-encoder cannot do sums, so it would take $2,500,000 after $2.5 million for news."""
+    now, was = line.statement, line.closest.statement
+    same = (now.order, now.negations) == (was.order, was.negations)
+    return same and re.findall(r"\d+", now.text) != re.findall(r"\d+", was.text)
 
 
 def _label(line: Line) -> str:
