@@ -104,8 +104,9 @@ def _edited(alignment: Alignment) -> list[Line]:
 def _respells_a_figure(line: Line) -> bool:
     """The cross-encoder cannot do sums, so it would take $2,500,000 after $2.5 million for news."""
     now, was = line.statement, line.closest.statement
-    same = (now.order, now.negations) == (was.order, was.negations)
-    return same and re.findall(r"\d+", now.text) != re.findall(r"\d+", was.text)
+    other_words = [term for term in now.terms ^ was.terms if not term & 1]  # one may be "million"
+    same = (now.figures, now.negations) == (was.figures, was.negations) and len(other_words) <= 1
+    return bool(now.figures) and same and re.findall(r"\d+", now.text) != re.findall(r"\d+", was.text)
 
 
 def _label(line: Line) -> str:
