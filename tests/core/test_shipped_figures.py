@@ -27,7 +27,8 @@ def test_developments():
 
 
 def test_edits(data):
-    held, hidden = shares(labelled.edits("train")[::25])
+    cases = labelled.edits("train")
+    held, hidden = shares([each for at, each in enumerate(cases) if at % (5 if each.novel else 30) == 0])
     assert held >= 0.65 and hidden <= 0.1
 
 

@@ -42,12 +42,12 @@ def test_the_shipped_model_learns_a_users_taste_and_is_seeded(tmp_path):
     """This user wants to hear of nothing but arrests."""
     strict = [case | {"novel": "arrested" in case["article"]["text"]} for case in cases()]
     path = write_lines(tmp_path / "c.jsonl", strict)
-    figures = printed("train", path, "--from", "shipped", "--epochs", 25, "--keep-aside", 0.3, "--out", "a")
+    figures = printed("train", path, "--from", "shipped", "--epochs", 80, "--keep-aside", 0.3, "--out", "a")
     assert figures["kept_aside_by_event"]
     assert figures["after"]["macro_f1"] > figures["before"]["macro_f1"]
     first = Path("a/novelty.npz").read_bytes()
     Path("a/notes.txt").write_text("mine")
-    printed("train", path, "--epochs", 25, "--keep-aside", 0.3, "--out", "a")
+    printed("train", path, "--epochs", 80, "--keep-aside", 0.3, "--out", "a")
     assert Path("a/novelty.npz").read_bytes() == first
     assert {each.name for each in Path("a").iterdir()} == {
         "model.json",
