@@ -38,8 +38,9 @@ def noted() -> dict[str, list[float]]:
 
 
 def note(step: str) -> None:
-    if values := now().get(step):
-        FILE.write_text(json.dumps(noted() | {step: [round(each, 4) for each in values]}) + "\n")
+    if step in (steps := noted()):
+        steps[step] = [round(each, 4) for each in now()[step]]
+        FILE.write_text(json.dumps(steps) + "\n")
 
 
 def _checksums(*files: Path) -> list[int]:

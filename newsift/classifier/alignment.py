@@ -107,9 +107,13 @@ class Alignment:
         return not self.changed and any(all(each in theirs for each in own) for theirs in in_order)
 
     @cached_property
+    def has_own_revision(self) -> bool:
+        return any(each.report.article.id == self.target.article.id for each in self.sources)
+
+    @cached_property
     def is_edit(self) -> bool:
         """Whether it is another version of a source's text, so that whatever differs was put there."""
-        if any(each.report.article.id == self.target.article.id for each in self.sources):
+        if self.has_own_revision:
             return True
         statements, changed = self.target.statements, set(self.changed)
         body = range(bool(self.target.analysis.title), len(statements))

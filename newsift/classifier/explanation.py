@@ -35,9 +35,10 @@ def changes_in(alignment: Alignment, reading: Reading, novelty: float) -> list[F
 
 def as_shown(change: FactChange, reading: Reading, language: str) -> FactChange:
     """A guard goes by mere signs. If it reads as told and no figure is swapped, nothing was replaced."""
+    if not reading.openings or reading.least_told < _TOLD_FROM:
+        return change
     was, now = ({each.key for each in figures_in(text, language)} for text in (change.was, change.now))
-    is_rewording = reading.openings and reading.least_told >= _TOLD_FROM and not (was - now and now - was)
-    return FactChange("", change.now) if is_rewording else change
+    return change if was - now and now - was else FactChange("", change.now)
 
 
 def new_sentences_in(alignment: Alignment, reading: Reading, changes: Sequence[FactChange]) -> list[str]:
@@ -62,9 +63,10 @@ def may_replace_a_fact(alignment: Alignment) -> bool:
 
 def _is_revision(alignment: Alignment) -> bool:
     """Separate articles may share a caption or a sentence from a wire."""
-    same_id = any(each.report.article.id == alignment.target.article.id for each in alignment.sources)
     same_headline = alignment.lines[0].likeness >= policy.SAME_STATEMENT_FROM and len(alignment.lines) > 1
-    return alignment.is_edit and (same_id or same_headline or alignment.verbatim_share >= _MOSTLY_VERBATIM)
+    return alignment.is_edit and (
+        alignment.has_own_revision or same_headline or alignment.verbatim_share >= _MOSTLY_VERBATIM
+    )
 
 
 def _replaced(alignment: Alignment, reading: Reading, line: Line) -> Told | None:

@@ -129,12 +129,9 @@ def _brought_up_to_date(claim: str, target: Report, source: Report) -> str:
     own, theirs = target.statements[0].figures, source.statements[0].figures
     if not (len(own) == len(theirs) == 1 and own[0].value < theirs[0].value) or own[0].identifier:
         return claim
-    older, later = (_spelling(each) for each in (target, source))
-    return (
-        re.sub(rf"\b{re.escape(older)}\b", later or theirs[0].key, claim, flags=re.IGNORECASE)
-        if older
-        else claim
-    )
+    if not (older := _spelling(target)):
+        return claim
+    return re.sub(rf"\b{re.escape(older)}\b", _spelling(source) or theirs[0].key, claim, flags=re.IGNORECASE)
 
 
 def _spelling(report: Report) -> str:

@@ -1,7 +1,6 @@
 """Which story does an article belong to, and does it show two stories to be one?"""
 
 import logging
-import math
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -11,6 +10,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from newsift.classifier.failures import FailureLog
+from newsift.classifier.glance import logits
+from newsift.classifier.model import Line
 from newsift.classifier.story_evidence import Probe, Story
 from newsift.encoder.marks import Marks, marks_of
 from newsift.index.recent import Recent
@@ -155,9 +156,7 @@ def _with_rivals(rows: list[list[float]]) -> list[list[float]]:
 
 
 def probabilities(network: Sequence[Floats], rows: list[list[float]]) -> list[float]:
-    hidden, hidden_bias, output, output_bias = network
-    logits = np.maximum(np.array(rows, np.float32) @ hidden + hidden_bias, 0) @ output + output_bias
-    return [0.5 + 0.5 * math.tanh(each / 2) for each in logits.tolist()]
+    return list(map(Line(), logits(network, np.array(rows, np.float32)).tolist()))
 
 
 @cache
