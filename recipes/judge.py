@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from newsift.classifier import policy, reading
 from newsift.classifier.alignment import Alignment
 from newsift.classifier.cnn import Cnn
-from newsift.classifier.model import Line, Manifest
+from newsift.classifier.model import Logistic, Manifest
 from newsift.classifier.rows import RowBuilder
 from newsift.classifier.scorer import with_reading
 from newsift.config import Settings
@@ -164,7 +164,7 @@ def _by_coverage(labelled: Sequence[Item]) -> Callable[[Item], float]:
     curve = LogisticRegression(C=1e3).fit(
         [[coverage(each)] for each in labelled], [each.case.novel for each in labelled]
     )
-    line = Line(curve.coef_[0, 0], curve.intercept_[0])
+    line = Logistic(curve.coef_[0, 0], curve.intercept_[0])
     return lambda item: line(coverage(item))
 
 
@@ -210,7 +210,7 @@ def calibrated(items: Sequence[Item], logits: Floats, totals: dict[bool, Counter
             )
         )
 
-    line = Line(1.0, round(math.log(_THRESHOLD / (1 - _THRESHOLD)) - cut(True), 3))
+    line = Logistic(1.0, round(math.log(_THRESHOLD / (1 - _THRESHOLD)) - cut(True), 3))
     held = logits[(kinds(True) == "repeat") & (logits[:, _READ] < cut(True)), _UNREAD]
     sure_from = line(float(np.quantile(held, 1 - _REPEATS_LOST_UNREAD))) if len(held) else 1.0
     return Manifest(

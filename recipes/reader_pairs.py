@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from newsift.classifier.alignment import Alignment
-from newsift.classifier.comparison import Report, Source
+from newsift.classifier.comparison import Recalled, Report
 from newsift.classifier.passages import opening_pair, sentence_pair
 from newsift.encoder.pairs import Pair
 from newsift.records import Article
@@ -161,7 +161,7 @@ def from_edited_sentences(data: Path) -> Iterator[Lesson]:
             target, source = (
                 Report.of(article_of(each), Analyser()) for each in (case["article"], *case["sources"])
             )
-            for line in Alignment(target, [Source(source, 1.0, 0)]).lines:
+            for line in Alignment(target, [Recalled(source, 1.0, 0)]).lines:
                 if line.place and not line.verbatim and line.likeness > 0.6:
                     pair = sentence_pair(line.statement.text, line.closest.statement.text, source.analysis)
                     yield Lesson(pair, 0.95, 1.0, "reworded")

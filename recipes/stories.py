@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from sklearn.neural_network import MLPClassifier
 
 from newsift.classifier import stories
-from newsift.classifier.stories import Question, Storyteller, probabilities
+from newsift.classifier.stories import Relation, Storyteller, probabilities
 from newsift.classifier.story_evidence import Story
 from newsift.encoder import gist, gloss, marks
 from newsift.index.memory import Memory
@@ -57,7 +57,7 @@ class Learner(Storyteller):
         self._events: dict[str, str] = {}
         self._event = ""
 
-    def chances(self, question: Question, rows: list[list[float]], stories: Sequence[Story]) -> list[float]:
+    def chances(self, question: Relation, rows: list[list[float]], stories: Sequence[Story]) -> list[float]:
         events = [[self._events[each.verdict_id] for each in story.members] for story in stories]
         own = events.pop(0) if question == "join" else [self._event]
         shares = [sum(map(each.count, own)) / len(each) / len(own) for each in events]

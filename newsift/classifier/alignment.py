@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from newsift.classifier.comparison import Report, Source
+from newsift.classifier.comparison import Recalled, Report
 from newsift.classifier.statements import NO_TERMS, Statement, statements_of, terms_in
 from newsift.text.analysis import Analysis, once_per_text
 from newsift.text.terms import total_weight
@@ -24,7 +24,7 @@ class Told(NamedTuple):
     """A sentence that the subscriber has."""
 
     statement: Statement
-    source: Source
+    source: Recalled
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Line:
     place: int
     statement: Statement
     _same: Told | None
-    _latest_first: Sequence[Source]
+    _latest_first: Sequence[Recalled]
 
     @property
     def verbatim(self) -> bool:
@@ -67,7 +67,7 @@ class Line:
 class Alignment:
     """Its time and memory grow in line with the length of the articles."""
 
-    def __init__(self, target: Report, sources: Sequence[Source]) -> None:
+    def __init__(self, target: Report, sources: Sequence[Recalled]) -> None:
         self.target = target
         self.sources = sources
         self._latest_first = sorted(sources, key=lambda source: -source.seq)

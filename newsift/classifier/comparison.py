@@ -35,7 +35,9 @@ class Report(NamedTuple):
         return (mine - theirs).total_seconds() / 3600 if mine and theirs else None
 
 
-class Source(NamedTuple):
+class Recalled(NamedTuple):
+    """A delivered article that recall has found, as a source for the judge."""
+
     report: Report
     similarity: float
     seq: int
@@ -44,7 +46,7 @@ class Source(NamedTuple):
 
 class Comparison(NamedTuple):
     target: Report
-    sources: Sequence[Source]
+    sources: Sequence[Recalled]
     """Closest first; never empty."""
     threshold: float
 
@@ -54,7 +56,7 @@ class Judgement(NamedTuple):
     deliver: bool
     why: str = ""
     """A clause, if something other than the threshold decided."""
-    teller: Source | None = None
+    teller: Recalled | None = None
     """The source that comes nearest to having told it."""
     new_sentences: Sequence[str] = ()
     changes: Sequence[FactChange] = ()

@@ -10,7 +10,7 @@ from math import copysign, exp, log1p
 import numpy as np
 
 from newsift.classifier.alignment import OPENING, Alignment, Line
-from newsift.classifier.comparison import Report, Source
+from newsift.classifier.comparison import Recalled, Report
 from newsift.classifier.statements import NO_TERMS, Statement, terms_in, unmatched
 from newsift.encoder.static import term_vectors
 from newsift.text.terms import Floats, total_weight, weight_of
@@ -117,7 +117,7 @@ def _of_article(alignment: Alignment) -> list[float]:
     ]
 
 
-def _beside(target: Report, source: Source) -> list[float]:
+def _beside(target: Report, source: Recalled) -> list[float]:
     other = source.report
     own, theirs, gap = terms_in(target.analysis), terms_in(other.analysis), target.hours_after(other)
     opening, their_opening = openings = _opening(target), _opening(other)

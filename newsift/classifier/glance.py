@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsift.classifier.comparison import Report, Source
+from newsift.classifier.comparison import Recalled, Report
 from newsift.classifier.evidence import RARE_FROM
 from newsift.classifier.statements import NO_TERMS
 from newsift.text.analysis import Analysis, once_per_text
@@ -30,7 +30,7 @@ class _Words(NamedTuple):
     whole: frozenset[int]
 
 
-def plain_novelty(target: Report, sources: Sequence[Source], threshold: float) -> float | None:
+def plain_novelty(target: Report, sources: Sequence[Recalled], threshold: float) -> float | None:
     """None unless the judge would all but surely find it to be above the threshold."""
     if not may_glance(target, sources):
         return None
@@ -45,14 +45,14 @@ def logits(network: Sequence[Floats], rows: Floats) -> Floats:
     return found
 
 
-def may_glance(target: Report, sources: Sequence[Source]) -> bool:
+def may_glance(target: Report, sources: Sequence[Recalled]) -> bool:
     """Never at an edit, whose news is in its details."""
     return has_word_data(target.analysis.language) and not any(
         each.similarity >= _SAME_TEXT_FROM or each.report.article.id == target.article.id for each in sources
     )
 
 
-def glance_at(target: Report, sources: Sequence[Source]) -> list[float]:
+def glance_at(target: Report, sources: Sequence[Recalled]) -> list[float]:
     own, theirs = _words(target.analysis), [_words(each.report.analysis) for each in sources]
     shared = [own.whole & each.whole for each in theirs]
     known = NO_TERMS.union(*shared)

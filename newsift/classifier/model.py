@@ -15,7 +15,7 @@ MANIFEST = "model.json"
 WEIGHTS = "novelty"
 
 
-class Line(msgspec.Struct, frozen=True):
+class Logistic(msgspec.Struct, frozen=True):
     """A logistic curve."""
 
     slope: float = 1.0
@@ -34,7 +34,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     evidence: bool = True
     reads: bool = False
     """Whether its rows hold the cross-encoder's answers. If not, it takes an article only as a whole."""
-    calibration: Line = Line()
+    calibration: Logistic = Logistic()
     """From the CNN's logit to `novelty`."""
     unread_shift: float = 0.0
     """Added to the logit in a language that the cross-encoder cannot read, which puts it at the same risk.

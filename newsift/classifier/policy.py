@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from newsift.classifier.alignment import Alignment, Line
-from newsift.classifier.comparison import Report, Source
+from newsift.classifier.comparison import Recalled, Report
 from newsift.classifier.statements import Statement, unmatched
 from newsift.records import FactChange
 from newsift.text.terms import total_weight
@@ -23,13 +23,13 @@ _TICKER = re.compile(r"<[A-Z.]{1,9}>|\([A-Za-z]{2,9}: ?[A-Z.]{1,9}\)")
 _NEAR_COPY = 0.9
 
 
-def standing(target: Report, sources: Sequence[Source]) -> list[Source]:
+def standing(target: Report, sources: Sequence[Recalled]) -> list[Recalled]:
     """Of an article's own revisions, only the latest still stands."""
     own = max((each.seq for each in sources if each.report.article.id == target.article.id), default=None)
     return [each for each in sources if each.seq == own or each.report.article.id != target.article.id]
 
 
-def evidence_among(target: Report, sources: Sequence[Source]) -> list[Source]:
+def evidence_among(target: Report, sources: Sequence[Recalled]) -> list[Recalled]:
     """The sources that may have told the article. Across languages, shared names would pass for a repeat."""
     return [
         each
@@ -61,7 +61,7 @@ def is_another_item(target: Report, other: Report) -> bool:
     return hours >= (_COPY_HOURS if _may_share_publisher(target, other) else _SYNDICATED_HOURS)
 
 
-def is_mere_copy(target: Report, original: Report | None, sources: Sequence[Source]) -> bool:
+def is_mere_copy(target: Report, original: Report | None, sources: Sequence[Recalled]) -> bool:
     """For words that were delivered before: is this no other occasion, no edit back and no return?"""
     for own in standing(target, sources):
         if (
@@ -72,7 +72,7 @@ def is_mere_copy(target: Report, original: Report | None, sources: Sequence[Sour
     return not (original and is_another_item(target, original)) and not any(returns(target, sources))
 
 
-def same_item_elsewhere(target: Report, sources: Sequence[Source]) -> Source | None:
+def same_item_elsewhere(target: Report, sources: Sequence[Recalled]) -> Recalled | None:
     """A source with the article's link and headline, from another feed."""
     link, headline = target.article.url, target.analysis.title.casefold()
     for source in sources if link and headline else ():
@@ -153,7 +153,7 @@ def _has_other_figure(now: Statement, was: Statement) -> bool:
     )
 
 
-def returns(target: Report, sources: Sequence[Source]) -> Iterator[FactChange]:
+def returns(target: Report, sources: Sequence[Recalled]) -> Iterator[FactChange]:
     """What a publisher says again after a later delivery had replaced it. From another, that is only late."""
     for later in sorted(sources, key=lambda each: -each.seq)[:-1]:
         if not _is_later_word(target, later.report):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from newsift.classifier.alignment import Alignment, Line
-from newsift.classifier.comparison import Report, Source
+from newsift.classifier.comparison import Recalled, Report
 from newsift.classifier.passages import opening_pair, sentence_pair
 from newsift.encoder.pairs import Pair
 from newsift.encoder.pending import Steps, awaited
@@ -28,13 +28,13 @@ _NEARLY_AS_CLOSE = 0.35
 
 @dataclass
 class Reading:
-    openings: list[tuple[Answer, Source]] = field(default_factory=list)
+    openings: list[tuple[Answer, Recalled]] = field(default_factory=list)
     """The article's opening beside each source's."""
     sentences: dict[int, Answer] = field(default_factory=dict)
     """What an edit changed, by place."""
 
     @property
-    def best(self) -> tuple[Answer, Source]:
+    def best(self) -> tuple[Answer, Recalled]:
         return max(self.openings, key=lambda each: each[0])
 
     @property
@@ -79,7 +79,7 @@ def read(reader: Reader, alignment: Alignment, *, openings_only: bool = False) -
     return reading
 
 
-def _may_have_told(alignment: Alignment, reading: Reading, source: Source, nearly_as_close: bool) -> bool:
+def _may_have_told(alignment: Alignment, reading: Reading, source: Recalled, nearly_as_close: bool) -> bool:
     """Whether a further source is worth reading. The likeliest one may tell an earlier state."""
     told, same_event = reading.best[0]
     is_later = (alignment.target.hours_after(source.report) or 0) < 0
@@ -116,7 +116,7 @@ def _label(line: Line) -> str:
     return f"{words.capitalize() if words.isupper() else words}." if any(map(str.isalpha, words)) else ""
 
 
-def _opening(alignment: Alignment, source: Source) -> Pair:
+def _opening(alignment: Alignment, source: Recalled) -> Pair:
     others = [each.report.analysis for each in alignment.sources if each is not source]
     pair = opening_pair(alignment.target.analysis, source.report.analysis, others)
     return pair._replace(claim=_brought_up_to_date(pair.claim, alignment.target, source.report))

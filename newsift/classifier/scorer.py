@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from newsift.classifier.alignment import Alignment
-from newsift.classifier.comparison import Report, Source
+from newsift.classifier.comparison import Recalled, Report
 from newsift.classifier.model import WEIGHTS, Manifest
 from newsift.classifier.network import open_network
 from newsift.classifier.reading import Reading, can_read, read
@@ -55,7 +55,7 @@ class Scorer:
 
     def score_sample(self, sure_from: float) -> None:
         sample, source = (Report.of(Article(title=each), Analyser()) for each in _SAMPLE)
-        Pending(self.score(Alignment(sample, [Source(source, 0.5, 0)]), sure_from)).result()
+        Pending(self.score(Alignment(sample, [Recalled(source, 0.5, 0)]), sure_from)).result()
 
     def try_out(self) -> None:
         """A model that cannot work is refused at the start. Later, it would let every article through."""

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from newsift.classifier.failures import FailureLog
 from newsift.classifier.glance import logits
-from newsift.classifier.model import Line
+from newsift.classifier.model import Logistic
 from newsift.classifier.story_evidence import Probe, Story
 from newsift.encoder.marks import Marks, marks_of
 from newsift.index.recent import Recent
@@ -24,7 +24,7 @@ from newsift.text.terms import Floats, contains
 
 FILE = Path(__file__).with_name("models") / "stories.npz"
 
-Question = Literal["within", "across", "join"]
+Relation = Literal["within", "across", "join"]
 
 _MOST_STORIES = 4
 _LEAST_VOTES = 0.06
@@ -71,7 +71,7 @@ class Storyteller:
             self._failures.warn(error)
             return Placement(None, doubt=f"the story model failed ({type(error).__name__})")
 
-    def chances(self, question: Question, rows: list[list[float]], stories: Sequence[Story]) -> list[float]:
+    def chances(self, question: Relation, rows: list[list[float]], stories: Sequence[Story]) -> list[float]:
         """For each row of evidence. The recipe overrides this, and labels the rows by their `stories`."""
         return probabilities(_networks()[question], rows)
 
@@ -156,7 +156,7 @@ def _with_rivals(rows: list[list[float]]) -> list[list[float]]:
 
 
 def probabilities(network: Sequence[Floats], rows: list[list[float]]) -> list[float]:
-    return list(map(Line(), logits(network, np.array(rows, np.float32)).tolist()))
+    return list(map(Logistic(), logits(network, np.array(rows, np.float32)).tolist()))
 
 
 @cache

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from msgspec.structs import astuple
 
-from newsift.classifier.comparison import Comparison, Judgement, Source
+from newsift.classifier.comparison import Comparison, Judgement, Recalled
 from newsift.classifier.judge import Judge
 from newsift.encoder.pending import Pending
 from newsift.index.draft import FIRST_IN_BATCH
@@ -26,7 +26,7 @@ class Question(NamedTuple):
     threshold: float
 
     def comparison(self, judge: Judge) -> Comparison:
-        sources = [Source(judge.report(article), *rest) for article, rest in self._sources()]
+        sources = [Recalled(judge.report(article), *rest) for article, rest in self._sources()]
         return Comparison(judge.report(self.article), sources, self.threshold)
 
     def key(self) -> Hashable:

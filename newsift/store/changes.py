@@ -9,7 +9,7 @@ from newsift.records import DAY, Article
 IDENTITY_LIFETIME = 90 * DAY
 """How long `Revision` and `Fingerprint` count, from their `arrived`."""
 
-Identity = Literal["revision", "fingerprint", "joined"]
+IdentityKind = Literal["revision", "fingerprint", "joined"]
 
 
 class Revision(msgspec.Struct, frozen=True, tag="revision"):
@@ -65,7 +65,7 @@ class Joined(msgspec.Struct, frozen=True, tag="joined"):
 class Lapsed(msgspec.Struct, frozen=True, tag="lapsed"):
     """Removes a `Revision` by its article id, a `Fingerprint` by its digest, or a `Joined` by its story."""
 
-    kind: Identity
+    kind: IdentityKind
     channel: str
     name: str
 

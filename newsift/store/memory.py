@@ -17,14 +17,14 @@ from newsift.store.changes import (
     Delivered,
     Fingerprint,
     Forgotten,
-    Identity,
+    IdentityKind,
     Joined,
     Lapsed,
     Revision,
 )
 from newsift.store.database import Database
 
-_IDENTITIES: dict[Identity, tuple[str, str]] = {
+_IDENTITIES: dict[IdentityKind, tuple[str, str]] = {
     "revision": ("revisions", "article_id"),
     "fingerprint": ("fingerprints", "digest"),
     "joined": ("joins", "story"),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from newsift.classifier.alignment import Alignment
 from newsift.classifier.cnn import Cnn
-from newsift.classifier.comparison import Report, Source
+from newsift.classifier.comparison import Recalled, Report
 from newsift.classifier.model import WEIGHTS, Manifest
 from newsift.classifier.reading import Reading, can_read, read
 from newsift.classifier.rows import RowBuilder
@@ -47,7 +47,7 @@ def alignment_of(case: Case, analyse: Analyser) -> Alignment:
     target, reports = Report.of(case.article, analyse), [Report.of(each, analyse) for each in case.sources]
     outlines = [outline_of(each.analysis) for each in reports]
     similarities = _compare(outline_of(target.analysis), outlines).tolist()
-    sources = map(Source, reports, similarities, range(len(reports)))
+    sources = map(Recalled, reports, similarities, range(len(reports)))
     return Alignment(target, sorted(sources, key=lambda each: (-each.similarity, -each.seq)))
 
 

@@ -10,7 +10,7 @@ import torch
 from msgspec.structs import replace
 
 from newsift.classifier.cnn import Cnn
-from newsift.classifier.model import MODEL_FORMAT, WEIGHTS, Line, Manifest
+from newsift.classifier.model import MODEL_FORMAT, WEIGHTS, Logistic, Manifest
 from newsift.config import Settings
 from newsift.encoder.device import resolve_device
 from newsift.encoder.registry import Identity, identify, keep_copy, open_identified, recorded
@@ -61,7 +61,7 @@ def _variant_of(manifest: Manifest) -> str | None:
     return None if manifest.reads else COVERAGE if manifest.evidence else manifest.variant
 
 
-def _calibrated(model: Path, line: Line) -> Cnn:
+def _calibrated(model: Path, line: Logistic) -> Cnn:
     """Folds the calibration into the last layer, so that training starts from the model's real answers.
 
     It is not fitted anew: corrections are mostly the model's mistakes, and would turn the curve upside down.
@@ -106,7 +106,7 @@ def train_and_measure(
         start = _calibrated(recipe.start, manifest.calibration) if recipe.start else None
         network = fit(examples, recipe.schedule, seed, start=start, device=device, on_epoch=progress)
         keep_copy(recipe.encoder, folder)
-        save_model(network, replace(manifest, calibration=Line()), folder)
+        save_model(network, replace(manifest, calibration=Logistic()), folder)
         old, new = settings.replace(model=recipe.start), settings.replace(model=folder)
         reports = {"before": report(aside, old), "after": report(aside, new)} if aside else {}
     made = {"model": str(out), "variant": manifest.variant, "encoder": recipe.encoder.name, "epochs": epochs}
