@@ -35,7 +35,8 @@ from newsift.store.search import SearchIndex
 from newsift.store.stories import Stories
 from newsift.store.verdicts import VerdictLog
 from newsift.training import feedback
-from newsift.web.background import serve
+from newsift.web.server import serve
+from tests.web.running import children
 
 STREAM = "streams/train/world-2023-09-26.jsonl.gz"
 DAYS = 30
@@ -135,7 +136,6 @@ def processor_seconds(pid: int) -> float:
 
 def visit(url: str, server: int, paths: dict[str, list[str]], rounds: int) -> dict[str, list[tuple]]:
     """Each request's milliseconds, on the clock and of the server's CPU. Runs in a process of its own."""
-    urllib.request.urlopen(f"{url}/healthz").read()
     results = defaultdict(list)
     for number in range(rounds):
         for name, choices in paths.items():
@@ -156,7 +156,8 @@ def measure(state: Path, size: int, rounds: int) -> None:
         index(database, state)
         stored, paths = log.last_seq(), addresses(database)
         with serve(SettingsWatcher(lambda: settings, []), state, "127.0.0.1:0") as url:
-            (server,) = map(int, Path(f"/proc/self/task/{os.getpid()}/children").read_text().split())
+            urllib.request.urlopen(f"{url}/healthz").read()
+            (server,) = children(os.getpid())
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
                 visits, source = pool.submit(visit, url, server, paths, rounds), verdicts(str(stored))
                 while wait([visits], timeout=1).not_done:

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -43,21 +43,17 @@ class Intake:
         self._gate = TopicGate(settings)
 
     def admit(
-        self,
-        articles: Iterable[Article],
-        channel: str | None = None,
-        folders: Mapping[str | None, list[str]] | None = None,
+        self, articles: Iterable[Article], channel: str | None = None, folders: Sequence[list[str]] = ()
     ) -> list[Arrival]:
         """One arrival for each article and channel, in the articles' order.
 
-        Without `channel`, an article goes to every channel that takes its feed. `folders` places the
-        feeds that the settings do not list.
+        Without `channel`, an article goes to every channel that takes its feed. `folders` has a list for
+        each article, which places it if the settings do not list its feed.
         """
         arrivals: list[Arrival] = []
         to_score: dict[str, list[int]] = defaultdict(list)
-        for article in articles:
-            arrived = self._clock(article)
-            own = folders.get(article.feed, []) if folders else []
+        for number, article in enumerate(articles):
+            arrived, own = self._clock(article), folders[number] if folders else []
             for name in [channel] if channel else self._settings.channels_for(article.feed, own):
                 if self._gate.is_selective(name):
                     to_score[name].append(len(arrivals))

@@ -12,19 +12,19 @@ from newsift.config.watch import SettingsWatcher
 from newsift.store.database import Database
 from newsift.stream import logs
 from newsift.stream.kafka import topics
-from newsift.stream.kafka.cluster import Cluster
+from newsift.stream.kafka.cluster import Cluster, connected
 from newsift.stream.kafka.crawl import CrawlWorker
 from newsift.stream.kafka.layout import initialise
 from newsift.stream.kafka.local_copy import with_local_copy
 from newsift.stream.kafka.mirror import MIRRORED, Mirror
 from newsift.stream.kafka.novelty import NoveltyWorker, without_topics
-from newsift.stream.kafka.outages import connected
 from newsift.stream.kafka.relevance import RelevanceWorker
 from newsift.stream.kafka.tail import tail as follow
-from newsift.stream.kafka.worker import Role, run_worker
+from newsift.stream.kafka.worker import GroupWorker
+from newsift.stream.sending.sender import sending
 from newsift.stream.stop import Stop
 from newsift.text.language import load_detector_meanwhile
-from newsift.web import background
+from newsift.web import server
 
 _brokers = click.option("--brokers", metavar="HOST:PORT", help="Joined by commas  [default: 127.0.0.1:9092]")
 _metrics_port = click.option("--listen", metavar="HOST:PORT", help="Serve /metrics and /healthz here.")
@@ -93,7 +93,7 @@ def serve(listen: str | None, **given: Any) -> None:
     watcher, stop = _start(given)
     with closing(Database(state := watcher.current.state_folder, judging=True)) as database:
         mirror = Mirror(watcher, database)
-        with background.serve(watcher, state, listen) as url:
+        with server.serve(watcher, state, listen) as url, sending(watcher, state):
             say(f"Serving {url}")
             connected(watcher.current.kafka, MIRRORED, mirror.follow, stop)
 
@@ -122,6 +122,6 @@ def _start(given: dict[str, Any]) -> tuple[SettingsWatcher, Stop]:
     return SettingsWatcher(lambda: options.settings_from(given), [options.config_file(given)]), stop
 
 
-def _work(role: Role, watcher: SettingsWatcher, listen: str | None, stop: Stop) -> None:
-    with background.serve(watcher, None, listen) if listen else nullcontext():
-        run_worker(role, watcher, stop)
+def _work(worker: GroupWorker, watcher: SettingsWatcher, listen: str | None, stop: Stop) -> None:
+    with server.serve(watcher, None, listen) if listen else nullcontext():
+        worker.run(watcher, stop)

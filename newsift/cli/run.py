@@ -1,6 +1,7 @@
 """`newsift run`."""
 
 from collections import Counter
+from contextlib import nullcontext
 from typing import Any
 
 import click
@@ -13,7 +14,7 @@ from newsift.stream import logs
 from newsift.stream.polling import keep_polling
 from newsift.stream.sending.sender import sending
 from newsift.stream.stop import Stop
-from newsift.web.background import serve
+from newsift.web.server import serve
 
 _CHANNELS_NAMED = 10
 
@@ -35,17 +36,16 @@ def run(once: bool, show_all: bool, listen: str | None, **given: Any) -> None:
         say(f"There are no feeds to follow yet; {advice}.")
     logs.configure(among_news=for_stderr)
     state = watcher.current.state_folder
-    missed: list[str] = []
-    with NoveltyFilter(state, config=watcher.current) as judge:
+    with (
+        NoveltyFilter(state, config=watcher.current) as judge,
+        nullcontext() if once else serve(watcher, state, listen) as url,
+        sending(watcher, state, once=once) as missed,
+    ):
         printer, stop = Printer(show_all=show_all), Stop.on_signals()
         _say_channels(watcher.current)
-        if once:
-            with sending(watcher, state, once=True) as missed:
-                counts = keep_polling(judge, watcher, printer, stop, once=True)
-        else:
-            with serve(watcher, state, listen) as url:
-                say(f"Following {len(watcher.current.feeds):,} feeds. Read the news at {url}")
-                counts = keep_polling(judge, watcher, printer, stop, once=False, on_change=_say_channels)
+        if url:
+            say(f"Following {len(watcher.current.feeds):,} feeds. Read the news at {url}")
+        counts = keep_polling(judge, watcher, printer, stop, once=once, on_change=_say_channels)
     for sentence in (_summary(counts), *missed):
         say(sentence)
     if once and (missed or counts["failed"] or stop.requested):

@@ -18,7 +18,6 @@ from newsift.config.watch import SettingsWatcher
 from newsift.feeds.files import read_articles
 from newsift.filter import NoveltyFilter
 from newsift.records import Article
-from newsift.store.requests import Deliver, Requests
 from newsift.stream import metrics
 from newsift.stream.embedded import Pipeline
 
@@ -42,15 +41,13 @@ def demo(listen: str | None, **given: Any) -> None:
         click.echo(f"\n{len(verdicts)} articles came in; {delivered} said something new.")
         if not listen:
             return say("To see them as pages: newsift demo --listen 127.0.0.1:8377")
-        from newsift.web.background import serve  # slow to import, and the plain demo does without
+        from newsift.web.server import serve  # slow to import, and the plain demo does without
 
         with serve(SettingsWatcher(lambda: settings, []), Path(state), listen) as url:
             say(f"The pages are at {url} (Ctrl-C stops).")
             while True:
                 metrics.heartbeat()
-                with Requests(Path(state)).taken() as taken:
-                    if wanted := [each.arrival for each in taken if isinstance(each, Deliver)]:
-                        pipeline.judge(wanted)
+                pipeline.obey_buttons()
                 time.sleep(0.3)
 
 

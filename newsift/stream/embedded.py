@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from newsift.filter import NoveltyFilter
 from newsift.filter.novelty_filter import in_batches, in_batches_for_decide
 from newsift.records import Arrival, Article, Verdict
+from newsift.store.requests import PollNow, Requests
 from newsift.stream import metrics
 
 Output = Callable[[Sequence[Verdict]], None]
@@ -49,3 +50,13 @@ class Pipeline:
         metrics.judged(arrivals, verdicts)
         metrics.memory(self._filter)
         return verdicts
+
+    def obey_buttons(self, poll_now: Callable[[str], None] = lambda feed: None) -> None:
+        """Does what has been asked for on the pages of the filter's state folder."""
+        assert self._filter.database.folder
+        with Requests(self._filter.database.folder).taken() as taken:
+            for request in taken:
+                if isinstance(request, PollNow):
+                    poll_now(request.feed)
+                else:
+                    self.judge([request.arrival])

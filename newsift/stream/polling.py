@@ -10,7 +10,6 @@ from newsift.config.watch import SettingsWatcher
 from newsift.feeds.crawler import Crawler, Harvest
 from newsift.feeds.record import POSITION_PREFIX
 from newsift.filter import NoveltyFilter
-from newsift.store.requests import PollNow, Requests
 from newsift.stream import metrics
 from newsift.stream.embedded import Output, Pipeline
 from newsift.stream.logs import log
@@ -27,7 +26,7 @@ def keep_polling(
     stop: Stop,
     *,
     once: bool,
-    on_change: Callable[[Settings], None] = lambda settings: None,
+    on_change: Callable[[Settings], None],
 ) -> Counter[str]:
     """Runs until `stop` is requested or, with `once`, until every feed has been polled.
 
@@ -46,13 +45,7 @@ def keep_polling(
                     counts["waiting" if put_off else "failed" if poll.error else "polled"] += 1
                     counts["skipped"] += poll.skipped
             report(crawler, harvest)
-            if novelty_filter.database.folder:
-                with Requests(novelty_filter.database.folder).taken() as taken:
-                    for request in taken:
-                        if isinstance(request, PollNow):
-                            crawler.poll_now(request.feed)
-                        else:
-                            pipeline.judge([request.arrival])
+            pipeline.obey_buttons(crawler.poll_now)
             metrics.lag.labels("fetched").set(crawler.backlog)
             metrics.heartbeat()
             if not once and watcher.refresh(novelty_filter.configure):

@@ -27,7 +27,6 @@ from newsift.stream.kafka.layout import initialise
 from newsift.stream.kafka.local_copy import with_local_copy
 from newsift.stream.kafka.novelty import NoveltyWorker
 from newsift.stream.kafka.wire import scored_record
-from newsift.stream.kafka.worker import run_worker
 from newsift.stream.stop import Stop
 from tests.support import NEWSIFT, json_lines
 
@@ -191,11 +190,11 @@ class Deployment:
         return json_lines(done.stdout)
 
     @contextmanager
-    def in_thread(self, role):
+    def in_thread(self, worker):
         """Runs a worker in this process, where a test can look at its memory afterwards."""
         stop, watcher = Stop(), SettingsWatcher(lambda: load_settings(self.config), [self.config])
         with ThreadPoolExecutor(1) as pool:
-            running = pool.submit(run_worker, role, watcher, stop)
+            running = pool.submit(worker.run, watcher, stop)
             try:
                 yield running
             finally:

@@ -1,3 +1,5 @@
+import json
+
 from newsift import NoveltyFilter
 from newsift.stream.kafka import topics
 from newsift.stream.kafka.crawl import CrawlWorker
@@ -32,6 +34,16 @@ def test_each_channel_has_its_own_topic_and_memory_and_can_be_added_while_runnin
         ("default", "orchard", "new"),
         ("everything", "ferry-copy", "new"),
     ]
+
+
+def test_a_folder_header_places_its_own_record_and_no_other(deploy):
+    kafka = deploy('[channels.sea]\nfolders = ["Sea"]').init()
+    in_folder = {"value": json.dumps(FERRY).encode(), "headers": [("folder", b"Sea")], "partition": 0}
+    kafka.producer.send(kafka.prefix + topics.ARTICLES, **in_folder).get(10)
+    kafka.send(ORCHARD)
+    with kafka.in_thread(RelevanceWorker(kafka.settings)):
+        scored = [each["arrival"] for each in kafka.values(topics.SCORED, at_least=3)]
+    assert [each["article"]["id"] for each in scored if each["channel"] == "sea"] == ["ferry"]
 
 
 def test_a_folder_that_only_the_crawler_knows_reaches_its_channel(deploy):

@@ -10,11 +10,11 @@ from newsift.store.database import Database
 from newsift.store.verdicts import VerdictLog
 from newsift.stream import metrics
 from newsift.stream.kafka import topics
-from newsift.stream.kafka.member import GroupMember
+from newsift.stream.kafka.cluster import connected
 from newsift.stream.kafka.mirror import MIRRORED, Mirror
 from newsift.stream.kafka.novelty import NoveltyWorker
-from newsift.stream.kafka.outages import connected
 from newsift.stream.kafka.relevance import RelevanceWorker
+from newsift.stream.kafka.worker import GroupMember
 from newsift.stream.stop import Stop
 from tests.kafka.deployment import wait_until
 from tests.kafka.samples import FERRY, LIBRARY, ORCHARD

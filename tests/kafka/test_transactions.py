@@ -12,7 +12,7 @@ from newsift.stream.kafka import topics
 from newsift.stream.kafka.clients import Outgoing
 from newsift.stream.kafka.commit import commit
 from newsift.stream.kafka.local_copy import LocalCopy
-from newsift.stream.kafka.member import TenureEndedError, join
+from newsift.stream.kafka.worker import TenureEndedError, join
 from tests.kafka.deployment import wait_until
 from tests.kafka.samples import FERRY, FERRY_COPY
 

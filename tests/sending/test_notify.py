@@ -147,6 +147,17 @@ def test_a_mended_address_gets_what_was_waiting_and_an_added_one_does_not(store,
     assert chat.messages == ["A"]
 
 
+def test_an_address_that_was_taken_out_earlier_leaves_nothing_to_a_later_one(store, chat):
+    gone, kept = (chat.ntfy.replace("s3cret", name) for name in ("gone", "kept"))
+    with notifying(store, kept, gone):
+        pass
+    with notifying(store, kept):
+        store.add(verdict("A"))
+    with notifying(store, kept, chat.ntfy):
+        pass
+    assert chat.messages == ["A"]
+
+
 def test_an_article_that_is_refused_is_set_aside_and_the_rest_of_its_burst_is_sent(store, chat):
     chat.answer = lambda body: (400 if b"Story 5" in body else 200, {})
     stories = [verdict(f"Story {n}") for n in range(9)]

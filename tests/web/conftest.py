@@ -1,11 +1,13 @@
 from contextlib import closing
 from itertools import count
+from unittest.mock import patch
 from urllib.parse import quote
 
 import pytest
 
 from newsift.config import Settings
-from newsift.web.background import serve
+from newsift.stream.sending.sender import sending
+from newsift.web import server
 from tests.web.site import Store, eventually
 
 _marks = count(1)
@@ -21,7 +23,9 @@ def store(tmp_path):
 def _served(tmp_path_factory):
     with (
         closing(Store(tmp_path_factory.mktemp("site"))) as made,
-        serve(made, made.folder, "0") as url,
+        patch.object(server, "BULLETIN_SECONDS", 0.2),
+        server.serve(made, made.folder, "0") as url,
+        sending(made, made.folder),
     ):
         made.url = url
         yield made

@@ -5,6 +5,7 @@ import subprocess
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from xml.sax.saxutils import escape
 
 
@@ -44,6 +45,12 @@ def publisher():
             yield server
         finally:
             server.shutdown()
+
+
+def children(pid):
+    """On Linux, whichever thread started them."""
+    files = Path(f"/proc/{pid}/task").glob("*/children")
+    return [int(each) for file in files for each in file.read_text().split()]
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 import asyncio
 import base64
-from types import SimpleNamespace
 
 import pytest
 from aiohttp.test_utils import TestClient, TestServer
@@ -9,8 +8,7 @@ from pydantic import ValidationError
 from newsift.config import Settings
 from newsift.errors import ConfigError
 from newsift.feeds.http.addresses import is_loopback
-from newsift.web.background import parse_address, serve
-from newsift.web.server import Server
+from newsift.web.server import Bulletin, Server, parse_address, serve
 from tests.web.site import get, unchanging
 
 TOKEN = "tide-table-lantern"
@@ -76,7 +74,7 @@ def test_listening_beyond_loopback_needs_a_token(store, listen):
 
 def test_removing_the_token_closes_an_open_address():
     async def status():
-        server = Server(SimpleNamespace(ask=lambda question: (Settings(), "")), local=False)
+        server = Server(Bulletin(Settings(), "", "", b""), local=False)
         async with TestClient(TestServer(server.app)) as client:
             return (await client.get("/metrics")).status
 

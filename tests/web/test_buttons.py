@@ -7,7 +7,7 @@ from newsift import Article, NoveltyFilter
 from newsift.records import Arrival, Wanted
 from newsift.training.cases import FEEDBACK
 from newsift.training.threshold import fit_threshold, would_change
-from newsift.web.background import serve
+from newsift.web.server import serve
 from tests.support import NEWSIFT, free_port
 from tests.web.running import publisher, running
 from tests.web.site import eventually, get, post, press, reported, verdict

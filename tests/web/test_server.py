@@ -1,5 +1,6 @@
 """The server's process, health and metrics."""
 
+import asyncio
 import ctypes
 import json
 import os
@@ -7,13 +8,15 @@ import signal
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from aiohttp.test_utils import TestClient, TestServer
 
+from newsift.config import Settings
 from newsift.errors import ConfigError
 from newsift.stream import metrics
-from newsift.web.background import parse_address, serve
+from newsift.web.server import Bulletin, Server, parse_address, serve
+from tests.web.running import children
 from tests.web.site import eventually, get, unchanging, verdict
 
 
@@ -32,9 +35,19 @@ def test_a_worker_serves_health_and_metrics_and_no_page():
         assert "newsift_heartbeat_timestamp_seconds" in get(f"{url}/metrics").text
         eventually(lambda: get(f"{url}/healthz").text.startswith("stalled"))
         metrics.unhealthy("waiting for Kafka")
-        assert get(f"{url}/healthz")[::2] == (503, b"waiting for Kafka\n")
+        eventually(lambda: get(f"{url}/healthz")[::2] == (503, b"waiting for Kafka\n"))
         eventually(lambda: metrics.heartbeat() or get(f"{url}/healthz").status == 200)
     assert is_closed(url)
+
+
+def test_the_last_figures_of_a_parent_that_hangs_are_not_passed_off_as_present(monkeypatch):
+    async def statuses():
+        async with TestClient(TestServer(server.app)) as client:
+            return [(await client.get(path)).status for path in ("/healthz", "/metrics")]
+
+    server = Server(Bulletin(Settings(), "", "", b""), local=True)
+    monkeypatch.setattr("newsift.web.server._PATIENCE_SECONDS", -1)
+    assert asyncio.run(statuses()) == [503, 503]
 
 
 def test_a_busy_port_is_named(site):
@@ -45,6 +58,7 @@ def test_a_busy_port_is_named(site):
 
 def test_pages_answer_while_this_process_holds_the_interpreter_lock(site):
     site.add(verdict("Ferry strike"))
+    assert site.get("/healthz").text  # it has started
     fetch = f"import urllib.request as r; assert b'Ferry' in r.urlopen('{site.url}', timeout=30).read()"
     # A function of a PyDLL keeps the lock for as long as it runs.
     assert ctypes.PyDLL(None).system(f'{sys.executable} -c "{fetch}"'.encode()) == 0
@@ -53,13 +67,15 @@ def test_pages_answer_while_this_process_holds_the_interpreter_lock(site):
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the child through /proc")
 def test_the_server_is_restarted_and_dies_with_its_parent():
     code = (
-        "from tests.web.site import unchanging; from newsift.web.background import serve\n"
+        "from tests.web.site import unchanging; from newsift.web.server import serve\n"
         "with serve(unchanging(), None, '0') as url: print(url, flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code], text=True, **pipes) as parent:
         url = parent.stdout.readline().strip()
-        os.kill(int(Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text()), signal.SIGKILL)
+        assert get(f"{url}/healthz").status == 200
+        (child,) = children(parent.pid)
+        os.kill(child, signal.SIGKILL)
         eventually(lambda: get(f"{url}/healthz").status == 200)
         parent.kill()
     eventually(lambda: is_closed(url))

@@ -1,8 +1,11 @@
-"""newsift's topics on one cluster: what the brokers say about them, and using them outside any group."""
+"""A connection to newsift's topics on one cluster, and making it again after any failure."""
 
+import math
+import random
+import re
 import time
-from collections.abc import Generator, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,8 +13,9 @@ from kafka import KafkaAdminClient, KafkaProducer, OffsetSpec, TopicPartition
 from kafka.admin import ConfigResource
 from kafka.errors import KafkaError, UnknownTopicOrPartitionError, for_code
 
+from newsift.back_off import back_off
 from newsift.config.settings import KafkaSettings
-from newsift.errors import ConfigError
+from newsift.errors import ConfigError, NewsiftError
 from newsift.stream import metrics
 from newsift.stream.kafka import clients
 from newsift.stream.kafka.clients import Outgoing, PartitionOffsets, Record
@@ -21,6 +25,21 @@ from newsift.stream.stop import Stop
 _BATCH_OVERHEAD = 512
 _SMALLEST_LIMIT = 4096
 _PATIENCE = 10
+_FIRST_WAIT, _LONGEST_WAIT = 0.25, 10.0
+# By part of the error's name, because the client wraps some of these in a plain KafkaError.
+_WAITING_CANNOT_HELP = {
+    "AuthorizationFailedError": "check the user's permissions",
+    "Sasl(State|AuthenticationFailed|Mechanism)Error": "check the sign-in settings under [kafka]",
+    "InvalidSessionTimeoutError": "kafka.session_timeout_seconds must be between the broker's"
+    " group.min.session.timeout.ms and group.max.session.timeout.ms",
+    "InvalidTransactionTimeoutError": "kafka.session_timeout_seconds must not exceed the broker's"
+    " transaction.max.timeout.ms",
+    "InvalidTopicError": "check kafka.prefix",
+    "IncompatibleBrokerVersion": "it is too old, or the address is not a broker's",
+    "UnsupportedVersionError": "it is too old",
+}
+
+Work = Callable[["Cluster"], None]
 
 
 class NotReadyError(KafkaError):  # type: ignore[misc]
@@ -146,3 +165,32 @@ class Cluster:
             if each["error_code"]:
                 raise for_code(each["error_code"])(each["name"])
         return {self._topics[t["name"]]: TopicShape(str(t["topic_id"]), len(t["partitions"])) for t in found}
+
+
+def connected(
+    settings: KafkaSettings, topics: Sequence[str], work: Work, stop: Stop, patience: float = math.inf
+) -> None:
+    """Connects and calls `work`, until it returns, `stop` is requested or `patience` seconds have passed.
+
+    Every failure gets the same answer: close all clients, wait, and start again from what is committed.
+    """
+    deadline, failures = time.monotonic() + patience, 0
+    while not stop.requested:
+        began = time.monotonic()
+        try:
+            with suppress(InterruptedError), clients.admin(settings) as admin:
+                work(Cluster(settings, admin, topics, stop))
+            return
+        except KafkaError as error:
+            cause = str(error).removeprefix("NotReadyError: ")
+            for name, advice in _WAITING_CANNOT_HELP.items():
+                if re.search(name, f"{type(error).__name__} {cause}"):
+                    raise ConfigError(f"Kafka at {settings.brokers} refused ({cause}); {advice}") from error
+            if time.monotonic() >= deadline:
+                raise NewsiftError(f"cannot use Kafka at {settings.brokers}: {cause}") from error
+        metrics.unhealthy("waiting for Kafka")
+        log.warning("waiting for Kafka", brokers=settings.brokers, cause=cause)
+        # If it had been working, this is a new outage, and the waits start short again.
+        failures = failures + 1 if time.monotonic() - began < _LONGEST_WAIT else 0
+        pause = back_off(failures, _FIRST_WAIT, _LONGEST_WAIT) * random.uniform(0.5, 1)
+        stop.sleep(min(pause, deadline - time.monotonic()))

@@ -16,7 +16,7 @@ from newsift.stream import metrics
 from newsift.stream.kafka import wire
 from newsift.stream.kafka.clients import Outgoing, PartitionOffsets
 from newsift.stream.kafka.local_copy import LocalCopy
-from newsift.stream.kafka.member import GroupMember
+from newsift.stream.kafka.worker import GroupMember
 from newsift.stream.stop import in_own_thread
 
 

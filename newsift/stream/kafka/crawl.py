@@ -4,30 +4,23 @@ from contextlib import closing
 
 import msgspec
 
-from newsift.config import Settings
 from newsift.feeds.crawler import Crawler, Harvest
 from newsift.feeds.record import position_name
 from newsift.stream import polling
 from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.clients import BATCH_BYTES, Outgoing
 from newsift.stream.kafka.commit import commit
-from newsift.stream.kafka.member import GroupMember
+from newsift.stream.kafka.worker import GroupMember, GroupWorker
 from newsift.stream.logs import log
 
 _COLLECT_SECONDS = 0.1
 _TRANSACTION_BYTES = 8 * BATCH_BYTES
 
 
-class CrawlWorker:
+class CrawlWorker(GroupWorker):
     """The owner of a partition of `feed-status` polls the feeds whose positions are kept there."""
 
     name, topic = "crawl", topics.FEED_STATUS
-
-    def __init__(self, settings: Settings) -> None:
-        self.configure(settings)
-
-    def configure(self, settings: Settings) -> None:
-        self._settings = settings
 
     def work(self, member: GroupMember) -> None:
         """Returns when the settings change, to start again from the committed positions."""

@@ -15,7 +15,7 @@ from newsift.store.changes import Change
 from newsift.store.database import FILE_NAME, delete_file
 from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.clients import PartitionOffsets
-from newsift.stream.kafka.member import GroupMember
+from newsift.stream.kafka.worker import GroupMember
 from newsift.stream.logs import log
 
 _KEEP_UNOWNED_SECONDS = 3600

@@ -11,7 +11,7 @@ from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.clients import BATCH_BYTES, Outgoing
 from newsift.stream.kafka.commit import commit
 from newsift.stream.kafka.local_copy import LocalCopy
-from newsift.stream.kafka.member import GroupMember
+from newsift.stream.kafka.worker import GroupMember, GroupWorker
 
 NUDGE = b'["delivered","",""]'
 """A tombstone for nothing. The broker compacts a partition's last segment only once a write closes it."""
@@ -26,7 +26,7 @@ def without_topics(settings: Settings) -> Settings:
     return settings.replace(channels=channels)
 
 
-class NoveltyWorker:
+class NoveltyWorker(GroupWorker):
     name, topic = "novelty", topics.SCORED
 
     def __init__(self, novelty_filter: NoveltyFilter) -> None:

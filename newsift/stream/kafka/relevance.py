@@ -11,16 +11,13 @@ from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.clients import BATCH_BYTES, Outgoing, Record
 from newsift.stream.kafka.cluster import Cluster
 from newsift.stream.kafka.commit import commit
-from newsift.stream.kafka.member import GroupMember
+from newsift.stream.kafka.worker import GroupMember, GroupWorker
 
 _BATCH_RECORDS = 1000
 
 
-class RelevanceWorker:
+class RelevanceWorker(GroupWorker):
     name, topic = "relevance", topics.ARTICLES
-
-    def __init__(self, settings: Settings) -> None:
-        self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
         self._intake, self._fan_out = Intake(settings), len(settings.channels)
@@ -39,7 +36,7 @@ class RelevanceWorker:
                 readable.append((record, article_from_json(record.value or b"")))
             except InputError as error:
                 outputs.append(wire.dead_letter(record, error, cluster))
-        folders = {each.feed: names for record, each in readable if (names := wire.folders(record))}
+        folders = [wire.folders(record) for record, _ in readable]
         with metrics.stage("relevance"):
             for arrival in self._intake.admit((article for _, article in readable), folders=folders):
                 arrivals[id(arrival.article)].append(arrival)

@@ -29,23 +29,23 @@ _NAMED_BY = {Revision: "article_id", Fingerprint: "digest", Joined: "story", Del
 T = TypeVar("T")
 
 
-class _Versioned(msgspec.Struct):
+class _Envelope(msgspec.Struct):
     v: int
 
 
-class Scored(_Versioned):
+class Scored(_Envelope):
     """An article with its channel, its arrival time and its relevance."""
 
     arrival: Arrival
 
 
-class Remembered(_Versioned):
+class Remembered(_Envelope):
     """One thing in a channel's memory. The record's key is the JSON array [type, channel, name]."""
 
     change: Revision | Fingerprint | Delivered | Joined
 
 
-class DeadLetter(_Versioned):
+class DeadLetter(_Envelope):
     """A record that could not be used. The original stays at its offset for its topic's retention."""
 
     cause: str
@@ -61,7 +61,7 @@ class DeadLetter(_Versioned):
 def decode(record: Record, kind: type[T]) -> T:
     """A later format raises `StateError`, not `InputError`: it is good data, and must wait for an upgrade."""
     try:
-        if (found := msgspec.json.decode(record.value or b"", type=_Versioned).v) > FORMAT:
+        if (found := msgspec.json.decode(record.value or b"", type=_Envelope).v) > FORMAT:
             raise StateError(f"{_place(record)} has format {found}, from a later newsift than this one")
         return msgspec.json.decode(record.value, type=kind)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
@@ -154,7 +154,7 @@ def feed_home(feed: FeedSettings, cluster: Cluster) -> int:
 
 def poll_request(feed: FeedSettings, cluster: Cluster) -> Outgoing:
     key = (POLL_PREFIX + feed.name).encode()
-    return Outgoing(topics.FEED_STATUS, key, encode(_Versioned(FORMAT)), feed_home(feed, cluster))
+    return Outgoing(topics.FEED_STATUS, key, encode(_Envelope(FORMAT)), feed_home(feed, cluster))
 
 
 def latest_under(prefix: str, records: Iterable[Record]) -> dict[str, bytes | None]:

@@ -36,7 +36,7 @@ class Message(NamedTuple):
 Fits = Callable[[Message], bool]
 
 
-class _Entry(NamedTuple):
+class _Blurb(NamedTuple):
     lead: str
     details: list[str]
     source: str
@@ -49,7 +49,7 @@ class _Entry(NamedTuple):
 
 def articles_message(verdicts: Sequence[Verdict], names: Names, fits: Fits) -> tuple[Message, int]:
     """As many of a channel's verdicts as fit in one message, from the first, and how many that is."""
-    entries = [_entry(verdict, names) for verdict in verdicts]
+    blurbs = [_blurb(verdict, names) for verdict in verdicts]
     channel = verdicts[0].channel
 
     def title(count: int) -> str:
@@ -58,20 +58,20 @@ def articles_message(verdicts: Sequence[Verdict], names: Names, fits: Fits) -> t
         counted = " and ".join(f"{number} {noun}{'s' * (number != 1)}" for number, noun in parts if number)
         return inert(counted + ("" if channel == DEFAULT_CHANNEL else f" in {channel}"))
 
-    message, count = _listing(title, entries, fits)
-    return (message, count) if count > 1 else (_alone(entries[0], fits), 1)
+    message, count = _listing(title, blurbs, fits)
+    return (message, count) if count > 1 else (_alone(blurbs[0], fits), 1)
 
 
 def digest_message(digest: Digest, fits: Fits) -> Message:
     """Without its last stories, if the service has no room for them."""
-    entries = []
+    blurbs = []
     for card in digest.cards:
         latest = []
         for each in card.developments:
             latest += [f"Since: {display.headline(each.verdict.article)}", display.what_changed(each.verdict)]
-        entries.append(_Entry(card.title, latest, reported_by(card), _link(card.lead.verdict)))
-    message, count = _listing(lambda count: inert(title_of(digest)), entries, fits)
-    return message if count else _alone(entries[0], fits)
+        blurbs.append(_Blurb(card.title, latest, reported_by(card), _link(card.lead.verdict)))
+    message, count = _listing(lambda count: inert(title_of(digest)), blurbs, fits)
+    return message if count else _alone(blurbs[0], fits)
 
 
 def inert(line: str) -> str:
@@ -80,12 +80,12 @@ def inert(line: str) -> str:
     return _NEEDS_GAP.sub(rf"\g<0>{_GAP}", line)
 
 
-def _entry(verdict: Verdict, names: Names) -> _Entry:
+def _blurb(verdict: Verdict, names: Names) -> _Blurb:
     article = verdict.article
     headline = display.shortened(display.headline(article), _LONGEST_LINE)
     if verdict.kind != "update":
         label = "" if verdict.kind == "new" else f"{display.KIND_LABELS[verdict.kind]}: "
-        return _Entry(label + headline, [display.teaser(article)], names.of(article), _link(verdict))
+        return _Blurb(label + headline, [display.teaser(article)], names.of(article), _link(verdict))
     changes = [change for change in verdict.changes if change.was][:_FACTS_SHOWN]
     lines = [line for change in changes for line in (("Now: ", change.now), ("Was: ", change.was))]
     lines += [("", sentence) for sentence in display.added_sentences(verdict)[: _FACTS_SHOWN - len(changes)]]
@@ -95,7 +95,7 @@ def _entry(verdict: Verdict, names: Names) -> _Entry:
     if all(text != headline for _, text in lines):
         lines.append(("From: ", headline))
     details = [label + text for label, text in lines[1:]]
-    return _Entry(f"Update: {lines[0][1]}", details, names.of(article), _link(verdict))
+    return _Blurb(f"Update: {lines[0][1]}", details, names.of(article), _link(verdict))
 
 
 def _link(verdict: Verdict) -> str:
@@ -104,22 +104,22 @@ def _link(verdict: Verdict) -> str:
     return _MENTION_IN_LINK.sub("%40", quote(link, "%/:?#@!$&'+,;="))
 
 
-def _listing(title: Callable[[int], str], entries: Sequence[_Entry], fits: Fits) -> tuple[Message, int]:
+def _listing(title: Callable[[int], str], blurbs: Sequence[_Blurb], fits: Fits) -> tuple[Message, int]:
     """All of them in full, or else as many as fit with only their first lines and links."""
 
     def first(count: int, *, brief: bool) -> Message:
-        return Message(title(count), "\n\n".join(each.text(brief=brief) for each in entries[:count]))
+        return Message(title(count), "\n\n".join(each.text(brief=brief) for each in blurbs[:count]))
 
-    if fits(whole := first(len(entries), brief=False)):
-        return whole, len(entries)
-    count = bisect_left(range(1, len(entries) + 1), True, key=lambda n: not fits(first(n, brief=True)))
+    if fits(whole := first(len(blurbs), brief=False)):
+        return whole, len(blurbs)
+    count = bisect_left(range(1, len(blurbs) + 1), True, key=lambda n: not fits(first(n, brief=True)))
     return first(count, brief=True), count
 
 
-def _alone(entry: _Entry, fits: Fits) -> Message:
-    for form, brief in ((entry, False), (entry, True), (entry._replace(link=""), True)):
+def _alone(blurb: _Blurb, fits: Fits) -> Message:
+    for form, brief in ((blurb, False), (blurb, True), (blurb._replace(link=""), True)):
         title, _, body = form.text(brief=brief).partition("\n")
         if fits(message := Message(title, body)):
             return message
-    cuts = (inert(display.shortened(entry.lead, cut)) for cut in range(_LONGEST_LINE, _SHORTEST_LINE, -10))
+    cuts = (inert(display.shortened(blurb.lead, cut)) for cut in range(_LONGEST_LINE, _SHORTEST_LINE, -10))
     return next(filter(fits, (Message(line, "") for line in cuts)), message)

@@ -31,6 +31,11 @@ class Destination(NamedTuple):
         return f"{self.kind}/{self.channel}{own}"
 
     @property
+    def place(self) -> str:
+        """Where it is in the settings."""
+        return f"{self.kind}/{self.channel}/{self.number}"
+
+    @property
     def trouble_key(self) -> str:
         return f"trouble/{self.key}"
 

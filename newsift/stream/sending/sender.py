@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import msgspec
+
 from newsift.config import Settings
 from newsift.config.watch import SettingsWatcher
 from newsift.errors import StateError
@@ -22,6 +24,8 @@ from newsift.stream.stop import in_own_thread
 
 _QUEUES: dict[str, type[Queue]] = {"webhook": Webhook, "notify": Notifications, "digest": Digests}
 _FINISH_SECONDS, _FINISH_ONCE_SECONDS = 3, 60
+_PLACES = "receivers/places"
+"""The key of the receiver at each place in the settings that were last in use."""
 
 
 @contextmanager
@@ -50,7 +54,7 @@ class _Sender:
         self._last_seq = VerdictLog(database).last_seq()
         self._queues: dict[str, Queue] = {}
         self._stored: Progress = {}
-        for prefix in (*_QUEUES, "trouble"):
+        for prefix in (*_QUEUES, "trouble", "receivers"):
             self._stored |= self._positions.under(f"{prefix}/")
         self._saved = dict(self._stored)
         self._follow_settings()
@@ -84,11 +88,12 @@ class _Sender:
         wanted, stored = {to.key: to for to in destinations(settings)}, self._stored
         self._settings = settings
         self._queues = {key: queue for key, queue in self._queues.items() if key in wanted}
+        earlier = msgspec.json.decode(stored.get(_PLACES) or b"{}", type=dict[str, str])
+        stored[_PLACES] = msgspec.json.encode({to.place: key for key, to in wanted.items()})
         for key, to in wanted.items():
             # An address that takes another's place, as when a mistake in it is mended, gets what was waiting.
-            for old in stored.keys() - wanted:
-                if old.startswith(f"{to.kind}/{to.channel}/") and not stored.get(key):
-                    stored |= {key: stored[old], old: None, f"trouble/{old}": None}
+            if (old := earlier.get(to.place, key)) not in wanted and not stored.get(key):
+                stored |= {key: stored.get(old), old: None, f"trouble/{old}": None}
             if key not in self._queues:
                 self._queues[key] = _QUEUES[to.kind](to, settings, self._database, stored, last_seq)
             self._queues[key].to, self._queues[key].settings = to, settings
