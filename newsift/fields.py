@@ -7,11 +7,9 @@ from typing import Any
 
 from newsift.dates import DateOrder, parse_date
 from newsift.errors import InputError
+from newsift.limits import too_much_text
 from newsift.records import Article, is_web_address
 
-MAX_DOCUMENT_BYTES = 15_000_000  # a response after decompression, a saved feed, or a record of a file
-TOO_LARGE = "over the limit of 15 MB"
-MAX_TEXT_BYTES = 1_000_000
 MAX_NESTING = 64
 
 # In order of preference, without case, spaces or punctuation. The first is the article's own name.
@@ -103,7 +101,7 @@ def _as_text(field: str, value: object) -> str | None:
 
 
 def _check_size(title: str, text: str, extra: dict[str, Any]) -> None:
-    if len(title.encode(errors="replace")) + len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
+    if too_much_text(title, text):
         raise InputError("the article holds over 1 MB of text")
     level: list[Any] = [extra]
     for _ in range(MAX_NESTING):

@@ -9,20 +9,16 @@ from publicsuffixlist import PublicSuffixList
 from newsift.records import Article
 
 _LONGEST_NAME = 80
+_REDIRECTOR = "https://news.google.com/"  # it links every publisher's items to itself
 _suffixes = cache(PublicSuffixList)
 
 
 def outlet_of(article: Article) -> str:
     """The same for two articles of one publisher, whichever feeds brought them. Empty if nothing tells."""
     name, url = named_source(article)
-    link = "" if is_redirect(article.url) else site_of(article.url)
+    link = "" if (article.url or "").startswith(_REDIRECTOR) else site_of(article.url)
     feed = article.feed or ""  # never its whole address, which may hold a key
     return site_of(url) or name.casefold() or link or (site_of(feed) if "/" in feed else feed[:_LONGEST_NAME])
-
-
-def is_redirect(url: str | None) -> bool:
-    """Google News links every publisher's items to itself."""
-    return (url or "").startswith("https://news.google.com/")
 
 
 def named_source(article: Article) -> tuple[str, str]:

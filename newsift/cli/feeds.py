@@ -4,21 +4,24 @@ import asyncio
 import sys
 from collections import Counter
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import click
 import msgspec
 
-from newsift.cli import WithSettings, main
+from newsift.cli import WithSettings, a_file, main
 from newsift.cli.options import config_file, full_text, input_file, settings_from, typed_feeds
 from newsift.cli.output import hanging, refusals, say
 from newsift.config.edit import editing_feeds
 from newsift.config.feeds import CrawlSettings, FeedSettings, told_apart
 from newsift.config.load import load_settings, settings_in
+from newsift.disk import replace_file
 from newsift.errors import InputError
 from newsift.feeds.discover import checked
 from newsift.feeds.health import FeedHealth, feed_health
 from newsift.feeds.http.addresses import refused_host
+from newsift.feeds.http.client import open_client
 from newsift.feeds.http.pacing import Deferred
 from newsift.feeds.http.transport import FetchError
 from newsift.feeds.opml import read_opml, write_opml
@@ -42,7 +45,7 @@ def add(urls: tuple[str, ...], no_check: bool, **given: Any) -> None:
     """Add feeds, each by its own address or that of its site's page."""
     feeds = typed_feeds(urls, **{name: given[name] for name in given.keys() & FeedSettings.model_fields})
     settings = load_settings(file) if (file := config_file(given)).exists() else settings_in("", file)
-    feeds = feeds if no_check else [found for feed in feeds if (found := _checked(feed, settings.crawl))]
+    feeds = feeds if no_check else asyncio.run(_checked(feeds, settings.crawl))
     with editing_feeds(file) as feed_list:
         names = {feed.url: feed.name for feed in feed_list.add(feeds)}
     for feed in feeds:
@@ -59,7 +62,7 @@ def remove(names: tuple[str, ...], **given: Any) -> None:
     with editing_feeds(file := config_file(given)) as feed_list:
         for number, name in enumerate(names, 1):
             named = zip(feed_list.feeds, told_apart(feed_list.feeds), strict=True)
-            matches = [feed for feed, shown in named if name in (feed.url, shown.name, feed.title)]
+            matches = [feed for feed, shown in named if name and name in (feed.url, shown.name, feed.title)]
             if len({feed.url for feed in matches}) != 1:
                 shown = f"argument {number}" if "@" in name or "?" in name else repr(name)  # a password?
                 count = "more than one feed" if matches else "no feed"
@@ -85,12 +88,19 @@ def import_(lists: tuple[str, ...], **given: Any) -> None:
 
 
 @command.command()
-@click.argument("file", default="-", type=click.File("wb", atomic=True))
+@click.argument("file", default="-", type=a_file)
 @click.option("--with-credentials", is_flag=True, help="Keep passwords and tokens in the addresses.")
-def export(file: Any, with_credentials: bool, **given: Any) -> None:
+def export(file: Path, with_credentials: bool, **given: Any) -> None:
     """Write the feeds as OPML, to FILE or standard output."""
     feeds = settings_from(given).feeds
-    file.write(write_opml(feeds, with_credentials=with_credentials).encode())
+    opml = write_opml(feeds, with_credentials=with_credentials).encode()
+    if str(file) == "-":
+        click.echo(opml, nl=False)
+    else:
+        try:
+            replace_file(file, opml, 0o600 if with_credentials else 0o666)
+        except OSError as error:
+            raise click.FileError(str(file), error.strerror) from error
     if not with_credentials and (private := sum(feed.name != feed.url for feed in feeds)):
         say(f"Left out the secrets of {private:,} feeds; --with-credentials keeps them.")
 
@@ -108,16 +118,19 @@ def list_(everything: bool, **given: Any) -> None:
         click.echo(_health(feed) if sys.stdout.isatty() else msgspec.json.encode(vars(feed)))
 
 
-def _checked(feed: FeedSettings, crawl: CrawlSettings) -> FeedSettings | None:
+async def _checked(feeds: list[FeedSettings], crawl: CrawlSettings) -> list[FeedSettings]:
     """A server may be down for the moment, but a page with no feed will stay one."""
-    try:
-        return asyncio.run(checked(feed, crawl))
-    except (FetchError, Deferred) as error:
-        say(f"{feed.name} cannot be fetched at present: {error}.")
-        return feed
-    except InputError as error:
-        refusals()(InputError(f"{feed.name} was not added: {error}. --no-check adds it all the same."))
-        return None
+    kept = []
+    async with open_client(crawl, full=lambda: False) as client:
+        for feed in feeds:
+            try:
+                kept.append(await checked(client, feed))
+            except (FetchError, Deferred) as error:
+                say(f"{feed.name} cannot be fetched at present: {error}.")
+                kept.append(feed)
+            except InputError as error:
+                refusals()(InputError(f"{feed.name} was not added: {error}. --no-check adds it anyway."))
+    return kept
 
 
 def _health(feed: FeedHealth) -> str:

@@ -1,13 +1,14 @@
 """Adds feeds to the settings file and removes them, keeping its comments and layout."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import tomlkit
-from tomlkit.items import AoT, Comment, Table
+from tomlkit.items import AoT
 
 from newsift.config.feeds import FeedSettings, told_apart
 from newsift.config.load import read_text, settings_in
@@ -26,7 +27,7 @@ class FeedList:
         entries = self._document.get("feeds", tomlkit.aot())
         count = len(self.feeds)
         for feed in told_apart([*self.feeds, *feeds])[count:]:
-            if (at := places.get(feed.url, places.get(feed.name))) is None:
+            if (at := places.get(feed.url, None if feed.alias else places.get(feed.name))) is None:
                 places[feed.name] = places[feed.url] = len(self.feeds)
                 self.feeds.append(feed)
                 entry = tomlkit.table() if isinstance(entries, AoT) else tomlkit.inline_table()
@@ -50,7 +51,7 @@ class FeedList:
             return
         # An emptied table with a unique mark is easy to cut from the text, and leaves its comments in place.
         mark = f"removed-{os.urandom(8).hex()}"
-        comments = "".join(_comment_lines(entries[at]))
+        comments = "".join(re.findall(r"(?m)^[ \t]*#.*\n", entries[at].as_string()))
         entries[at] = tomlkit.table().add(mark, 0)
         before, _, after = self.text.partition(f"{mark} = 0\n")
         self._document = tomlkit.parse(before[: before.rindex("[[")] + comments + after.lstrip("\n"))
@@ -58,14 +59,6 @@ class FeedList:
     @property
     def text(self) -> str:
         return tomlkit.dumps(self._document)
-
-
-def _comment_lines(table: Table) -> Iterator[str]:
-    for _, item in table.value.body:
-        if isinstance(item, Comment):
-            yield item.as_string()
-        elif isinstance(item, Table):
-            yield from _comment_lines(item)
 
 
 @contextmanager

@@ -101,10 +101,12 @@ def told_apart(feeds: Iterable[FeedSettings]) -> list[FeedSettings]:
 
 def each_once(feeds: Iterable[FeedSettings]) -> list[FeedSettings]:
     """A feed that is listed again keeps its first settings, and is in the folders of every listing."""
-    met: dict[tuple[str, str], FeedSettings] = {}
+    met: dict[str, FeedSettings] = {}
     for feed in told_apart(feeds):
-        key = feed.name, feed.alias and feed.url  # two addresses with one alias stay, to be refused
-        met[key] = met.get(key, feed).also_in(feed.folders)
+        first = met.get(feed.name, feed)
+        if feed.alias and feed.url != first.url:
+            raise ValueError(f"two feeds are named {feed.name}; give each an `alias` of its own")
+        met[feed.name] = first.also_in(feed.folders)
     return list(met.values())
 
 

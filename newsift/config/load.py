@@ -39,14 +39,9 @@ def settings_in(text: str, file: Path, **overrides: Any) -> Settings:
     for layer, folder in ((written, file.parent), (variables, Path()), (options, Path())):
         _anchor_paths(layer, folder)
     try:
-        settings = Settings.model_validate(_merged(written, _merged(variables, options)))
+        return Settings.model_validate(_merged(written, _merged(variables, options)))
     except ValidationError as error:
         raise ConfigError(describe(error, file, variables, options)) from None
-    addresses: dict[str, str] = {}
-    for feed in settings.feeds:
-        if addresses.setdefault(feed.name, feed.url) != feed.url:
-            raise ConfigError(f"{file}: two feeds are named {feed.name}; give each an `alias` of its own")
-    return settings
 
 
 def read_text(file: Path) -> str:

@@ -1,23 +1,20 @@
 """Fetches a feed, or finds it from its site's page."""
 
 import re
-import time
 from collections.abc import Mapping
-from contextlib import aclosing
 from typing import NamedTuple
 
 from yarl import URL
 
-from newsift.config.feeds import CrawlSettings, FeedSettings
+from newsift.config.feeds import FeedSettings
 from newsift.errors import InputError
 from newsift.feeds.http.addresses import same_service
 from newsift.feeds.http.client import Client, StatusError, parse_url
-from newsift.feeds.http.transport import Response, Transport
+from newsift.feeds.http.transport import Response
 from newsift.feeds.item import Feed
 from newsift.feeds.links import web_link
 from newsift.feeds.markup import decode, html_events
 from newsift.feeds.parse import NotAFeed, parse_feed
-from newsift.feeds.worker import Compute, Worker
 
 _ACCEPT = (
     "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, text/xml;q=0.9,"
@@ -45,7 +42,7 @@ def may_be_page(address: str) -> bool:
 
 
 async def fetch_feed(
-    client: Client, compute: Compute, feed: FeedSettings, address: str, known: Mapping[str, str], search: bool
+    client: Client, feed: FeedSettings, address: str, known: Mapping[str, str], search: bool
 ) -> FetchedFeed:
     """`known` makes the request conditional. With `search`, a page leads on to that page's feed."""
     response = await client.get(address, feed, {"Accept": _ACCEPT, **known})
@@ -56,17 +53,17 @@ async def fetch_feed(
     body, content_type = response.body, response.headers.get("content-type", "")
     base = str(response.url.with_query(None))  # a relative link must not inherit a token
     try:
-        return FetchedFeed(response, await compute(parse_feed, body, base, content_type))
+        return FetchedFeed(response, await client.compute(parse_feed, body, base, content_type))
     except NotAFeed:
         if not (search and re.search(rb"<(html|head|body|link|a)[\s>]", body[:100_000], re.IGNORECASE)):
             raise
-    linked: list[str] = await compute(feed_links, body, base, content_type)
+    linked: list[str] = await client.compute(feed_links, body, base, content_type)
     # Only under the page itself: the site's main feed is not the feed of one of its sections.
     folder = re.sub(r"/(index\.\w+)?$", "", str(parse_url(address).with_query(None))) + "/"
     failure = ""
     for candidate in linked or [web_link(name, folder) for name in _USUAL_NAMES]:
         try:
-            found = await fetch_feed(client, compute, feed, candidate, {}, search=False)
+            found = await fetch_feed(client, feed, candidate, {}, search=False)
             return found._replace(discovered=True)
         except InputError as error:
             if isinstance(error, StatusError) and error.wait:
@@ -90,11 +87,9 @@ def feed_links(body: bytes, base: str, content_type: str) -> list[str]:
     return sorted(dict.fromkeys(filter(None, links)), key=lambda link: "comment" in link)[:_MOST_LINKS]
 
 
-async def checked(feed: FeedSettings, crawl: CrawlSettings) -> FeedSettings:
+async def checked(client: Client, feed: FeedSettings) -> FeedSettings:
     """A feed about to be added: with its title, and its own address if the one given is its site's page."""
-    async with aclosing(Transport()) as transport, aclosing(Worker()) as worker:
-        client = Client(transport.send, crawl, time.time)
-        found = await fetch_feed(client, worker.compute, feed, feed.url, {}, search=may_be_page(feed.url))
+    found = await fetch_feed(client, feed, feed.url, {}, search=may_be_page(feed.url))
     changes: dict[str, object] = {"title": feed.title or (found.document.title if found.document else "")}
     if found.discovered:
         typed, url = URL(feed.url), found.response.url

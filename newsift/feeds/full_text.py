@@ -17,8 +17,7 @@ from newsift.feeds.http.client import Client, StatusError
 from newsift.feeds.http.pacing import Deferred
 from newsift.feeds.http.transport import FetchError
 from newsift.feeds.markup import decode, one_line
-from newsift.feeds.worker import Compute
-from newsift.fields import MAX_TEXT_BYTES
+from newsift.limits import too_much_text
 from newsift.records import DAY, Article
 
 LONGEST_TEASER = 1500
@@ -60,8 +59,8 @@ def _expiry(origin: URL, rules: Protego | str, now: float) -> float:
 
 
 class FullText:
-    def __init__(self, client: Client, compute: Compute) -> None:
-        self._client, self._compute = client, compute
+    def __init__(self, client: Client) -> None:
+        self._client = client
         self._robots: TLRUCache[URL, Protego | str] = TLRUCache(1000, _expiry, client.now)
         """By origin: its rules, or why they could not be had."""
 
@@ -91,7 +90,7 @@ class FullText:
         kind = response.headers.get("content-type", "text/html")
         if "html" not in kind.lower():
             raise InputError("the link is not to a web page")
-        return str(await self._compute(full_text_of, response.body, kind, article.title, article.text))
+        return str(await self._client.compute(full_text_of, response.body, kind, article.title, article.text))
 
     async def _permit(self, feed: FeedSettings, url: URL) -> float:
         if (rules := self._robots.get(url.origin())) is None:
@@ -128,7 +127,7 @@ def article_text(page: str, title: str, teaser: str) -> str:
     paragraphs = [each for each in page.split("\n\n") if each != title]
     kept = [each for each in paragraphs if len(each) > _LONGEST_NOTICE or not _NOTICE.search(each)]
     text = "\n\n".join(kept)
-    if len(text.encode()) + len(title.encode()) > MAX_TEXT_BYTES:
+    if too_much_text(title, text):
         raise InputError("the page holds over 1 MB of text")
     # Wording differs from site to site and language to language, but no notice is about the headline.
     found = _terms(text)

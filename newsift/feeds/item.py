@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from newsift.errors import InputError
 from newsift.feeds.links import web_link
 from newsift.feeds.markup import one_line
-from newsift.fields import MAX_TEXT_BYTES
+from newsift.limits import too_much_text
 from newsift.media import media_key
 
 MAX_PARSED_ITEMS = 50_000
@@ -61,7 +61,7 @@ class Feed(msgspec.Struct):
             if not (item.title or item.text or item.link or item.image or item.enclosure):
                 if item.guid:  # without that either, nothing is lost
                     self.problems.append(f"item {number} has no title and no text")
-            elif len(item.title.encode()) + len(item.text.encode()) > MAX_TEXT_BYTES:
+            elif too_much_text(item.title, item.text):
                 self.problems.append(f"item {number} holds over 1 MB of text")
             else:
                 self.items.append(item)

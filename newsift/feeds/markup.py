@@ -10,7 +10,7 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from newsift.errors import InputError
-from newsift.fields import MAX_DOCUMENT_BYTES, TOO_LARGE
+from newsift.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
 
 MAX_TAGS = 500_000  # parsing time follows the number of tags, not the bytes
 _UNSEEN = set("script style template noscript iframe svg object video audio select title".split())

@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from newsift.config.feeds import FeedSettings, without_credentials
 from newsift.errors import InputError, OnError, reading
-from newsift.feeds.files.source import open_bytes
+from newsift.feeds.files.lines import open_bytes
 from newsift.feeds.markup import decode, html_events, one_line
-from newsift.fields import MAX_DOCUMENT_BYTES
+from newsift.limits import MAX_DOCUMENT_BYTES
 
 _DEEPEST_FOLDER = 10
 _STEERS_TERMINAL = re.compile("[\x7f-\x9f\u200e\u200f\u202a-\u202e\u2066-\u2069]")

@@ -19,7 +19,6 @@ from newsift.feeds.links import MAX_LINK_LENGTH
 from newsift.feeds.markup import one_line
 from newsift.feeds.news import news_in
 from newsift.feeds.record import MAX_ITEMS, FeedRecord, address_hash
-from newsift.feeds.worker import Compute
 from newsift.records import DAY, Article
 
 _VALIDATORS, _LONGEST_VALIDATOR = ("etag", "last-modified"), 1000
@@ -36,19 +35,21 @@ class Poll(NamedTuple):
     notes: Sequence[str] = ()
     """What was wrong with a feed that could still be read."""
     waiting: bool = False
-    """No request was sent, at the server's own wish."""
+    """No request was sent, at the server's own wish. The record says until when, and is not to be stored."""
 
 
 class Poller:
-    def __init__(self, client: Client, compute: Compute) -> None:
-        self._client, self._compute, self._full_text = client, compute, FullText(client, compute)
+    def __init__(self, client: Client) -> None:
+        self._client, self._full_text = client, FullText(client)
 
     async def poll(self, feed: FeedSettings, record: FeedRecord) -> Poll:
-        """Every failure ends up in the result. Raises only `Deferred`."""
+        """Every failure ends up in the result."""
+        if record.not_before > self._client.now() + 1e-3:
+            return Poll(feed.name, record, error=record.last_error, waiting=True)
         try:
             poll = await self._succeed(feed, record)
-        except Deferred:
-            raise
+        except Deferred as pause:
+            return Poll(feed.name, replace(record, not_before=pause.until), error=str(pause), waiting=True)
         except InputError as error:
             poll = self._fail(feed, record, error)
         except Exception as error:  # one feed that finds a bug must not stop the others
@@ -58,7 +59,7 @@ class Poller:
         return poll._replace(record=replace(poll.record, next_poll=due, address_hash=address_hash(feed)))
 
     async def _fetch(self, feed: FeedSettings, record: FeedRecord) -> tuple[FetchedFeed, FeedRecord]:
-        fetch, now = partial(fetch_feed, self._client, self._compute, feed), self._client.now()
+        fetch, now = partial(fetch_feed, self._client, feed), self._client.now()
         # If the configured address turns out to be a feed after all, this is that feed's first poll.
         without_page = replace(record, discovered=False, moved_to="", last_success=None)
         if record.discovered and not record.moved_to:

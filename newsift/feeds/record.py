@@ -124,16 +124,21 @@ def address_hash(feed: FeedSettings) -> str:
     return stable_id(without_credentials(feed.url))
 
 
-def left_behind(feeds: Sequence[FeedSettings], stored: Mapping[str, bytes | None]) -> dict[str, FeedRecord]:
-    """The latest record of each address under a name that no feed has now, for a new name to take over."""
-    names = {key.removeprefix(POSITION_PREFIX) for key in stored if key.startswith(POSITION_PREFIX)}
-    records = []
-    for name in names - {feed.name for feed in feeds}:
-        with suppress(StateError):
-            record = FeedRecord.from_bytes(stored[position_name(name)])
-            records.append((record.address_hash or stable_id(name), record))
+def stored_records(
+    feeds: Sequence[FeedSettings], stored: Mapping[str, bytes | None]
+) -> dict[str, FeedRecord]:
+    """By name. A feed with a new name takes over the latest record that its address left under another."""
+    own = {feed.name: stored.get(position_name(feed.name)) for feed in feeds}
+    left_behind = []
+    for key, value in stored.items():
+        if key.startswith(POSITION_PREFIX) and (name := key.removeprefix(POSITION_PREFIX)) not in own:
+            with suppress(StateError):
+                record = FeedRecord.from_bytes(value)
+                left_behind.append((record.address_hash or stable_id(name), record))
     # Due at once, and without the addresses that an alias is there to hide.
-    return {
+    by_address = {
         address: replace(record, last_poll=None, polled="", moved_to="", etag="", modified="")
-        for address, record in sorted(records, key=lambda each: each[1].last_poll or 0)
+        for address, record in sorted(left_behind, key=lambda each: each[1].last_poll or 0)
     }
+    taken_over = {feed.name: by_address.pop(address_hash(feed), None) for feed in feeds if not own[feed.name]}
+    return {name: taken_over.get(name) or FeedRecord.from_bytes(value) for name, value in own.items()}

@@ -8,7 +8,8 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from newsift.errors import InputError, OnError, reading
-from newsift.fields import MAX_DOCUMENT_BYTES, TOO_LARGE, article_from_fields
+from newsift.fields import article_from_fields
+from newsift.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
 from newsift.records import Article
 
 # Not read as XML, which a bare & or a wrong declared encoding would stop.

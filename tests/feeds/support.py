@@ -106,9 +106,11 @@ def poll(url, record=None, crawl=None, **feed):
     async def run():
         transport = Transport(LoopbackResolver())
         try:
-            client = Client(transport.send, CrawlSettings(host_delay_seconds=0, **crawl or {}), time.time)
+            client = Client(
+                transport.send, inline, CrawlSettings(host_delay_seconds=0, **crawl or {}), time.time
+            )
             stored = FeedRecord.from_bytes(record and record.to_bytes())
-            return await Poller(client, inline).poll(FeedSettings(url=url, **feed), stored)
+            return await Poller(client).poll(FeedSettings(url=url, **feed), stored)
         finally:
             await transport.aclose()
 
@@ -146,13 +148,13 @@ def simulate(urls, answer, seconds, records=None, crawl=None, start=NOW, **feed)
         return await answer(request, now())
 
     async def run():
-        scheduler = Scheduler(Client(send, CrawlSettings(**crawl or {}), now), inline)
+        scheduler = Scheduler(Client(send, inline, CrawlSettings(**crawl or {}), now))
         feeds = [FeedSettings(url=url, **feed) for url in urls]
         stored = {each.name: FeedRecord.from_bytes((records or {}).get(each.name)) for each in feeds}
         scheduler.follow(feeds, stored, None)
         await asyncio.sleep(seconds)
         polls.extend(scheduler.ready)
-        assert not any(each.task.done() for each in scheduler.subscriptions.values())
+        assert not any(task.done() for task in scheduler.tasks.values())
         await scheduler.aclose()
 
     try:
@@ -174,7 +176,7 @@ class Follower:
             return Response(200, {}, rss(*items))
 
         self.now += after if self.stored else 0
-        poller = Poller(Client(send, self.crawl, lambda: self.now), inline)
+        poller = Poller(Client(send, inline, self.crawl, lambda: self.now))
         self.last = asyncio.run(poller.poll(self.feed, FeedRecord.from_bytes(self.stored)))
         assert not self.last.error
         self.stored = self.last.record.to_bytes()

@@ -95,6 +95,32 @@ def test_feeds_add_export_remove_import(cli, site):
     assert (back.url, back.folder, back.imported) == (feed.name, "Ports/North", True)
 
 
+def test_feeds_added_together_are_fetched_at_their_sites_pace(cli, site):
+    asked = []
+    urls = [site.serve(f"/{n}.xml", lambda request: asked.append(time.time()) or rss()) for n in range(2)]
+    Path("newsift.toml").write_text("[crawl]\nhost_delay_seconds = 2\n")
+    assert cli("feeds", "add", *urls).exit_code == 0
+    assert asked[1] - asked[0] > 1.9
+
+
+def test_an_alias_in_use_and_an_empty_name_are_refused(cli):
+    add = ["feeds", "add", "--no-check", "--alias", "Post"]
+    assert [cli(*add, "https://a.example/f").exit_code for _ in range(2)] == [0, 0]
+    assert "two feeds are named Post" in cli(*add, "https://b.example/f").stderr
+    assert cli("feeds", "remove", "").exit_code == 1
+    assert [feed.url for feed in load_settings().feeds] == ["https://a.example/f"]
+
+
+def test_an_export_with_credentials_is_for_its_owner_only(cli):
+    cli("feeds", "add", "--no-check", "https://ann:hunter2@a.example/f")
+    cli("feeds", "export", "all.opml", "--with-credentials")
+    assert ("hunter2" in Path("all.opml").read_text(), Path("all.opml").stat().st_mode & 0o777) == (
+        True,
+        0o600,
+    )
+    assert "No such file" in cli("feeds", "export", "missing/all.opml").stderr
+
+
 @pytest.mark.parametrize(
     "before",
     [

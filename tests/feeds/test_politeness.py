@@ -1,4 +1,5 @@
 import asyncio
+import threading
 from email.utils import formatdate
 from itertools import pairwise
 
@@ -6,6 +7,8 @@ import pytest
 from msgspec.structs import replace
 from yarl import URL
 
+from newsift.config.feeds import CrawlSettings, FeedSettings
+from newsift.feeds.crawler import Crawler
 from newsift.feeds.http.pacing import paced_site
 from newsift.feeds.http.transport import FetchError, Response
 from tests.feeds.support import DAY, HOUR, NOW, item, poll, rss, simulate
@@ -216,6 +219,26 @@ def test_escapes_in_an_address_are_sent_as_written(site):
     site.serve("/a%2Fb", (302, {"Location": "/next?s=x%2Fy%3D"}, b""))
     poll(f"{site.url}{written}&r=é f")
     assert [request.path for request in site.requests] == [written + "&r=%C3%A9%20f", "/next?s=x%2Fy%3D"]
+
+
+@pytest.mark.parametrize("pressed", [True, False])
+def test_a_poll_that_is_started_again_loses_and_repeats_nothing(site, pressed):
+    asked = threading.Event()
+
+    def first_hangs(request):
+        if asked.is_set():
+            return FEED
+        asked.set()
+        site.closing.wait()
+
+    url = site.serve("/f", first_hangs)
+    with Crawler(CrawlSettings()) as crawler:
+        crawler.follow([FeedSettings(url=url)], {})
+        assert asked.wait(20)
+        crawler.poll_now(url) if pressed else crawler.follow([FeedSettings(url=url, title="Mine")], {})
+        assert [each.title for each in crawler.collect(20).articles] == ["Ferry strike"]
+        crawler.poll_now(url)
+        assert [(each.articles, each.error) for each in crawler.collect(20).polls] == [([], "")]
 
 
 def test_which_hosts_share_a_site():

@@ -41,6 +41,11 @@ def test_a_mistake_is_named(file, text, message):
     assert "hunter2" not in str(raised.value)
 
 
+def test_one_alias_for_two_addresses_is_refused_in_python_too():
+    with pytest.raises(ValueError, match="two feeds are named Post"):
+        Settings(feeds=[{"url": url, "alias": "Post"} for url in (A, B)])
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows(file, encoding):
     file.write_bytes('[channels.a]\r\nkeywords = ["café"]\r\n'.encode(encoding))

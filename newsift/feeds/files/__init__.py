@@ -14,8 +14,9 @@ from newsift.dates import DateOrder
 from newsift.errors import InputError, OnError, reading, refuse
 from newsift.feeds.files.csv_records import csv_rows, heading_in
 from newsift.feeds.files.json_records import json_lines, json_values
-from newsift.feeds.files.source import AtLine, check_readable, open_bytes, pieces
-from newsift.fields import MAX_DOCUMENT_BYTES, article_from_fields, field_named
+from newsift.feeds.files.lines import AtLine, check_readable, open_bytes, pieces
+from newsift.fields import article_from_fields, field_named
+from newsift.limits import MAX_DOCUMENT_BYTES
 from newsift.records import Article
 
 T = TypeVar("T")

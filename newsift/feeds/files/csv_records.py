@@ -4,8 +4,9 @@ import csv
 from collections.abc import Iterator
 
 from newsift.errors import InputError
-from newsift.feeds.files.source import AtLine, check_readable, whole_lines
-from newsift.fields import MAX_DOCUMENT_BYTES, field_named
+from newsift.feeds.files.lines import AtLine, check_readable, whole_lines
+from newsift.fields import field_named
+from newsift.limits import MAX_DOCUMENT_BYTES
 
 _LONGEST_HEADING = 20_000
 

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 
 from newsift.errors import InputError
-from newsift.feeds.files.source import AtLine, check_readable, whole_lines
+from newsift.feeds.files.lines import AtLine, check_readable, whole_lines
 from newsift.feeds.lenient_json import LENIENT_JSON, decode_json
-from newsift.fields import MAX_DOCUMENT_BYTES, TOO_LARGE
+from newsift.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
 
 _NEXT_VALUE = r"(?P<indent>\n[ \t,]{0,80})?(?P<first>[^\s,\ufeff])"
 

@@ -18,6 +18,7 @@ from newsift.records import DAY
 _PATIENCE_SECONDS = 1.5  # a request still unanswered after this long no longer holds up the others
 _LONGEST_WAIT_SECONDS = 10  # beyond this, the caller is told when to come back
 _MOST_OPEN_REQUESTS = 128
+_POLLS_PER_SITE = 8  # a slow request gives up its turn, so several can be open
 _DEFAULT_GAP_SECONDS = 1.0
 _WIDEST_GAP_SECONDS = 600
 _UNSTATED_RETRY_SECONDS = 900
@@ -36,29 +37,46 @@ def paced_site(url: URL) -> str:
     return site_of_host((url.host or "").rstrip("."), url.port, blog_hosts=False)
 
 
-class _Site:
+class Site:
     def __init__(self) -> None:
-        self.busy = asyncio.Lock()
-        self.last_start = self.paused_until = self.learned_gap = 0.0
-        self.refusals_in_a_row = 0
+        self.polls, self.busy = asyncio.Semaphore(_POLLS_PER_SITE), asyncio.Lock()
+        self.last_start = self.paused_until = self._learned_gap = 0.0
+        self._refusals_in_a_row = 0
 
     def free_at(self, gap: float) -> float:
-        return max(self.paused_until, self.last_start + max(gap, self.learned_gap))
+        return max(self.paused_until, self.last_start + max(gap, self._learned_gap))
+
+    def pause(self, until: float) -> None:
+        self.paused_until = max(self.paused_until, until)
+
+    def refused(self, now: float, seconds: float, *, local: bool) -> bool:
+        """Takes note of a 429, or a 503 with Retry-After. True if it pauses the whole site."""
+        self._refusals_in_a_row += 1
+        # A bridge on this machine passes on the refusals of many sites, so one alone says little about it.
+        if local and self._refusals_in_a_row == 1:
+            return False
+        self.pause(now + seconds)
+        self._learned_gap = min(max(2 * self._learned_gap, seconds / 2), seconds, _WIDEST_GAP_SECONDS)
+        return True
+
+    def served(self) -> None:
+        self._refusals_in_a_row = 0
+        self._learned_gap *= 0.95
 
 
 class Pacer:
     def __init__(self, now: Callable[[], float]) -> None:
         self._now = now
-        self._sites: dict[str, _Site] = defaultdict(_Site)
+        self.sites: dict[str, Site] = defaultdict(Site)
         self._slots = cache(asyncio.Semaphore)  # by their number, which is a setting that may change
         self._open = asyncio.Semaphore(_MOST_OPEN_REQUESTS)
         self.has_room: Callable[[], bool] = lambda: True
         """No request starts while this is false, so that answers cannot pile up."""
 
     @asynccontextmanager
-    async def turn(self, url: URL, crawl: CrawlSettings, at_least: float) -> AsyncIterator[None]:
+    async def turn(self, url: URL, crawl: CrawlSettings, at_least: float) -> AsyncIterator[Site]:
         """`at_least` is a gap that the site has asked for in its robots.txt."""
-        site, slots = self._sites[paced_site(url)], self._slots(crawl.concurrency)
+        site, slots = self.sites[paced_site(url)], self._slots(crawl.concurrency)
         usual = 0 if is_loopback(url.host) else _DEFAULT_GAP_SECONDS
         gap = max(usual if crawl.host_delay_seconds is None else crawl.host_delay_seconds, at_least)
         with ExitStack() as held:
@@ -77,27 +95,7 @@ class Pacer:
                     await asyncio.sleep(0.05)
                 site.last_start = self._now()
                 held.callback(asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, held.close).cancel)
-                yield
-
-    def refused(self, url: URL, seconds: float) -> bool:
-        """Takes note of a 429, or a 503 with Retry-After. True if it pauses the whole site."""
-        site = self._sites[paced_site(url)]
-        site.refusals_in_a_row += 1
-        # A bridge on this machine passes on the refusals of many sites, so one alone says little about it.
-        if is_loopback(url.host) and site.refusals_in_a_row == 1:
-            return False
-        self.pause(url, self._now() + seconds)
-        site.learned_gap = min(max(2 * site.learned_gap, seconds / 2), seconds, _WIDEST_GAP_SECONDS)
-        return True
-
-    def served(self, url: URL) -> None:
-        site = self._sites[paced_site(url)]
-        site.refusals_in_a_row = 0
-        site.learned_gap *= 0.95
-
-    def pause(self, url: URL, until: float) -> None:
-        site = self._sites[paced_site(url)]
-        site.paused_until = max(site.paused_until, until)
+                yield site
 
 
 def retry_after(status: int, headers: Mapping[str, str], now: float) -> float | None:

@@ -18,7 +18,7 @@ from yarl import URL
 
 from newsift.errors import InputError
 from newsift.feeds.http.addresses import is_loopback, is_public, parse_address
-from newsift.fields import MAX_DOCUMENT_BYTES, TOO_LARGE
+from newsift.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
 
 _REFUSED = "not a public address"
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from newsift.errors import InputError
-from newsift.fields import MAX_DOCUMENT_BYTES, TOO_LARGE
+from newsift.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
 
 AtLine = tuple[object, object]
 """A line's number, and the value that starts there or the `InputError` that refuses it."""
