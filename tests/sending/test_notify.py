@@ -147,7 +147,7 @@ def test_a_mended_address_gets_what_was_waiting_and_an_added_one_does_not(store,
     assert chat.messages == ["A"]
 
 
-def test_an_address_that_was_taken_out_earlier_leaves_nothing_to_a_later_one(store, chat):
+def test_what_a_removed_address_has_missed_goes_to_no_other_and_waits_for_its_return(store, chat):
     gone, kept = (chat.ntfy.replace("s3cret", name) for name in ("gone", "kept"))
     with notifying(store, kept, gone):
         pass
@@ -156,6 +156,9 @@ def test_an_address_that_was_taken_out_earlier_leaves_nothing_to_a_later_one(sto
     with notifying(store, kept, chat.ntfy):
         pass
     assert chat.messages == ["A"]
+    with notifying(store, kept, chat.ntfy, gone):
+        pass
+    assert chat.messages == ["A", "A"]
 
 
 def test_an_article_that_is_refused_is_set_aside_and_the_rest_of_its_burst_is_sent(store, chat):

@@ -1,16 +1,19 @@
-"""What goes to a channel's `notify` addresses: its delivered articles, and its digests."""
+"""What goes to a channel's `notify` addresses, through Apprise: its delivered articles, and its digests."""
 
+import asyncio
 import time
-from functools import partial
+from contextvars import ContextVar
+from functools import cache, cached_property, partial
+from typing import Any
 
-from newsift.config.notify import last_digest_time
+from newsift.config.notify import apprise_service, last_digest_time
 from newsift.records import Verdict
 from newsift.store.mutes import unmuted_stories
 from newsift.stream.presentation.cards import Names
 from newsift.stream.presentation.digest import digest_of
-from newsift.stream.sending.messages import articles_message, digest_message
-from newsift.stream.sending.queue import Parcel
-from newsift.stream.sending.service import Service
+from newsift.stream.sending.messages import Message, articles_message, digest_message
+from newsift.stream.sending.queue import Failure, Parcel, Queue
+from newsift.stream.stop import in_own_thread
 
 QUIET_SECONDS = 3.0
 """A burst is over when nothing has come for this long."""
@@ -19,9 +22,56 @@ _SETTLING_SECONDS = 30
 """An article is stored a little after it arrives, so a digest ends this long ago."""
 _MOST_ARTICLES = 300
 _REPLAYED_SECONDS = 3600
+_ROOM_FOR_TAGS = 16
+"""Apprise may put the title in bold."""
+
+_failures: ContextVar[list[Failure]] = ContextVar("failures")
 
 
-class Notifications(Service):
+class _AppriseQueue(Queue):
+    @cached_property
+    def _plugin(self) -> Any:
+        return apprise_service(self.to.address)
+
+    def _fits(self, message: Message) -> bool:
+        """As it will be once Apprise has escaped it."""
+        from apprise import NotifyFormat, conversion
+
+        plugin, (title, text) = self._plugin, self._shaped(message)
+        if title and (plugin.overflow_amalgamate_title or plugin.title_maxlen <= 0):
+            text = f"{title}\r\n{text}"
+        if 0 < plugin.body_max_line_count <= text.count("\n"):
+            return False
+        form = plugin.resolve_format(NotifyFormat.TEXT)
+        text = conversion.convert_between(NotifyFormat.TEXT, form, text)  # type: ignore[no-untyped-call]
+        text = plugin.dialect_convert(text, form)
+        size = len(text.encode()) if plugin.maxlen_in_bytes else len(text.encode("utf-16-le")) // 2
+        return bool(plugin.body_maxlen <= 0 or size <= plugin.body_maxlen - _ROOM_FOR_TAGS)
+
+    async def _send(self, message: Message) -> Failure | None:
+        """In a thread that nothing waits for at the exit, since a mail server may take minutes to refuse."""
+        return await asyncio.wrap_future(in_own_thread(lambda: self._notify(*self._shaped(message))))
+
+    def _notify(self, title: str, body: str) -> Failure | None:
+        from apprise import Apprise, NotifyFormat
+
+        _watch_requests()
+        _failures.set([])
+        if Apprise(self._plugin, asset=self._plugin.asset).notify(body, title, body_format=NotifyFormat.TEXT):
+            return None
+        # An address may have several targets, and the message is given up only if all that failed refused it.
+        unknown = Failure(f"{self._plugin.service_name} could not be reached, or did not accept it")
+        return min(_failures.get(), key=lambda each: (each.lasting, -each.wait), default=unknown)
+
+    def _shaped(self, message: Message) -> Message:
+        """A title that is too long, or that has no body under it, becomes the body's first line."""
+        size = len(message.title.encode()) if self._plugin.maxlen_in_bytes else len(message.title)
+        if message.body and not 0 < self._plugin.title_maxlen < size:
+            return message
+        return Message("", f"{message.title}\n{message.body}".strip())
+
+
+class Notifications(_AppriseQueue):
     """The cursor is the last verdict sent. A burst is one message, or as few as the service allows."""
 
     _burst_end = _released = 0
@@ -58,7 +108,7 @@ class Notifications(Service):
         return seqs[told - 1], [each.id for each in verdicts[:told]], partial(self._send, message)
 
 
-class Digests(Service):
+class Digests(_AppriseQueue):
     """The cursor is the time at which the last digest ended, so each arrival counts in exactly one."""
 
     def _start(self, last_seq: int) -> int:
@@ -80,3 +130,23 @@ class Digests(Service):
 
     def _last_due(self, moment: float) -> int:
         return last_digest_time(self.settings.channel(self.to.channel).digest_at, moment)
+
+
+@cache
+def _watch_requests() -> None:
+    """Apprise tells only that a message failed. The status and Retry-After are read on their way to it."""
+    from requests.adapters import HTTPAdapter
+
+    send = HTTPAdapter.send
+
+    def watched(*arguments: Any, **options: Any) -> Any:
+        try:
+            answer = send(*arguments, **options)
+        except OSError as error:
+            _failures.get([]).append(Failure(type(error).__name__))
+            raise
+        if answer.status_code >= 400:
+            _failures.get([]).append(Failure.of_answer(answer.status_code, answer.headers))
+        return answer
+
+    HTTPAdapter.send = watched  # type: ignore[method-assign]
