@@ -6,4 +6,4 @@ TOO_LARGE = "over the limit of 15 MB"
 
 def too_much_text(title: str, text: str) -> bool:
     """For one article: over 1 MB."""
-    return len(title.encode(errors="replace")) + len(text.encode(errors="replace")) > 1_000_000
+    return len((title + text).encode(errors="replace")) > 1_000_000
