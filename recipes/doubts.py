@@ -15,11 +15,15 @@ _ITEMS_AT_ONCE = 1500
 _CLOSE = (0.25, 0.8)
 
 
-def doubts(data: Path, name: str) -> Iterator[str]:
+def unlabelled_streams(data: Path, name: str) -> Iterator[Stream]:
     rows = records(data, f"streams/unlabelled/{name}")
     rows = [row for row in rows if name != "english" or row["published"] < READER_LEARNS_BEFORE]
     for start in range(0, len(rows), _ITEMS_AT_ONCE):
-        stream = Stream(rows[start : start + _ITEMS_AT_ONCE])
+        yield Stream(rows[start : start + _ITEMS_AT_ONCE])
+
+
+def doubts(data: Path, name: str) -> Iterator[str]:
+    for stream in unlabelled_streams(data, name):
         for at, row in enumerate(stream.rows):
             near = [n for n in stream.nearest(at, at, 4, _CLOSE[0]) if stream.rows[n]["feed"] != row["feed"]]
             if near and stream.cosines[at, near[0]] < _CLOSE[1]:

@@ -33,7 +33,7 @@ _HELD_BACK_LOST = 0.01
 log = logging.getLogger(__name__)
 
 
-class Lesson(NamedTuple):
+class Foreseen(NamedTuple):
     event: str
     row: list[float]
     novelty: float
@@ -49,14 +49,14 @@ def cases(data: Path) -> Iterator[Case]:
     yield from Random(0).sample(list(judge_cases.from_inventions(data)), _INVENTIONS)
 
 
-def lessons(cases: Iterable[Case]) -> Iterator[Lesson]:
+def lessons(cases: Iterable[Case]) -> Iterator[Foreseen]:
     analyse, scorer = Analyser(), Scorer(MODELS, None, None, Reader())
     for case in cases:
         whole = alignment_of(case, analyse)
         target, sources = whole.target, policy.evidence_among(whole.target, whole.sources)
         if sources and glance.may_glance(target, sources):
             novelty, _ = Pending(scorer.score(Alignment(target, sources), scorer.manifest.sure_from)).result()
-            yield Lesson(case.event, glance.glance_at(target, sources), novelty)
+            yield Foreseen(case.event, glance.glance_at(target, sources), novelty)
 
 
 def fitted(rows: Floats, novelties: Floats) -> list[Floats]:
@@ -71,7 +71,7 @@ def fitted(rows: Floats, novelties: Floats) -> list[Floats]:
     return [hidden / spread[:, None], hidden_bias - mean / spread @ hidden, output[:, 0], output_bias[0]]
 
 
-def save(taught: Sequence[Lesson]) -> Floats:
+def save(taught: Sequence[Foreseen]) -> Floats:
     """Returns which lessons a network that never saw their event lets through."""
     events, rows, novelties = (np.array(each) for each in zip(*taught, strict=True))
     logits = np.zeros(len(rows))

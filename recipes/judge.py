@@ -72,7 +72,7 @@ _REPEATS_LOST_UNREAD = 0.01
 log = logging.getLogger(__name__)
 
 
-class Item(NamedTuple):
+class Shown(NamedTuple):
     origin: str
     case: Case
     unread: Floats
@@ -83,7 +83,7 @@ class Item(NamedTuple):
 
 def items_of(
     origin: str, cases: Iterable[Case], reader: Reader, is_unseen: Callable[[Case], bool]
-) -> Iterator[Item]:
+) -> Iterator[Shown]:
     analyse, build_rows = Analyser(), RowBuilder(Manifest(reads=True))
     for case in cases:
         whole = alignment_of(case, analyse)
@@ -95,15 +95,15 @@ def items_of(
             if is_unseen(case) and reading.can_read(alignment):
                 read = with_reading(rows, alignment, Pending(reading.read(reader, alignment)).result())
             guarded = any(policy.changed_facts(alignment)) or any(policy.returns(whole.target, whole.sources))
-            yield Item(origin, case, with_reading(rows, alignment, reading.Reading()), read, guarded)
+            yield Shown(origin, case, with_reading(rows, alignment, reading.Reading()), read, guarded)
 
 
-def all_items(data: Path, work: Path, reader: Reader) -> list[Item]:
+def all_items(data: Path, work: Path, reader: Reader) -> list[Shown]:
     """Each part is kept in `work`, so that a stopped run goes on where it was."""
 
     def part(
         name: str, origin: str, cases: Callable[[], Iterable[Case]], is_unseen: Callable[[Case], bool]
-    ) -> list[Item]:
+    ) -> list[Shown]:
         if not (path := work / f"items-{name}.pickle").exists():
             log.info("Reading %s", name)
             path.write_bytes(pickle.dumps(list(items_of(origin, cases(), reader, is_unseen))))
@@ -134,7 +134,7 @@ def fold(item_event: str, data_streams: Sequence[str]) -> int:
     ) % FOLDS
 
 
-def train(items: Sequence[Item], without: slice = slice(0)) -> Cnn:
+def train(items: Sequence[Shown], without: slice = slice(0)) -> Cnn:
     """`without` names columns to leave out, for the ablation."""
     examples, teacher = [], _by_coverage([item for item in items if item.origin == "tap-dlnd"])
     for item in items:
@@ -155,10 +155,10 @@ def train(items: Sequence[Item], without: slice = slice(0)) -> Cnn:
     return network
 
 
-def _by_coverage(labelled: Sequence[Item]) -> Callable[[Item], float]:
+def _by_coverage(labelled: Sequence[Shown]) -> Callable[[Shown], float]:
     """TAP-DLND is too small to train a CNN on, so a curve fitted to it labels other whole articles."""
 
-    def coverage(item: Item) -> float:
+    def coverage(item: Shown) -> float:
         return float(item.unread[:, _SOFT_COVERAGE].mean())
 
     curve = LogisticRegression(C=1e3).fit(
@@ -168,7 +168,7 @@ def _by_coverage(labelled: Sequence[Item]) -> Callable[[Item], float]:
     return lambda item: line(coverage(item))
 
 
-def cross_validated(items: Sequence[Item], without: slice = slice(0)) -> tuple[list[Cnn], Floats]:
+def cross_validated(items: Sequence[Shown], without: slice = slice(0)) -> tuple[list[Cnn], Floats]:
     """A network for each fold, and each item's logits, unread and read, from the one that never saw it."""
     streams = sorted(
         {item.case.event for item in items if item.origin == "streams"},
@@ -188,7 +188,7 @@ def cross_validated(items: Sequence[Item], without: slice = slice(0)) -> tuple[l
     return networks, logits
 
 
-def calibrated(items: Sequence[Item], logits: Floats, totals: dict[bool, Counter[str]]) -> Manifest:
+def calibrated(items: Sequence[Shown], logits: Floats, totals: dict[bool, Counter[str]]) -> Manifest:
     """Puts the default threshold where streams that no model has seen reach their limits of risk."""
 
     def kinds(english: bool) -> NDArray[np.str_]:
@@ -245,7 +245,7 @@ def _sets_threshold(stream: str, english: bool) -> bool:
 
 
 def build_into(
-    folder: Path, items: Sequence[Item], totals: dict[bool, Counter[str]], without: slice = slice(0)
+    folder: Path, items: Sequence[Shown], totals: dict[bool, Counter[str]], without: slice = slice(0)
 ) -> None:
     """The model, and in `fold-N` beside it those that have not seen fold N, to measure with."""
     networks, logits = cross_validated(items, without)

@@ -12,11 +12,22 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from newsift.encoder.deberta import EPSILON, EXITS, FROZEN_LAYERS, HEADS, LAYERS, SCALE, WIDTH, Deberta, Exit
+from newsift.encoder.deberta import (
+    EPSILON,
+    EXITS,
+    FROZEN_LAYERS,
+    HEAD_WIDTH,
+    LAYERS,
+    SCALE,
+    WIDTH,
+    Deberta,
+    Exit,
+)
 from newsift.encoder.pairs import MAX_TOKENS, SEPARATOR
 from recipes.reader_rounding import in_bytes
 
 _FUSED = "com.microsoft"
+_HEADS = WIDTH // HEAD_WIDTH
 
 
 def export(network: Deberta, samples: Sequence[list[int]], path: Path) -> None:
@@ -39,7 +50,7 @@ class _Graph:
         length = self._op("Shape", "ids")
         self._in_reach = [self._op(sign, [MAX_TOKENS], length) for sign in ("Sub", "Add")]
         self._shift = self._op("Sub", length, [1])
-        self._rows = self._op("Concat", [1, HEADS], length, [-1], axis=0)
+        self._rows = self._op("Concat", [1, _HEADS], length, [-1], axis=0)
         self._length = length
 
     def embedded(self) -> str:
@@ -68,9 +79,9 @@ class _Graph:
         return self._op("And", self._op("Greater", told, low), self._op("Less", told, high))
 
     def _layer(self, name: str, tokens: str, *, only_first: bool) -> str:
-        parts = self._op("Reshape", self._dense(f"{name}.attend", tokens), [1, -1, 3 * HEADS, WIDTH // HEADS])
+        parts = self._op("Reshape", self._dense(f"{name}.attend", tokens), [1, -1, 3 * _HEADS, HEAD_WIDTH])
         parts = self._op("Transpose", parts, perm=[0, 2, 1, 3])
-        queries, keys, values = (self._cut(parts, [n * HEADS], [(n + 1) * HEADS], 1) for n in range(3))
+        queries, keys, values = (self._cut(parts, [n * _HEADS], [(n + 1) * _HEADS], 1) for n in range(3))
         from_keys = self._op(
             "Transpose", self._by_distance(keys, f"{name}.query_distances"), perm=[0, 1, 3, 2]
         )
@@ -91,7 +102,7 @@ class _Graph:
         table = self._op("Mul", self._op("Cast", f"{name}_quantized", to=TensorProto.FLOAT), f"{name}_scale")
         table = self._cut(table, *self._in_reach, 2)
         scores = self._op("FusedMatMul", tokens, table, alpha=SCALE, domain=_FUSED)
-        shifted = self._cut(self._op("Reshape", scores, [1, HEADS, -1]), self._shift, [-1], 2)
+        shifted = self._cut(self._op("Reshape", scores, [1, _HEADS, -1]), self._shift, [-1], 2)
         return self._cut(self._op("Reshape", shifted, self._rows), [0], self._length, 3)
 
     def _match_kinds(self) -> str:

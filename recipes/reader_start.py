@@ -14,19 +14,24 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.functional import layer_norm
 
-from newsift.encoder.deberta import EXITS, HEADS, LAYERS, WIDTH, Deberta
+from newsift.encoder.deberta import EXITS, HEAD_WIDTH, LAYERS, Deberta
 from newsift.encoder.pairs import MAX_TOKENS
 from recipes.corpora import records
 
-PRETRAINED = "cross-encoder/nli-deberta-v3-xsmall"
-_REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
+SMALL = "cross-encoder/nli-deberta-v3-xsmall"
+LARGE = "cross-encoder/nli-deberta-v3-base"
+_REVISIONS = {
+    SMALL: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    LARGE: "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
+}
 _VOCABULARY = 30_000
 _CONTROL_TOKENS = 4
 _CONTRADICTION, _ENTAILMENT, _NEUTRAL = range(3)
 
 
-def starting_point(data: Path) -> tuple[Tokenizer, Deberta]:
-    path = hf_hub_download(PRETRAINED, "tokenizer.json", revision=_REVISION)
+def starting_point(data: Path, model: str = SMALL) -> tuple[Tokenizer, Deberta]:
+    """Both models have the same word pieces."""
+    path = hf_hub_download(SMALL, "tokenizer.json", revision=_REVISIONS[SMALL])
     layout = json.loads(Path(path).read_text("utf-8"))
     whole = layout["model"]["vocab"]
     kept = _useful_tokens(data, Tokenizer.from_file(path), whole)
@@ -34,12 +39,12 @@ def starting_point(data: Path) -> tuple[Tokenizer, Deberta]:
     layout.update(
         added_tokens=[], post_processor=None, padding=None, truncation=None, normalizer={"type": "NFKC"}
     )
-    weights = _renamed(load_file(hf_hub_download(PRETRAINED, "model.safetensors", revision=_REVISION)))
+    weights = _renamed(load_file(hf_hub_download(model, "model.safetensors", revision=_REVISIONS[model])))
     weights["words.weight"] = weights["words.weight"][kept]
     stem, numbers = Stemmer.Stemmer("english").stemWord, dict[str, int]()
     stems = [stem(piece.lstrip("▁").lower()) for piece, _ in layout["model"]["vocab"]]
     weights["stems"] = torch.tensor([numbers.setdefault(each, len(numbers)) for each in stems])
-    network = Deberta(len(kept))
+    network = Deberta(*weights["words.weight"].shape)
     network.load_state_dict(weights)
     return Tokenizer.from_str(json.dumps(layout)), network
 
@@ -64,7 +69,8 @@ def _useful_tokens(data: Path, tokenizer: Tokenizer, vocabulary: list[tuple[str,
 
 def _renamed(old: dict[str, Tensor]) -> dict[str, Tensor]:
     old = {name.removeprefix("deberta."): value for name, value in old.items()}
-    new = {"words.weight": old["embeddings.word_embeddings.weight"], "matches": torch.zeros(4, WIDTH)}
+    words = old["embeddings.word_embeddings.weight"]
+    new = {"words.weight": words, "matches": torch.zeros_like(words[:4])}
 
     def take(name: str, *origins: str) -> None:
         new[f"{name}.weight"] = torch.cat([old[f"{each}.weight"] for each in origins]).t()
@@ -79,7 +85,7 @@ def _renamed(old: dict[str, Tensor]) -> dict[str, Tensor]:
             [told, (rows[_NEUTRAL] - rows[_CONTRADICTION] + told) / 6], -1
         )
     norm = (old["encoder.LayerNorm.weight"], old["encoder.LayerNorm.bias"])
-    distances = layer_norm(old["encoder.rel_embeddings.weight"], (WIDTH,), *norm, 1e-7)
+    distances = layer_norm(old["encoder.rel_embeddings.weight"], words.shape[1:], *norm, 1e-7)
     later = torch.arange(2 * MAX_TOKENS) - (MAX_TOKENS - 1)
     for number in range(LAYERS):
         name, origin = f"layers.{number}", f"encoder.layer.{number}"
@@ -97,5 +103,5 @@ def _renamed(old: dict[str, Tensor]) -> dict[str, Tensor]:
                 distances[len(distances) // 2 + places] @ old[f"{projection}.weight"].T
                 + old[f"{projection}.bias"]
             )
-            new[f"{name}.{side}_distances"] = table.T.reshape(HEADS, WIDTH // HEADS, -1)
+            new[f"{name}.{side}_distances"] = table.T.reshape(-1, HEAD_WIDTH, len(places))
     return new

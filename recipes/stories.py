@@ -1,6 +1,5 @@
 """Trains the story model on its own decisions: one round groups the streams, and the next learns."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,10 +12,9 @@ from sklearn.neural_network import MLPClassifier
 from newsift.classifier import stories
 from newsift.classifier.stories import Relation, Storyteller, probabilities
 from newsift.classifier.story_evidence import Story
-from newsift.encoder import gist, gloss, marks
 from newsift.index.memory import Memory
 from newsift.index.story_draft import StoryDraft
-from newsift.records import Arrival, Article
+from newsift.records import Arrival
 from newsift.store.changes import Delivered, Joined
 from newsift.store.database import Database
 from newsift.text.analysis import Analyser
@@ -28,14 +26,6 @@ _NETWORKS = 3
 _HIDDEN = {"within": 32, "across": 8, "join": 8}
 _FIRST_GUESS = {"within": 0.17, "across": 0.6, "join": 0.4}
 """Before there is a model, the first number of the evidence decides."""
-_SAMPLE = (
-    "Fire engulfs Tarvold tower block - Daily Wire: 120 firefighters are battling a blaze at Kestrel Court.",
-    "Builders arrested - Daily Wire: Police held two contractors on Friday.",
-    "Nine dead in Tarvold tower fire - Daily Wire: Police held the builders of Kestrel Court.",
-    "Neun Tote bei Hochhausbrand in Tarvold: 120 Feuerwehrleute bekämpften die Flammen.",
-    "高层住宅火灾造成九人死亡: 120名消防员参与灭火。",
-    "住宅火灾死亡人数升至12人: 警方逮捕两名承包商。",
-)
 _SOURCES = 4
 _RELATED = 0.13
 
@@ -141,20 +131,7 @@ def learn(data: Path, names: Sequence[str]) -> Networks:
     return networks
 
 
-def inputs() -> dict[str, np.ndarray]:
-    """What the weights rest on: the tables of words, and the evidence that the code finds in a sample."""
-    learner = Learner({}, Analyser())
-    parts = (line.split(": ") for line in _SAMPLE)
-    learner.guided = True
-    items = [Item(Article(title=title, text=text, feed="wire"), "fire") for title, text in parts]
-    learner.group([*items, *(Item(Article(text=" ".join(_SAMPLE[at:3] * 4)), "fire") for at in (0, 1))])
-    return {
-        "tables": np.array([zlib.crc32(each.FILE.read_bytes()) for each in (gist, gloss, marks)]),
-        **{f"sample_{name}": np.array(learner.rows[name], np.float32) for name in _HIDDEN},
-    }
-
-
 def build(data: Path) -> None:
     networks = learn(data, story_streams.names_in(data))
     layers = {f"{name}{n}": layer for name, each in networks.items() for n, layer in enumerate(each)}
-    np.savez(stories.FILE, allow_pickle=False, **layers, **inputs())
+    np.savez(stories.FILE, allow_pickle=False, **layers)

@@ -1,6 +1,6 @@
 """What the judge is asked, and what it answers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from newsift.classifier.statements import Statement, statements_of
@@ -60,4 +60,5 @@ class Judgement(NamedTuple):
     """The source that comes nearest to having told it."""
     new_sentences: Sequence[str] = ()
     changes: Sequence[FactChange] = ()
-    at_a_glance: bool = False
+    explain: "Callable[[], Judgement] | None" = None
+    """Gives it again, with what is new. Only an update shows that, so it is worked out when asked for."""

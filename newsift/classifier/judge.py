@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Sequence
+from functools import cache
 from itertools import islice
 
 from newsift.classifier import policy
@@ -69,10 +70,6 @@ class Judge:
         """Begins to judge, and returns without waiting for the cross-encoder. Only a failed GPU raises."""
         return [Pending(self._failing_safely(self._judge(each))) for each in comparisons]
 
-    def explained(self, judgement: Judgement, comparison: Comparison) -> Judgement:
-        """For an article that was delivered at a glance, which does not tell what is new in it."""
-        return Pending(self._failing_safely(self._explained(judgement, comparison, None, Reading()))).result()
-
     def _failing_safely(self, steps: Steps[Judgement]) -> Steps[Judgement]:
         try:
             with gpu_failures_named(self._device):
@@ -86,26 +83,26 @@ class Judge:
     def _judge(self, comparison: Comparison) -> Steps[Judgement]:
         target, sources, threshold = comparison
         if not (evidence := policy.evidence_among(target, sources)):
-            return (
-                yield from self._explained(Judgement(1.0, True, _NO_EVIDENCE), comparison, None, Reading())
-            )
+            return self._explainable(Judgement(1.0, True, _NO_EVIDENCE), comparison, None, Reading())
         may_skip = self._glances and not policy.same_item_elsewhere(target, sources)
         if may_skip and (plain := plain_novelty(target, evidence, threshold)):
-            return Judgement(plain, True, at_a_glance=True)
+            return self._explainable(Judgement(plain, True), comparison, None, Reading())
         alignment = Alignment(target, evidence)
         sure_from = max(self._reading.manifest.sure_from, threshold) if self._early_exits else math.inf
-        if may_replace_a_fact(alignment):
-            sure_from = math.inf  # it would be read anyway, to explain it
-        elif self._early_exits and policy.has_other_ticker(alignment):
+        if self._early_exits and policy.has_other_ticker(alignment):
             sure_from = 0  # a guard delivers it, whatever a reading would find
         novelty, reading = yield from self._reading.score(alignment, sure_from)
         by_reading = novelty
         if self._chosen is not self._reading:
             novelty, _ = yield from self._chosen.score(alignment, sure_from)
         judgement = _decided(comparison, alignment, novelty, by_reading, reading)
-        if not judgement.deliver:
-            return judgement
-        return (yield from self._explained(judgement, comparison, alignment, reading))
+        return self._explainable(judgement, comparison, alignment, reading)
+
+    def _explainable(
+        self, judgement: Judgement, comparison: Comparison, alignment: Alignment | None, reading: Reading
+    ) -> Judgement:
+        steps = self._failing_safely(self._explained(judgement, comparison, alignment, reading))
+        return judgement._replace(explain=cache(lambda: Pending(steps).result()))  # channels share it
 
     def _explained(
         self, judgement: Judgement, comparison: Comparison, alignment: Alignment | None, reading: Reading

@@ -17,7 +17,7 @@ from newsift.encoder.marks import Marks, marks_of
 from newsift.index.recent import Recent
 from newsift.index.sources import Match
 from newsift.index.story_draft import StoryDraft
-from newsift.records import Arrival, Article, FactChange
+from newsift.records import Arrival, Article
 from newsift.store.changes import Delivered
 from newsift.text.analysis import Analysis
 from newsift.text.terms import Floats, contains
@@ -126,9 +126,9 @@ class Storyteller:
         return Placement(kept.id, [each.id for each in joined])
 
 
-def story_of_edit(closest: Match, changes: Sequence[FactChange]) -> str | None:
+def story_of_edit(closest: Match) -> str | None:
     """The model has never met a long table, but one changed cell does not make another story."""
-    return closest.delivered.story if changes and closest.similarity >= _ALL_BUT_IDENTICAL else None
+    return closest.delivered.story if closest.similarity >= _ALL_BUT_IDENTICAL else None
 
 
 def _is_edit(now: Analysis, was: Analysis) -> bool:

@@ -13,13 +13,13 @@ from torch.nn.utils.rnn import pad_sequence
 from newsift.encoder.pairs import MAX_TOKENS, PADDING, SEPARATOR
 
 WIDTH = 384
-HEADS = 6
+HEAD_WIDTH = 64
 LAYERS = 12
 FROZEN_LAYERS = 3
 """These stay as they were pretrained. Word matches come in above them."""
 _PAIRS_AT_ONCE = 256
 EPSILON = 1e-7
-SCALE = (3 * WIDTH / HEADS) ** -0.5
+SCALE = (3 * HEAD_WIDTH) ** -0.5
 
 
 class Exit(NamedTuple):
@@ -48,19 +48,19 @@ class Layer(nn.Module):
     key_distances: Tensor
     query_distances: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.attend, self.merge = Dense(WIDTH, 3 * WIDTH), Dense(WIDTH, WIDTH)
-        self.widen, self.narrow = Dense(WIDTH, 4 * WIDTH), Dense(4 * WIDTH, WIDTH)
-        self.merged_norm, self.norm = nn.LayerNorm(WIDTH, EPSILON), nn.LayerNorm(WIDTH, EPSILON)
+        self.attend, self.merge = Dense(width, 3 * width), Dense(width, width)
+        self.widen, self.narrow = Dense(width, 4 * width), Dense(4 * width, width)
+        self.merged_norm, self.norm = nn.LayerNorm(width, EPSILON), nn.LayerNorm(width, EPSILON)
         # Projected once. Column `MAX_TOKENS - 1 + n` is for a token that stands n places later.
         for name in ("key_distances", "query_distances"):
-            self.register_buffer(name, torch.zeros(HEADS, WIDTH // HEADS, 2 * MAX_TOKENS))
+            self.register_buffer(name, torch.zeros(width // HEAD_WIDTH, HEAD_WIDTH, 2 * MAX_TOKENS))
 
     def forward(self, tokens: Tensor, padding: Tensor, *, only_first: bool) -> Tensor:
         pairs, length, _ = tokens.shape
-        parts = self.attend(tokens).view(pairs, length, 3 * HEADS, WIDTH // HEADS).transpose(1, 2)
-        queries, keys, values = parts.split(HEADS, 1)
+        parts = self.attend(tokens).view(pairs, length, -1, HEAD_WIDTH).transpose(1, 2)
+        queries, keys, values = parts.chunk(3, 1)
         scores = queries @ keys.transpose(2, 3) + _by_distance(queries, self.key_distances)
         scores = scores + _by_distance(keys, self.query_distances).transpose(2, 3)
         heard = ((scores * SCALE + padding).softmax(3) @ values).transpose(1, 2).flatten(2)
@@ -73,9 +73,9 @@ class Layer(nn.Module):
 
 def _by_distance(tokens: Tensor, distances: Tensor) -> Tensor:
     """Each token's score for the place of each other. Reading rows one short shifts each by its number."""
-    pairs, _, length, _ = tokens.shape
+    pairs, heads, length, _ = tokens.shape
     scores = (tokens @ distances[:, :, MAX_TOKENS - length : MAX_TOKENS + length]).flatten(2)
-    return scores[:, :, length - 1 : -1].reshape(pairs, HEADS, length, -1)[:, :, :, :length]
+    return scores[:, :, length - 1 : -1].reshape(pairs, heads, length, -1)[:, :, :, :length]
 
 
 class Deberta(nn.Module):
@@ -83,15 +83,15 @@ class Deberta(nn.Module):
 
     stems: Tensor
 
-    def __init__(self, vocabulary: int) -> None:
+    def __init__(self, vocabulary: int, width: int = WIDTH) -> None:
         super().__init__()
-        self.words = nn.Embedding(vocabulary, WIDTH)
-        self.word_norm = nn.LayerNorm(WIDTH, EPSILON)
+        self.words = nn.Embedding(vocabulary, width)
+        self.word_norm = nn.LayerNorm(width, EPSILON)
         self.register_buffer("stems", torch.zeros(vocabulary, dtype=torch.int32))
-        self.matches = nn.Parameter(torch.zeros(4, WIDTH))
-        self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
-        self.pools = nn.ModuleList(Dense(WIDTH, WIDTH) for _ in EXITS)
-        self.answers = nn.ModuleList(Dense(WIDTH, 2) for _ in EXITS)
+        self.matches = nn.Parameter(torch.zeros(4, width))
+        self.layers = nn.ModuleList(Layer(width) for _ in range(LAYERS))
+        self.pools = nn.ModuleList(Dense(width, width) for _ in EXITS)
+        self.answers = nn.ModuleList(Dense(width, 2) for _ in EXITS)
 
     def forward(self, ids: Tensor) -> Tensor:
         """The logits at every exit, as (pairs, exits, 2)."""

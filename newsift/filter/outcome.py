@@ -38,6 +38,8 @@ def judged(
     analysis: Analysis, matches: Sequence[Match], judgement: Judgement, placement: Placement
 ) -> Outcome:
     """The judgement's teller is numbered among the matches, in their order of delivery."""
+    if judgement.deliver and judgement.explain and (placement.story or story_of_edit(matches[0])):
+        judgement = judgement.explain()
     novelty, deliver, why, teller, new_sentences, changes, _ = judgement
     sources, opening = list(map(_source, matches)), analysis.opening
     found = partial(Outcome, novelty=novelty, sources=sources, matches=matches, placement=placement)
@@ -45,7 +47,7 @@ def judged(
         told_by = sorted(matches, key=lambda match: match.seq)[teller.seq] if teller else matches[0]
         reason = f"It is held back because {why}" if why else "Its news has already been delivered"
         return found("redundant", reason=reason, story=placement.story or told_by.delivered.story)
-    story = placement.story or story_of_edit(matches[0], changes)
+    story = placement.story or (story_of_edit(matches[0]) if changes else None)
     if why:
         reason = f"It is delivered because {why}"
     elif story is None:

@@ -108,10 +108,7 @@ class Procedure:
         placement = self._storyteller.place(arrival, closest, self._draft.stories)
         if not matches or self._mode is Mode.REMEMBER:
             return outcome.unrelated(analysis, placement)
-        judgement = self._lookahead.judgement(at, question)
-        if judgement.at_a_glance and placement.story:  # only an update shows what is new in it
-            judgement = self._judge.explained(judgement, question.comparison(self._judge))
-        return outcome.judged(analysis, matches, judgement, placement)
+        return outcome.judged(analysis, matches, self._lookahead.judgement(at, question), placement)
 
     def _verdict(self, arrival: Arrival, verdict_id: str, found: Outcome) -> Verdict:
         """News is delivered, and so is whatever a feed's or the channel's settings ask for."""

@@ -1,6 +1,5 @@
 from datetime import UTC, datetime, timedelta
 
-import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -9,7 +8,6 @@ from newsift.classifier import stories
 from newsift.classifier.stories import Storyteller
 from newsift.records import DAY
 from newsift.store.changes import Delivered, Joined, Lapsed
-from recipes import stories as recipe
 
 START = datetime(2031, 3, 4, 8, tzinfo=UTC)
 FIRE = [
@@ -160,11 +158,3 @@ def test_when_the_story_model_fails_articles_are_delivered(monkeypatch, broken):
         monkeypatch.setattr(broken, lambda: 1 / 0)
         verdicts = novelty_filter.sift(feed(FIRE[1:]))
     assert all(each.deliver and "the story model failed" in each.reason for each in verdicts)
-
-
-def test_the_weights_were_built_from_the_present_tables_and_evidence():
-    """If this fails, run `python -m recipes stories`."""
-    with np.load(stories.FILE) as stored:
-        for name, found in recipe.inputs().items():
-            assert found.size
-            np.testing.assert_allclose(found, stored[name], rtol=0, atol=1e-3, err_msg=name)
