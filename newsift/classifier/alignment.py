@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import compress, count
 from typing import NamedTuple
+
+from propcache import cached_property
 
 from newsift.classifier.comparison import Recalled, Report
 from newsift.classifier.statements import NO_TERMS, Statement, statements_of, terms_in
 from newsift.text.analysis import Analysis, once_per_text
-from newsift.text.terms import total_weight
+from newsift.text.terms import WEIGHT_BITS, total_weight
 
 OPENING = 2
 """The headline and the lead."""
@@ -33,32 +35,33 @@ class Line:
 
     place: int
     statement: Statement
-    _same: Told | None
+    _verbatim_in: Recalled | None
     _latest_first: Sequence[Recalled]
 
     @property
     def verbatim(self) -> bool:
-        return self._same is not None
+        return self._verbatim_in is not None
 
     @cached_property
     def likeness(self) -> float:
-        return 1.0 if self._same else self.statement.likeness(self.closest.statement)
+        return 1.0 if self._verbatim_in else self.statement.likeness(self.closest.statement)
 
     @cached_property
     def closest(self) -> Told:
         """By Dice's coefficient. Of two equally close, the later delivered tells how things stand."""
-        if self._same:
-            return self._same
+        if source := self._verbatim_in:
+            place = source.report.analysis.sentences.index(self.statement.text)
+            return Told(source.report.statements[place], source)
         terms, weight = self.statement.terms, self.statement.weight
         best, source, place = 0.0, self._latest_first[0], 0
         for each in self._latest_first:
-            shared: dict[int, int] = {}
-            sentences_with = _sentences_with(each.report.analysis)
+            theirs, sentences_with = each.report.statements, _sentences_with(each.report.analysis)
+            shared = [0] * len(theirs)
             for term in sentences_with.keys() & terms:
+                own = term & WEIGHT_BITS
                 for at in sentences_with[term]:
-                    shared[at] = shared.get(at, 0) + (term & 255)
-            theirs = each.report.statements
-            for at in sorted(shared):
+                    shared[at] += own
+            for at in compress(count(), shared):
                 if (likeness := shared[at] / (weight + theirs[at].weight)) > best + 1e-9:
                     best, source, place = likeness, each, at
         return Told(source.report.statements[place], source)
@@ -73,17 +76,15 @@ class Alignment:
         self._latest_first = sorted(sources, key=lambda source: -source.seq)
         self.latest = self._latest_first[0]
         self.known_terms = NO_TERMS.union(*[terms_in(each.report.analysis) for each in sources])
-        self._by_text = {
-            each.text: (each, source)
-            for source in reversed(self._latest_first)
-            for each in reversed(source.report.statements)
-        }
+        self._latest_with: dict[str, Recalled] = {}
+        for source in reversed(self._latest_first):
+            self._latest_with |= dict.fromkeys(source.report.analysis.sentences, source)
         self._lines: dict[int, Line] = {}
 
     @cached_property
     def changed(self) -> list[int]:
         """The places of the sentences that no source has word for word."""
-        return [at for at, each in enumerate(self.target.statements) if each.text not in self._by_text]
+        return [at for at, each in enumerate(self.target.statements) if each.text not in self._latest_with]
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -130,8 +131,8 @@ class Alignment:
     def _line(self, place: int) -> Line:
         if place not in self._lines:
             statement = self.target.statements[place]
-            same = self._by_text.get(statement.text)
-            self._lines[place] = Line(place, statement, same and Told(*same), self._latest_first)
+            source = self._latest_with.get(statement.text)
+            self._lines[place] = Line(place, statement, source, self._latest_first)
         return self._lines[place]
 
 

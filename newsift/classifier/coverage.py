@@ -6,7 +6,7 @@ import numpy as np
 
 from newsift.classifier.alignment import Alignment
 from newsift.classifier.evidence import RARE_FROM, likest
-from newsift.text.terms import Floats, weight_of
+from newsift.text.terms import FIGURE_BIT, Floats, weight_of
 
 
 def coverage_columns(alignment: Alignment, cosines: Floats) -> Floats:
@@ -24,7 +24,7 @@ def coverage_columns(alignment: Alignment, cosines: Floats) -> Floats:
                 * 4,
                 (cosine - 0.7) * 4,
                 log1p(sum(weight_of(term) for term in new if weight_of(term) >= RARE_FROM) / 4),
-                log1p(sum(weight_of(term) for term in new if term & 1) / 2),
+                log1p(sum(weight_of(term) for term in new if term & FIGURE_BIT) / 2),
                 log1p(weight) - 3,
                 1 / (1 + place),
                 place == 0 and bool(alignment.target.analysis.title),

@@ -144,9 +144,11 @@ def likest(new: Sequence[int], known: Sequence[int]) -> dict[int, float]:
     """For each new term, how far a known one is like it, from 0 to 1."""
     if not (new and known):
         return {}
-    own, theirs = (term_vectors(np.array(each[:_MOST_SOFT_TERMS])) for each in (new, known))
-    alike = (((own @ theirs.T).max(1) - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)).clip(0)
-    return dict(zip(new, alike.tolist(), strict=False))
+    new = new[:_MOST_SOFT_TERMS]
+    vectors = term_vectors(np.array([*new, *known[:_MOST_SOFT_TERMS]]))
+    cosines = (vectors[: len(new)] @ vectors[len(new) :].T).max(1)
+    alike = np.maximum((cosines - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE), 0)
+    return dict(zip(new, alike.tolist(), strict=True))
 
 
 def _opening(report: Report) -> frozenset[int]:

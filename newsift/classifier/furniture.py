@@ -1,6 +1,7 @@
 """Page furniture: bylines, credits and promotional lines, which are new words but no news."""
 
 import math
+import re
 from functools import cache
 from itertools import pairwise, repeat
 from pathlib import Path
@@ -13,6 +14,7 @@ from newsift.text.words import split_words, stem
 FILE = Path(__file__).with_name("models") / "furniture.json"
 LANGUAGES = ("en", "zh")
 _LONGEST = 220
+_MARKS = re.compile("[©|/@:!?()：（》→»]")
 _SURELY_NOT = -8.0
 
 
@@ -23,7 +25,7 @@ def features(sentence: str, language: str, words: list[str] | None = None) -> se
     return {
         *forms,
         *map(" ".join, pairwise(["^", *forms, "$"])),
-        *(f"mark {mark}" for mark in "©|/@:!?()：（》→»" if mark in sentence),
+        *map("mark ".__add__, _MARKS.findall(sentence)),
         f"length {min(len(words) // 3, 8)}",
         f"capitals {round(capitals * 4)}",
         f"stop {sentence.rstrip('”’ ' + chr(34))[-1:] in '.。'}",

@@ -54,7 +54,7 @@ def _with_further(known: str, claim: str, language: str, sources: Sequence[Analy
     best, most = "", _WORTH_ADDING * sum(map(weight_of, wanted))
     for source in sources:
         for statement in statements_of(source):
-            if total_weight(missing & statement.terms) < most - 1e-6:
+            if missing.isdisjoint(statement.terms) or total_weight(missing & statement.terms) < most - 1e-6:
                 continue  # not even whole
             sentence = _cut(statement.text, _FURTHER_WORDS)
             if (gain := sum(map(weight_of, missing.intersection(terms_of(sentence, language))))) > most:

@@ -8,7 +8,7 @@ from newsift.classifier.alignment import Alignment, Line
 from newsift.classifier.comparison import Recalled, Report
 from newsift.classifier.statements import Statement, unmatched
 from newsift.records import FactChange
-from newsift.text.terms import total_weight
+from newsift.text.terms import FIGURE_BIT, total_weight
 
 _LOOK_ALIKE_FROM = 0.2
 _OWN_COPY_HOURS, _COPY_HOURS, _SYNDICATED_HOURS = 12, 36, 7 * 24
@@ -186,4 +186,4 @@ def _may_share_publisher(one: Report, other: Report) -> bool:
 
 def _frame(statement: Statement) -> list[int]:
     """Its terms in order, without figures and codes."""
-    return [term for term in statement.order if not term & 1 and term not in statement.codes]
+    return [term for term in statement.order if not term & FIGURE_BIT and term not in statement.codes]

@@ -1,8 +1,9 @@
 """A sentence as the judge compares it. Nothing here depends on one language."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from operator import attrgetter
+
+from propcache import cached_property
 
 from newsift.classifier.furniture import furniture_odds
 from newsift.text.analysis import Analysis, once_per_text
@@ -21,11 +22,8 @@ class Statement:
         self.text = text
         self.order = terms
         self.terms = frozenset(terms)
+        self.weight = total_weight(self.terms)
         self.language = language
-
-    @cached_property
-    def weight(self) -> float:
-        return total_weight(self.terms)
 
     @cached_property
     def words(self) -> list[str]:
@@ -42,7 +40,7 @@ class Statement:
 
     @cached_property
     def negations(self) -> int:
-        return negations_in(self.text, self.language)
+        return negations_in(self.words, self.language)
 
     @cached_property
     def names(self) -> frozenset[int]:
@@ -53,9 +51,8 @@ class Statement:
     @cached_property
     def codes(self) -> frozenset[int]:
         """The terms of words in capitals among others that are not: tickers, datelines, ratings."""
-        return self._terms(
-            () if self.text.isupper() else (w for w in self.words if len(w) > 1 and w.isupper())
-        )
+        words = () if self.text.isupper() else filter(str.isupper, self.words)
+        return self._terms([word for word in words if len(word) > 1])
 
     @cached_property
     def furniture(self) -> float:

@@ -2,10 +2,10 @@
 
 import math
 from collections import Counter, defaultdict
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from propcache import cached_property
 
 from newsift.encoder.gist import LENGTH
 from newsift.encoder.marks import Marks
@@ -13,6 +13,7 @@ from newsift.index.recent import Recent
 from newsift.records import Article
 from newsift.store.changes import Delivered
 from newsift.text.profile import profile
+from newsift.text.terms import FIGURE_BIT
 
 _VOTERS = 8
 """So many of the latest articles with a term vote for their stories."""
@@ -39,11 +40,12 @@ class Probe:
         self.votes: dict[str, float] = defaultdict(float)
         """For each story in its language, about how much of the article points to that story."""
         votes, language, length, unseen = self.votes, marks.language, marks.length, 0.0
+        sighting_in = recent.by_row.__getitem__
         for term, weight in marks.weights.items():
             if others := self._having.get(term):
                 weight = self._rare[term] = weight * (1 - math.log(len(others)) / self._scale)
                 vote = (weight / length) ** 2 / len(voters := others[-_VOTERS:]) ** 0.5
-                for each in voters:
+                for each in map(sighting_in, voters):
                     if each.language == language:
                         votes[each.story] += vote
             else:
@@ -66,7 +68,7 @@ class Probe:
             common += part * share
             in_headline += part * share * (term in self._headline)
             named += part * share * (term in self._names)
-            figures += term & 1
+            figures += term & FIGURE_BIT
             # The share of the channel's articles with this term that are in the story.
             peculiar = count / max(count, len(self._having.get(term, ())))
             pointing += peculiar * share
@@ -137,7 +139,7 @@ class Probe:
             return [0, 0, 0]
         cosines = []
         for terms, weights in filter(None, [each.whole for each in story.marks[-_VOTERS:]]):
-            at = own.terms.searchsorted(terms).clip(max=len(own.terms) - 1)
+            at = own.terms[:-1].searchsorted(terms)
             cosines.append(float(own.weights[at] @ (weights * (own.terms[at] == terms))))
         return [1, max(cosines), sum(cosines) / len(cosines)] if cosines else [0, 0, 0]
 

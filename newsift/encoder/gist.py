@@ -5,7 +5,6 @@ import unicodedata
 import zlib
 from collections.abc import Callable
 from functools import cache, lru_cache
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ import regex
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from newsift.text.memo import Memo
+from newsift.text.memo import Memo, flattened
 from newsift.text.spelling import normalised, simplified
 from newsift.text.terms import Floats
 
@@ -37,18 +36,16 @@ def tokenizer_of(pieces: list[tuple[str, float]]) -> Tokenizer:
 def pieces_in(text: str, tokenizer: Tokenizer) -> list[int]:
     """Each once."""
     text = text if text.isascii() else simplified(normalised(text))
-    return sorted(set(chain.from_iterable(map(_pieces_of_chunk(tokenizer), text.split()))))
+    return sorted(set(flattened(map(_pieces_of_chunk(tokenizer), text.split()))))
 
 
 @lru_cache(1)
 def _pieces_of_chunk(tokenizer: Tokenizer) -> Callable[[str], tuple[int, ...]]:
+    def pieces_of(chunk: str) -> tuple[int, ...]:
+        return tuple([piece.id for word in _LETTERS.findall(chunk.lower()) for piece in cut(f"▁{word}")])
+
     cut = tokenizer.model.tokenize
-    return Memo[tuple[int, ...]](
-        lambda chunk: tuple(
-            [piece.id for word in _LETTERS.findall(chunk.lower()) for piece in cut(f"▁{word}")]
-        ),
-        60_000,
-    ).__getitem__
+    return Memo(pieces_of).__getitem__
 
 
 @cache

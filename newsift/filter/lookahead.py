@@ -19,6 +19,9 @@ from newsift.index.draft import FIRST_IN_BATCH
 from newsift.index.sources import Match
 from newsift.records import Article
 
+_HORIZON = 1024
+"""How many places it may run ahead."""
+
 
 class Question(NamedTuple):
     article: Article
@@ -50,13 +53,11 @@ class Pace(NamedTuple):
     """How many judgements may wait for a model."""
     least: int
     """With fewer, articles are started on the guess that their undecided sources will be delivered."""
-    horizon: int
-    """How many places it may run ahead."""
 
 
 def pace_on(device: str) -> Pace:
     cores = os.cpu_count() or 1
-    return Pace(256, 64, 1024) if device == "cuda" else Pace(16 * cores, cores, 32 * cores)
+    return Pace(256, 64) if device == "cuda" else Pace(16 * cores, cores)
 
 
 Ask = Callable[[int, Container[int]], Question]
@@ -83,7 +84,7 @@ class Lookahead:
     def judgement(self, at: int, question: Question) -> Judgement:
         pending = self._start(question)
         while True:
-            self._go_on(at + self._pace.horizon)
+            self._go_on(at + _HORIZON)
             if pending.done():
                 return pending.result()
             # In turn, because the model that answers first would otherwise be left with nothing to do.

@@ -1,7 +1,9 @@
 """`NoveltyFilter`: the one decision procedure behind the library, the command line and Kafka."""
 
+import gc
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
@@ -50,6 +52,18 @@ def in_batches_for_decide(arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]
         counts[arrival.channel] += 1
     if batch:
         yield batch
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A batch makes many lasting objects and no cycles. The search for cycles would cost up to a third."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class Decision(NamedTuple):
@@ -170,7 +184,7 @@ class NoveltyFilter:
         procedures = deque(Procedure(*parts, list(places)) for _, places in channels)
         verdicts: dict[int, Verdict] = {}
         changes: list[Change] = []
-        with one_thread(), gpu_failures_named(self.device):
+        with one_thread(), _collector_paused(), gpu_failures_named(self.device):
             while procedures:
                 procedure = procedures.popleft()  # which frees the last one's draft
                 verdicts.update((order[at], procedure.decide(at)) for at in procedure.places)

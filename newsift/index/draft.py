@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
-from itertools import islice
+from contextlib import suppress
+from itertools import islice, product
+from operator import attrgetter
 from typing import TypeVar
 
 import numpy as np
 
+from newsift.encoder.marks import marks_of
 from newsift.index.memory import Memory
 from newsift.index.outline import Outline, outline_of
 from newsift.index.sources import OWN_REVISIONS, Candidate, Match, plausible, sources_among
@@ -17,6 +20,8 @@ from newsift.store.changes import IDENTITY_LIFETIME, Change, Delivered, Fingerpr
 FIRST_IN_BATCH = 2**62
 """An article of the batch has this plus its place as its `seq`."""
 _SEARCHED_AT_ONCE = 32
+_PARTS = attrgetter("language"), attrgetter("terms"), outline_of, marks_of, attrgetter("sentences")
+"""What every searched article needs. Part by part, the tables of each stay in the processor's cache."""
 
 Lapsing = TypeVar("Lapsing", Revision, Fingerprint)
 
@@ -92,6 +97,10 @@ class Draft:
         return sources_among(own, self._candidates[at], delivery)
 
     def _search(self, places: list[int]) -> None:
+        analyses = [self._memory.analyse(self._arrivals[at].article) for at in places]
+        with suppress(Exception):  # whoever needs the part meets the error again
+            for work_out, analysis in product(_PARTS, analyses):
+                work_out(analysis)
         outlines = list(map(self._join_batch, places))
         oldest = [self._arrivals[at].arrived - self._window for at in places]
         for at, found in zip(places, self._memory.index(self._channel).search(outlines, oldest), strict=True):

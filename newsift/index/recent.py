@@ -38,7 +38,8 @@ class Sighting(NamedTuple):
     headline: tuple[int, ...]
     keys: tuple[int, ...]
     """Its terms, and a hash of its feed with each of its lines."""
-    row: int
+    row: str
+    """Its row's number as a character: strings of those are far quicker to extend than tuples."""
 
 
 @once_per_text
@@ -61,14 +62,14 @@ class Recent:
     def __init__(self, delivered: Iterable[tuple[Delivered, Analysis]] = ()) -> None:
         self.sightings: OrderedDict[str, Sighting] = OrderedDict()
         """By verdict id."""
-        self.having: dict[int, tuple[Sighting, ...]] = {}
-        """The articles with each key, oldest first."""
+        self.having: dict[int, str] = {}
+        """The rows of the articles with each key, oldest first."""
         self.languages = Counter[str]()
-        self._rows: dict[int, Sighting] = {}
-        self._free: list[int] = []
+        self.by_row: dict[str, Sighting] = {}
+        self._free: list[str] = []
         # Gists are made only when they are asked for, which in a channel of one language is never.
         self._gists = np.zeros((0, WIDTH), np.float32)
-        self._unwritten: set[int] = set()
+        self._unwritten: set[str] = set()
         for each in delivered:
             self.add(*each)
 
@@ -82,27 +83,26 @@ class Recent:
         self.remove(delivered.verdict_id)
         if len(self.sightings) == RECENT:
             self.remove(next(iter(self.sightings)))
-        article, row = delivered.article, self._free.pop() if self._free else len(self._rows)
+        article, row = delivered.article, self._free.pop() if self._free else chr(len(self.by_row))
         keys = (*marks.weights, *{hash((article.feed, line)) for line in lines.values()})
-        self.sightings[delivered.verdict_id] = self._rows[row] = sighting = Sighting(
+        self.sightings[delivered.verdict_id] = self.by_row[row] = Sighting(
             delivered.story, marks.language, marks, article.id, delivered.arrived, headline, keys, row
         )
         self._unwritten.add(row)
         self.languages[marks.language] += 1
-        having, own = self.having, (sighting,)
+        having = self.having
         for key in keys:
-            having[key] = having.get(key, ()) + own
+            having[key] = having.get(key, "") + row
 
     def remove(self, verdict_id: str) -> None:
         if sighting := self.sightings.pop(verdict_id, None):
-            del self._rows[sighting.row]
+            del self.by_row[sighting.row]
             self._free.append(sighting.row)
             self._unwritten.add(sighting.row)
             self.languages[sighting.language] -= 1
             for key in sighting.keys:
-                if len(every := self.having.pop(key)) > 1:
-                    at = every.index(sighting)
-                    self.having[key] = every[:at] + every[at + 1 :]
+                if others := self.having.pop(key).replace(sighting.row, "", 1):
+                    self.having[key] = others
 
     def first_arrival(self) -> float:
         return next((each.arrived for each in self.sightings.values()), math.inf)
@@ -115,7 +115,8 @@ class Recent:
         """Its lines, and the ends of its headline, that its feed has also put on unrelated items."""
         headline, lines = _parts(analysis)
 
-        def is_habit(seen: Iterable[Sighting]) -> bool:
+        def is_habit(rows: str) -> bool:
+            seen = map(self.by_row.__getitem__, rows[-_ALWAYS_A_HABIT:])
             shared = [len({*headline} & {*each.headline}) for each in seen if each.article_id != article.id]
             # Articles of no known feed may share a line because they come from one wire.
             needed = 1 if article.feed else 2
@@ -123,18 +124,17 @@ class Recent:
             return len(shared) == _ALWAYS_A_HABIT or unrelated >= needed
 
         earlier = {line: self.having.get(hash((article.feed, key))) for line, key in lines.items()}
-        return [line for line, seen in earlier.items() if seen and is_habit(seen[-_ALWAYS_A_HABIT:])]
+        return [line for line, rows in earlier.items() if rows and is_habit(rows)]
 
     def closest(self, marks: Marks, count: int) -> list[Sighting]:
         """By gist, in any language, closest first."""
-        if (missing := len(self._rows) + len(self._free) - len(self._gists)) > 0:
+        if (missing := len(self.by_row) + len(self._free) - len(self._gists)) > 0:
             self._gists = np.pad(self._gists, ((0, missing + 64), (0, 0)))
         for row in self._unwritten:
-            self._gists[row] = self._rows[row].marks.gist if row in self._rows else 0
+            self._gists[ord(row)] = self.by_row[row].marks.gist if row in self.by_row else 0
         self._unwritten.clear()
         products = self._gists @ marks.gist
-        rows = np.flatnonzero(
-            products >= max(np.partition(products, -count)[-count], _CLOSE_GIST * LENGTH**2)
-        )
-        found = [self._rows[row] for row in rows.tolist()]
-        return sorted(found, key=lambda each: (-products[each.row], -each.arrived, each.article_id))[:count]
+        least = max(np.partition(products, -count)[-count], _CLOSE_GIST * LENGTH**2)
+        found = [self.by_row[chr(row)] for row in np.flatnonzero(products >= least).tolist()]
+        found.sort(key=lambda each: (-products[ord(each.row)], -each.arrived, each.article_id))
+        return found[:count]

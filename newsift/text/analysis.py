@@ -2,17 +2,18 @@
 
 import html
 import re
-from collections import OrderedDict
 from collections.abc import Callable
-from functools import cached_property, wraps
-from itertools import chain
+from functools import wraps
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
+from propcache import cached_property
 
 from newsift.records import Article
 from newsift.text.language import language_of
+from newsift.text.memo import flattened
 from newsift.text.sentences import split_sentences
 from newsift.text.terms import Floats, Terms, terms_of, weights_of
 
@@ -20,6 +21,8 @@ T = TypeVar("T")
 
 _LEAD_TERMS = 24
 _LEAD_SHARE = 0.6
+_OVERHEAD = 400
+"""What an analysis costs beyond its text, in characters."""
 # Only these, in lower case: to an HTML parser, a wire's <TICKER> is a tag too.
 _BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|ul|ol|h[1-6]|blockquote)(?:[ /][^<>]{0,500})?>")
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|em|strong|span|img)(?:[ /][^<>]{0,500})?>")
@@ -105,9 +108,8 @@ class Analysis:
 
     @cached_property
     def layout(self) -> TermsInOrder:
-        lengths = list(map(len, self.sentence_terms))
-        terms = np.fromiter(chain.from_iterable(self.sentence_terms), np.int64, sum(lengths))
-        return TermsInOrder(terms, weights_of(terms), np.add.accumulate([0, *lengths]))
+        terms = np.fromiter(flattened(self.sentence_terms), np.int64)
+        return TermsInOrder(terms, weights_of(terms), np.add.accumulate([0, *map(len, self.sentence_terms)]))
 
 
 def once_per_text(work_out: Callable[[Analysis], T]) -> Callable[[Analysis], T]:
@@ -126,25 +128,16 @@ def once_per_text(work_out: Callable[[Analysis], T]) -> Callable[[Analysis], T]:
 class Analyser:
     """Hands out analyses, and keeps the most recently used within a budget."""
 
-    _OVERHEAD = 400  # what an analysis costs beyond its text, in characters
-
     def __init__(self, characters: int = 12_000_000) -> None:
-        self._room = characters
-        self._kept: OrderedDict[tuple[str, str, str | None], Analysis] = OrderedDict()
+        self._kept = LRUCache[tuple[str, str, str | None], Analysis](
+            characters, lambda each: min(len(each.title) + len(each.text) + _OVERHEAD, characters)
+        )
         self.hits = self.misses = 0
 
     def __call__(self, article: Article) -> Analysis:
-        key = (article.title, article.text, article.language)
-        if analysis := self._kept.get(key):
+        if analysis := self._kept.get(key := (article.title, article.text, article.language)):
             self.hits += 1
-            self._kept.move_to_end(key)
-            return analysis
-        self.misses += 1
-        analysis = self._kept[key] = Analysis(article)
-        self._room -= self._size(analysis)
-        while self._room < 0:
-            self._room += self._size(self._kept.popitem(last=False)[1])
+        else:
+            self.misses += 1
+            analysis = self._kept[key] = Analysis(article)
         return analysis
-
-    def _size(self, analysis: Analysis) -> int:
-        return len(analysis.title) + len(analysis.text) + self._OVERHEAD

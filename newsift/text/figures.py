@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache, lru_cache
-from itertools import chain, compress, count
+from itertools import compress, count
 from typing import NamedTuple
 
-from newsift.text.memo import Memo
+from newsift.text.memo import Memo, flattened
 from newsift.text.numbers import number_words, plain_digits
 from newsift.text.profile import may_start, phrases, profile
 from newsift.text.spelling import folded, normalised, simplified
@@ -26,7 +26,6 @@ _DIGITS_OR_SIGN = re.compile(
     r"|(\d+(?:[.,:/–-]\d+)*(?:[A-Za-z](?![A-Za-z]))?)"
     rf"|((?<![\w.%)/-])[-−–](?=[$€£]?\d))|([%{''.join(_CURRENCIES)};:()!?、。]|[,.](?=\s|$)|,)"
 )
-_WORDS_KEPT = 30_000
 _DIGIT = re.compile(r"\d")
 _THOUSANDS_AS_K = re.compile(r"(\d)(?=[kK]\b)")
 _MIXED_NUMBER = re.compile(r"\b(\d{1,4})[- ](\d\d?)/(2|4|8|16|32)\b(?!/)")
@@ -110,11 +109,11 @@ class _Sizes:
             tried = listed if may_start(any_of, word) else ()
             return tuple(each for each in tried if may_start(each[2], word))
 
-        self.starting_with = Memo(starting_with, _WORDS_KEPT).__getitem__
+        self._starting_with = Memo(starting_with).__getitem__
 
     def at(self, words: list[str], at: int) -> tuple[str, float, int] | None:
         """The kind and size of the phrase that starts here, and the place after it."""
-        for kind, size, listed in self.starting_with(words[at]) if at < len(words) else ():
+        for kind, size, listed in self._starting_with(words[at]) if at < len(words) else ():
             if found := phrases(listed).match(" ".join(words[at : at + _WINDOW])):
                 return kind, size, at + found[0].count(" ") + 1
         return None
@@ -131,15 +130,16 @@ class _Grammar:
         self.scales, self.fractions = _Sizes({"": known.scales}), _Sizes({"": known.fractions})
         self.percent, self.units = _Sizes({"share": {1: f"% {known.percent}"}}), _Sizes(known.units)
         self.any_hedge = phrases(f"{known.over} {known.under} {known.about}", after="$")
-        self.may_start_a_figure = Memo(self._may_start_a_figure, _WORDS_KEPT).__getitem__
-        self._words_of_chunk = Memo(self._split, _WORDS_KEPT).__getitem__
+        self._parts_and_scales = " ".join([*known.fractions.values(), *known.scales.values()])
+        self.may_start_a_figure = Memo(self._may_start_a_figure).__getitem__
+        self._words_of_chunk = Memo(self._split).__getitem__
 
     def words(self, text: str) -> list[str]:
         """Folded, with the digits and signs among them."""
         text = self._rewritten(normalised(text, self.language))
         if is_unspaced(text):
             return list(self._split(text))
-        return list(chain.from_iterable(map(self._words_of_chunk, text.split())))
+        return flattened(map(self._words_of_chunk, text.split()))
 
     def _split(self, text: str) -> tuple[str, ...]:
         if text.isalpha() and text.isascii():
@@ -157,7 +157,7 @@ class _Grammar:
 
     def _may_start_a_figure(self, word: str) -> bool:
         is_number = word[0].isdecimal() or word in self.spelled or word in self.ordinals
-        return is_number or bool(self.fractions.starting_with(word) or self.scales.starting_with(word))
+        return is_number or may_start(self._parts_and_scales, word)
 
     def _rewritten(self, text: str) -> str:
         """With the forms that splitting into words would spoil written out."""

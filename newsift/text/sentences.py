@@ -28,15 +28,15 @@ def split_sentences(text: str, language: str) -> list[str]:
             lines = ["".join(paragraph.splitlines()) for paragraph in lines]
     sentences: list[str] = []
     for line in lines:
-        if not (block := " ".join(line.split())):
-            continue
-        if not block.isprintable():
-            block = block.translate(_CONTROLS)
+        block = line.strip()
+        if "  " in block or not block.isprintable():
+            block = " ".join(block.split())
+            block = block if block.isprintable() else block.translate(_CONTROLS)
         if language == "zh":
             sentences += _CHINESE_SENTENCE.findall(block)
         elif language == "en" and _ONE_SENTENCE.fullmatch(block):  # as most teasers are
             sentences.append(block)
-        else:
+        elif block:
             for piece in _PIECE.findall(block) if len(block) > 8000 else [block]:
                 found = sentencex.segment(language, piece)
                 sentences += found if language == "en" else _rejoined(found)

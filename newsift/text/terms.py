@@ -1,18 +1,17 @@
 """Terms: content words as integers that carry a frozen weight.
 
-A term is the CRC-32 of a stem, shifted left by eight bits; the low byte holds the weight, and is odd for
-a number. Arrays of terms therefore need no vocabulary, and mean the same in every process.
+A term is the CRC-32 of a stem, shifted left by eight bits; the low byte holds the weight.
+Arrays of terms therefore need no vocabulary, and mean the same in every process.
 """
 
 import math
 import zlib
 from collections.abc import Iterable
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsift.text.memo import by_language
+from newsift.text.memo import by_language, flattened
 from newsift.text.words import chunks, stem, vocabulary_for, words_in
 
 Terms = NDArray[np.int64]
@@ -20,6 +19,9 @@ Floats = NDArray[np.float32]
 
 RARE = 4.4
 """The weight of a word that is in no frequency list: mostly names."""
+WEIGHT_BITS = 255
+FIGURE_BIT = 1
+"""Set in the term of a number. Both are masks, because a call for each term would show in the speed."""
 _STEPS = 50
 
 
@@ -52,19 +54,19 @@ def _terms_of_chunk(chunk: str, language: str) -> tuple[int, ...]:
 
 def terms_of(text: str, language: str = "en") -> list[int]:
     """The content words of a text, in order."""
-    return list(chain.from_iterable(map(_terms_of_chunk(language), chunks(text, language))))
+    return flattened(map(_terms_of_chunk(language), chunks(text, language)))
 
 
 def weights_of(terms: Terms) -> Floats:
-    return (terms & 255).astype(np.float32) * np.float32(1 / _STEPS)
+    return (terms & WEIGHT_BITS).astype(np.float32) * np.float32(1 / _STEPS)
 
 
 def weight_of(term: int) -> float:
-    return (term & 255) / _STEPS
+    return (term & WEIGHT_BITS) / _STEPS
 
 
 def total_weight(terms: Iterable[int]) -> float:
-    return sum([term & 255 for term in terms]) / _STEPS
+    return sum([term & WEIGHT_BITS for term in terms]) / _STEPS
 
 
 def contains(sorted_terms: Terms, wanted: Terms) -> NDArray[np.bool_]:

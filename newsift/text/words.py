@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, pairwise
 
 import regex
 
-from newsift.text.memo import by_language
+from newsift.text.memo import by_language, flattened
 from newsift.text.profile import may_start, phrases, profile
 from newsift.text.spelling import folded, normalised, simplified
 from newsift.text.vocabulary import Vocabulary, vocabulary
@@ -33,10 +33,7 @@ _RANKED_PLACE = re.compile(r"(?<=[\u4e00-\u9fff]{2})(?=[省市县区镇村乡州
 
 def split_words(text: str, language: str = "en") -> list[str]:
     """The words and numbers of a text, as written."""
-    if language == "en" and text.isascii():
-        return _ASCII_WORD.findall(text)
-    pieces = chunks(normalised(text, language), language)
-    return list(chain.from_iterable(map(_words_of_chunk(language), pieces)))
+    return flattened(map(_words_of_chunk(language), chunks(normalised(text, language), language)))
 
 
 @by_language
@@ -82,9 +79,9 @@ def stem(word: str, language: str = "en") -> str:
     return vocabulary_for(word, language).stem(word)
 
 
-def negations_in(text: str, language: str) -> int:
+def negations_in(words: list[str], language: str) -> int:
     """How many there are. Many languages negate twice over, so an even number does not cancel out."""
-    if not any(map(_may_negate(language), words := split_words(text, language))):
+    if not any(map(_may_negate(language), words)):
         return 0
     text = " ".join([folded(word, language) for word in words])
     return len(phrases(profile(language).negations).findall(text))

@@ -151,7 +151,7 @@ def test_a_figure_knows_what_it_counts():
     ],
 )
 def test_negations(language, affirmed, denied):
-    assert (negations_in(affirmed, language), negations_in(denied, language)) == (0, 1)
+    assert [negations_in(split_words(each, language), language) for each in (affirmed, denied)] == [0, 1]
 
 
 @pytest.mark.parametrize(
@@ -216,7 +216,7 @@ def test_every_language_with_frequencies_has_a_profile():
 @pytest.mark.parametrize("language", [*PROFILES, "und"])
 def test_every_profile_reads_figures(language):
     assert [each.value for each in figures_in("12 %, 7", language)] == [12, 7]
-    assert negations_in("12", language) == 0
+    assert negations_in(["12"], language) == 0
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)
@@ -227,4 +227,4 @@ def test_every_profile_reads_figures(language):
 def test_any_text_can_be_read(text, language):
     assert all(term > 0 for term in terms_of(text, language))
     assert all(each.restates(each) for each in figures_in(text, language))
-    assert negations_in(text, language) >= 0 and language_of(text)
+    assert negations_in(split_words(text, language), language) >= 0 and language_of(text)
