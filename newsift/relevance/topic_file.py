@@ -1,17 +1,15 @@
 """A topic as one JSON file, with a line for each word, which a person may edit."""
 
 import codecs
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 import numpy as np
-from msgspec.structs import replace
 
 from newsift.disk import replace_file
 from newsift.errors import InputError, ModelError
@@ -31,7 +29,7 @@ _MOST_OF_A_CLASS = 150
 _MOST_CHARACTERS = 4000
 
 FORMAT = 2
-"""Format 1 read every word as English or Chinese. Now it is in the first language, or is `word@de`."""
+"""In format 1, keywords had no operators, and every word counted in all of the model's languages."""
 
 Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
 
@@ -39,7 +37,8 @@ Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
 _STRONGEST_WORDS = 20
 _LEAST_ADDED = 1.0
 
-_SPREAD_OUT = {"file", "model", "related", "unrelated", "pairs", "patterns", "examples"}
+# Only a word's fields are indented this deeply, and JSON has no line break inside a string.
+_BREAKS_IN_A_WORD = re.compile(rb"(?<=,)\n {7}|\n {8}|\n {6}(?=})")
 
 
 class Strict(msgspec.Struct, forbid_unknown_fields=True):
@@ -74,7 +73,7 @@ def keep(analyses: Sequence[Analysis], labels: Flags) -> tuple[Kept, ...]:
     return tuple(kept)
 
 
-class Line(Strict):
+class SavedWord(Strict):
     """A word that a person adds may leave everything out."""
 
     z: Weight | None = None
@@ -90,8 +89,8 @@ class SavedModel(Strict):
     method: Method
     evidence: Annotated[float, msgspec.Meta(gt=0)]
     offsets: Offsets
-    related: dict[str, Line]
-    unrelated: dict[str, Line]
+    related: dict[str, SavedWord]
+    unrelated: dict[str, SavedWord]
     pairs: dict[str, Weight]
     patterns: dict[str, Weight]
 
@@ -121,9 +120,8 @@ def load(path: Path) -> tuple[Keywords, Model | None, Sequence[Kept], int]:
         if (found := msgspec.json.decode(written, type=Header).format) > FORMAT:
             raise ModelError(f"{path}: the topic has format {found}, and this newsift reads up to {FORMAT}")
         saved = msgspec.json.decode(written, type=SavedTopic)
-        saved = _from_format_1(saved) if found == 1 else saved
-        model = _model(saved.model) if saved.model else None
-        return Keywords(saved.keywords), model, saved.examples, saved.version
+        model = _model(saved.model, found) if saved.model else None
+        return _keywords(saved), model, saved.examples, saved.version
     except (ValueError, RecursionError) as error:
         cause = re.sub(r"\(byte (\d+)\)", lambda at: f"(line {_line(written, int(at[1]))})", str(error))
         raise ModelError(f"{path}: the topic file is damaged: {cause}") from error
@@ -133,53 +131,69 @@ def _line(written: bytes, offset: int) -> int:
     return written.count(b"\n", 0, offset) + 1
 
 
-def _model(saved: SavedModel) -> Model:
+def _keywords(saved: SavedTopic) -> Keywords:
+    try:
+        return Keywords(saved.keywords)
+    except InputError:
+        if saved.format > 1:
+            raise
+        return Keywords(f'"{keyword}"' for keyword in saved.keywords)
+
+
+def _model(saved: SavedModel, file_format: int) -> Model:
     if list(saved.boundaries) != sorted(saved.boundaries):
         raise ValueError("`boundaries` must rise from level 2 to level 5")
     if strange := saved.patterns.keys() - PATTERNS:
         raise ValueError(f"there is no pattern named {min(strange)!r}")
     if malformed := [pair for pair in saved.pairs if len(pair.split()) != 2]:
         raise ValueError(f"the pair {malformed[0]!r} is not two words")
-    language, words, pairs = saved.languages[0], dict[int, Word](), defaultdict[tuple[int, int], float](float)
-    for term, word in [*_side(saved.related, 1, language), *_side(saved.unrelated, -1, language)]:
+    languages, unmarked = saved.languages, saved.languages[:1]
+    if file_format == 1:
+        told = (language_of(" ".join(saved.related)) if each == UNKNOWN else each for each in languages)
+        languages = unmarked = list(dict.fromkeys(map(usual_code, told)))
+        # It knew only the function words of English and Chinese. A person's mistake stays, to be reported.
+        saved.related, saved.unrelated = (
+            {key: line for key, line in side.items() if _readings(key, unmarked) or line.origin == "edited"}
+            for side in (saved.related, saved.unrelated)
+        )
+    words, pairs = dict[int, Word](), defaultdict[tuple[int, int], float](float)
+    for term, word in [*_side(saved.related, 1, unmarked), *_side(saved.unrelated, -1, unmarked)]:
         first = words.setdefault(term, word)
         if word.origin == first.origin == "edited" and word.z * first.z < 0:
             raise ValueError(f"the word {word.written!r} has been added to both lexicons")
         # Of two forms of one word, the one that a person added wins.
         words[term] = word if word.origin == "edited" != first.origin else first
     for pair, weight in saved.pairs.items():
-        one, other = (_read_word(each, language)[0] for each in pair.split())
-        if one in words and other in words:  # a word that has been deleted takes its pairs with it
-            pairs[one, other] += weight
+        for one, other in product(*(_readings(key, unmarked) for key in pair.split())):
+            if one in words and other in words:  # a word that has been deleted takes its pairs with it
+                pairs[one, other] += weight
     patterns = np.array([saved.patterns.get(name, 0.0) for name in PATTERNS])
-    calibration = saved.offsets, saved.boundaries, tuple(saved.languages), saved.evidence
+    calibration = saved.offsets, saved.boundaries, tuple(languages), saved.evidence
     return Model(saved.method, Lexicon(words), pairs, patterns, *calibration)
 
 
-def _side(lines: dict[str, Line], sign: int, language: str) -> Iterator[tuple[int, Word]]:
-    numbers = np.array([(each.z, each.article, each.sentence) for each in lines.values()], float).reshape(
-        -1, 3
-    )
+def _side(lines: dict[str, SavedWord], sign: int, unmarked: list[str]) -> Iterator[tuple[int, Word]]:
+    given = [(each.z, each.article, each.sentence) for each in lines.values()]
+    numbers = np.array(given, float).reshape(-1, 3)
     # A line moved from the other lexicon still has that side's numbers.
     moved = numbers[:, 0] * sign <= 0
     numbers[moved] = np.nan
     complete = numbers[~np.isnan(numbers).any(1)] * sign
     usual = np.median(np.sort(complete, 0)[-_STRONGEST_WORDS:], 0) if len(complete) else _LEAST_ADDED
     numbers = np.where(np.isnan(numbers), sign * np.maximum(usual, _LEAST_ADDED), numbers)
-    for (key, line), (z, article, sentence), edited in zip(
-        lines.items(), numbers.tolist(), moved, strict=True
-    ):
-        term, word, own = _read_word(key, language, added=line.z is None)
-        yield term, Word(word, own, line.pos, z, article, sentence, "edited" if edited else line.origin)
+    for (key, line), own, edited in zip(lines.items(), numbers.tolist(), moved, strict=True):
+        readings, (z, article, sentence) = _readings(key, unmarked), own
+        if not readings or (line.z is None and not all(_is_one_word(*each) for each in readings.values())):
+            raise ValueError(f"{key!r} is not a single content word; a phrase can go in `keywords`")
+        for term, each in readings.items():
+            yield term, Word(*each, line.pos, z, article, sentence, "edited" if edited else line.origin)
 
 
-def _read_word(key: str, language: str, *, added: bool = False) -> tuple[int, str, str]:
-    """Its term, its word and its language."""
-    word, _, own = key.strip().partition("@")
-    term = word and term_of(word, own or language)
-    if not term or (added and not _is_one_word(word, own or language)):
-        raise ValueError(f"{key!r} is not a single content word; a phrase can go in `keywords`")
-    return term, word, own or language
+def _readings(key: str, unmarked: list[str]) -> dict[int, tuple[str, str]]:
+    """The word and its language, by term. Without a mark such as `@de`, it is in each `unmarked` language."""
+    word, _, mark = key.strip().partition("@")
+    languages = [mark] if mark else reversed(unmarked)
+    return {term: (word, each) for each in languages if word and (term := term_of(word, each))}
 
 
 def _is_one_word(word: str, language: str) -> bool:
@@ -190,9 +204,10 @@ def _is_one_word(word: str, language: str) -> bool:
 
 def save(path: Path, keywords: Keywords, model: Model | None, kept: Sequence[Kept], version: int) -> None:
     saved = SavedTopic(FORMAT, version, list(keywords.written), _saved(model) if model else None, list(kept))
+    text = _BREAKS_IN_A_WORD.sub(b"", msgspec.json.format(msgspec.json.encode(saved)))
     try:
         path.resolve().parent.mkdir(parents=True, exist_ok=True)
-        replace_file(path, f"{_laid_out(msgspec.to_builtins(saved), 'file')}\n".encode())
+        replace_file(path, text + b"\n")
     except OSError as error:
         raise ModelError(f"{path}: the topic cannot be written: {error.strerror}") from error
 
@@ -203,10 +218,7 @@ def _saved(model: Model) -> SavedModel:
         return word if term_of(word, model.languages[0]) == term else f"{word}@{language}"
 
     related, unrelated = (
-        {
-            key(term): Line(each.z, each.pos, each.article, each.sentence, each.origin)
-            for term, each in side.items()
-        }
+        {key(term): SavedWord(w.z, w.pos, w.article, w.sentence, w.origin) for term, w in side.items()}
         for side in map(model.lexicon.side, (1, -1))
     )
     ranked = sorted(model.pairs.items(), key=lambda item: -item[1])
@@ -214,54 +226,3 @@ def _saved(model: Model) -> SavedModel:
     patterns = dict(zip(PATTERNS, model.patterns.tolist(), strict=True))
     calibration = list(model.languages), model.boundaries, model.method, model.evidence, model.offsets
     return SavedModel(*calibration, related, unrelated, pairs, patterns)
-
-
-def _laid_out(value: Any, name: str) -> str:
-    """Only the file's own sections are spread over lines, never a word that has the name of one."""
-    if name not in _SPREAD_OUT or not value:
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, list):
-        lines = [_laid_out(each, "") for each in value]
-    else:
-        lines = [
-            f"{_laid_out(key, '')}: {_laid_out(each, key if name in ('file', 'model') else '')}"
-            for key, each in value.items()
-        ]
-    body = ",\n".join(lines).replace("\n", "\n  ")
-    return f"[\n  {body}\n]" if isinstance(value, list) else f"{{\n  {body}\n}}"
-
-
-def _from_format_1(saved: SavedTopic) -> SavedTopic:
-    """It read every word as English or Chinese, and had no operators in keywords."""
-    try:
-        Keywords(saved.keywords)
-    except InputError:
-        saved = replace(saved, keywords=[f'"{keyword}"' for keyword in saved.keywords])
-    return replace(saved, model=saved.model and _upgraded_model(saved.model))
-
-
-def _upgraded_model(model: SavedModel) -> SavedModel:
-    """Each word counts in all of the model's languages, as it did, unless it is a function word there."""
-    told = (language_of(" ".join(model.related)) if each == UNKNOWN else each for each in model.languages)
-    languages = list(dict.fromkeys(map(usual_code, told)))
-
-    def keys(word: str) -> list[str]:
-        terms = {term_of(word, each): each for each in reversed(languages)} if word.strip() else {}
-        return [f"{word}@{language}" for term, language in terms.items() if term]
-
-    def side(words: dict[str, Line]) -> dict[str, Line]:
-        # A person's mistake stays, to be reported.
-        return {
-            key: each
-            for word, each in words.items()
-            for key in keys(word) or [word] * (each.origin == "edited")
-        }
-
-    pairs = {
-        " ".join(words): weight
-        for pair, weight in model.pairs.items()
-        for words in product(*map(keys, pair.split()))
-    }
-    return replace(
-        model, languages=languages, related=side(model.related), unrelated=side(model.unrelated), pairs=pairs
-    )

@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,8 @@ import pytest
 from newsift import Topic
 from newsift.errors import ModelError
 from tests.relevance.samples import GERMAN, OIL, OIL_RU, OIL_ZH, OTHER, OTHER_RU, OTHER_ZH, generated, others
+
+FORMAT_1 = Path(__file__).parent.parent / "fixtures" / "topic-v1.json"
 
 
 def edited(path, change):
@@ -16,11 +19,31 @@ def edited(path, change):
     return Topic.load(path)
 
 
-def test_a_topic_in_format_1_still_opens_and_scores():
-    topic = Topic.load(Path(__file__).parent.parent / "fixtures" / "topic-v1.json")
-    found = topic.score(["Crude oil prices fall", "Coach signs a striker"])
-    assert [each.relevant for each in found] == [True, False]
-    assert {"oil", "crude"} <= set(found[0].words)
+def test_a_topic_in_format_1_scores_as_the_release_that_wrote_it():
+    texts = [
+        "Crude oil prices fall",
+        "Coach signs a striker",
+        "The team watched oil exports. A refinery closed.",
+    ]
+    found = Topic.load(FORMAT_1).score(texts)
+    assert [each.score for each in found] == [0.999537, 0, 0.997385]
+    assert found[0].words == ["crude", "oil", "prices"]
+
+
+def test_a_word_of_format_1_counts_in_each_language_unless_it_is_a_function_word(tmp_path):
+    def change(model):
+        model["languages"] = ["ru", "de"]
+        model["related"] |= dict.fromkeys(["Raffinerien", "нефти"], model["related"]["oil"])
+
+    topic = edited(Path(shutil.copy(FORMAT_1, tmp_path)), change)
+    texts = [{"text": "Die Raffinerie", "language": "de"}, {"text": "Нефтью", "language": "ru"}]
+    assert [each.words for each in topic.score(texts)] == [["Raffinerien"], ["нефти"]]
+
+    def with_function_word(model):
+        model["languages"] = ["de"]
+        model["related"]["und"] = model["related"]["oil"]
+
+    assert "und" not in edited(Path(shutil.copy(FORMAT_1, tmp_path)), with_function_word).related
 
 
 def test_a_russian_topic_in_format_1_learns_its_language_and_its_inflections():
