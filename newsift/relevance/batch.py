@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,14 +40,12 @@ def sums(groups: Places, values: NDArray[Any], size: int) -> Numbers:
 
 
 class Batch:
-    """`first` cuts each article down to that many sentences."""
+    """`cuts` gives the most sentences to take from each article, or None for all of them."""
 
-    def __init__(
-        self, analyses: Sequence[Analysis], *, positions: bool = True, first: int | None = None
-    ) -> None:
+    def __init__(self, analyses: Sequence[Analysis], positions: bool = True, cuts: Sequence[int | None] = ()):
         self.analyses = analyses
         self.size = len(analyses)
-        bounds = [each.layout.bounds[: first and first + 1] for each in analyses]
+        bounds = [each.layout.bounds[: cut and cut + 1] for each, cut in zip_longest(analyses, cuts)]
         counts = np.array([len(each) - 1 for each in bounds])
         self.starts: Places = np.concatenate([[0], counts.cumsum()])
         """Article `k` holds the sentences from `starts[k]` up to `starts[k + 1]`."""

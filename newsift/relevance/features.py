@@ -7,8 +7,7 @@ import msgspec
 import numpy as np
 
 from newsift.relevance.batch import Batch, Cells, Numbers, Places
-from newsift.relevance.lexicon import TAGS, Lexicon, strength
-from newsift.text.terms import Terms
+from newsift.relevance.lexicon import TAGS, Lexicon
 
 _PER_SIDE = [
     "count",
@@ -43,54 +42,50 @@ class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     probabilities: bool = True
     """A sentence counts towards the share by its probability, not as all or nothing."""
 
+    def strengths(self, z: Numbers) -> Numbers:
+        """Z-scores as feature values. They are damped, or a few common words would drown out the rest."""
+        return np.sqrt(np.log1p(np.abs(z))) if self.z_values else np.ones(len(z))
+
 
 class Features(NamedTuple):
     """Rows are sentences."""
 
     words: Cells
-    """Columns are rows of the lexicon."""
+    """Columns are places in the lexicon."""
     pairs: Cells
-    """Each word with the next of the same lexicon. Columns are `pair_keys`."""
-    pair_terms: Terms
+    """Each word with the next of its side. The column is `first * len(lexicon.terms) + second`."""
     patterns: Cells
     """Columns follow `PATTERNS`."""
 
 
-def pair_keys(pairs: Terms) -> Terms:
-    return pairs[:, 0] * 0x1E3779B97F4A7C15 + pairs[:, 1]  # wraps round, as a hash should
-
-
 def features_of(batch: Batch, lexicon: Lexicon, method: Method) -> Features:
     words = batch.words.among(lexicon.terms)
-    rows = words.columns
-    z, tags, terms = lexicon.z[rows], lexicon.tags[rows], lexicon.terms[rows]
-    counted = words.values * strength(z) if method.z_values else words.values
-    firsts, seconds, patterns = [rows[:0]], [rows[:0]], [Cells(rows[:0], rows[:0], z[:0])]
-    for sign, offset in ((1, 0), (-1, len(_PER_SIDE))) if method.combinations else ():
-        own = np.flatnonzero(z * sign > 0)
-        follows = np.flatnonzero(words.rows[own[1:]] == words.rows[own[:-1]])
-        first, second = own[follows], own[follows + 1]
-        major = own[_strongest(words.rows[own], np.abs(z[own]))]
-        for places, columns, values in (
-            (own, np.zeros(len(own), np.intp), counted[own]),
-            (own, _POS + tags[own], counted[own]),
-            (first, _POS_PAIR + tags[first] * len(TAGS) + tags[second], counted[first]),
-            (major, _MAJOR + tags[major], strength(z[major]) if method.z_values else np.ones(len(major))),
-        ):
-            patterns.append(Cells(words.rows[places], offset + columns, _PATTERN_VALUE * values))
-        firsts.append(first)
-        seconds.append(second)
-    first, second = np.concatenate(firsts), np.concatenate(seconds)
-    pair_terms = np.array([terms[first], terms[second]]).T
-    pairs = Cells(words.rows[first], pair_keys(pair_terms), _PAIR_VALUE * words.values[first])
-    return Features(words, pairs, pair_terms, Cells(*map(np.concatenate, zip(*patterns, strict=True))))
+    # A sentence's related words form one group, and its unrelated words the next.
+    groups = 2 * words.rows + (lexicon.z[words.columns] < 0)
+    order = groups.argsort(kind="stable") if method.combinations else groups[:0]
+    groups, places, values = groups[order], words.columns[order], words.values[order]
+    sentences, sides = np.divmod(groups, 2)
+    tags, strengths = lexicon.tags[places], method.strengths(lexicon.z[places])
+    counted = values * strengths
+
+    every = np.arange(len(groups))
+    first = np.flatnonzero(groups[:-1] == groups[1:])
+    major = _strongest(groups, np.abs(lexicon.z[places]))
+    families = [
+        (every, np.zeros_like(every), counted),
+        (every, _POS + tags, counted),
+        (first, _POS_PAIR + tags[first] * len(TAGS) + tags[first + 1], counted[first]),
+        (major, _MAJOR + tags[major], strengths[major]),
+    ]
+    at, columns, amounts = map(np.concatenate, zip(*families, strict=True))
+    patterns = Cells(sentences[at], sides[at] * len(_PER_SIDE) + columns, _PATTERN_VALUE * amounts)
+    pairs = places[first] * len(lexicon.terms) + places[first + 1]
+    return Features(words, Cells(sentences[first], pairs, _PAIR_VALUE * values[first]), patterns)
 
 
-def _strongest(sentences: Places, values: Numbers) -> Places:
-    """The place of each sentence's highest value. The sentences come in order."""
-    if not len(values):
-        return sentences
-    starts = np.diff(sentences, prepend=-1) > 0
-    highest = np.maximum.reduceat(values, np.flatnonzero(starts))[starts.cumsum() - 1]
-    places = np.flatnonzero(values == highest)
-    return places[np.diff(sentences[places], prepend=-1) > 0]
+def _strongest(groups: Places, values: Numbers) -> Places:
+    """The first place of each group's highest value. The groups come in order."""
+    highest = np.zeros(groups.max(initial=0) + 1)
+    np.maximum.at(highest, groups, values)
+    places = np.flatnonzero(values == highest[groups])
+    return places[np.diff(groups[places], prepend=-1) > 0]

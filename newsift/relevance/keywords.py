@@ -3,15 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from newsift.errors import InputError
 from newsift.records import Relevance
-from newsift.relevance.batch import Batch, Flags
-from newsift.relevance.model import LONGEST_SHOWN, SENTENCES_SHOWN, WORDS_SHOWN, Boundaries, relevance
+from newsift.relevance.batch import Batch, Places
+from newsift.relevance.model import WORDS_SHOWN, Boundaries, relevances
 from newsift.text.analysis import Analysis
 from newsift.text.memo import Memo
 from newsift.text.spelling import normalised, simplified
@@ -71,15 +70,15 @@ def clauses_of(keyword: str) -> list[Clause]:
 
 
 class Mentions(NamedTuple):
-    """How often each keyword is mentioned in an article, and how many mentions each sentence has."""
+    """How often each keyword is mentioned in an article, and the sentence of each mention."""
 
     keywords: Counter[str]
-    sentences: Counter[int]
+    sentences: list[int]
     vetoed: bool
     """A `-word` of its own rules the article out."""
 
 
-_NO_MENTIONS = Mentions(Counter(), Counter(), False)
+_NO_MENTIONS = Mentions(Counter(), [], False)
 
 
 class Keywords:
@@ -101,31 +100,28 @@ class Keywords:
     def mentions(self, analysis: Analysis) -> Mentions:
         if not (self.written and (has := self._phrases[analysis.language].sentences_with(analysis))):
             return _NO_MENTIONS
-        found = Mentions(Counter(), Counter(), not self._vetoes.isdisjoint(has))
+        found = Mentions(Counter(), [], not self._vetoes.isdisjoint(has))
         for keyword, (wanted, unwanted) in () if found.vetoed else self._clauses:
             if has.keys() >= {*wanted} and has.keys().isdisjoint(unwanted):
                 for phrase in {*wanted}:
                     found.keywords[keyword] += len(has[phrase])
-                    found.sentences.update(has[phrase])
+                    found.sentences.extend(has[phrase])
         return found
 
-    def search(self, batch: Batch) -> tuple[list[Mentions], Flags]:
-        """Each article's mentions, and which sentences hold a keyword."""
-        found, holds = list(map(self.mentions, batch.analyses)), np.zeros(batch.sentence_count, bool)
-        holds[[batch.starts[at] + own for at, each in enumerate(found) for own in each.sentences]] = True
-        return found, holds
+    def search(self, batch: Batch) -> tuple[list[Mentions], Places]:
+        """Each article's mentions, and how many each sentence has."""
+        found = list(map(self.mentions, batch.analyses))
+        sentences = [batch.starts[at] + own for at, each in enumerate(found) for own in each.sentences]
+        return found, np.bincount(np.array(sentences, np.intp), minlength=batch.sentence_count)
 
     def assess(self, batch: Batch) -> list[Relevance]:
         """A sentence is relevant if it holds a keyword."""
-        mentions, holds = self.search(batch)
-        share = batch.mean(holds)
+        mentions, counts = self.search(batch)
+        share = batch.mean(counts > 0)
         scores = np.where(share > 0, share.round(6).clip(_LEAST_SCORE, 1), 0)
-        found = [relevance(score, _BOUNDARIES) for score in scores.tolist()]
-        for at in np.flatnonzero(scores).tolist():
-            (keywords, counts, _), sentences = mentions[at], batch.analyses[at].sentences
-            found[at].words.extend(keyword for keyword, _ in keywords.most_common(WORDS_SHOWN))
-            best = sorted(counts, key=lambda each: (-counts[each], each))[:SENTENCES_SHOWN]
-            found[at].sentences.extend(sentences[each][:LONGEST_SHOWN] for each in best)
+        found = relevances(batch, scores, _BOUNDARIES, counts.astype(float))
+        for relevance, each in zip(found, mentions, strict=True):
+            relevance.words.extend(keyword for keyword, _ in each.keywords.most_common(WORDS_SHOWN))
         return found
 
 
@@ -143,13 +139,12 @@ class _Phrases:
                 self._literals[phrase] = _literally(phrase)
 
     def sentences_with(self, analysis: Analysis) -> dict[str, list[int]]:
-        found, terms = defaultdict(list), analysis.layout.terms.tolist()
-        if not self._opened_by.keys().isdisjoint(terms):
-            for sentence, (start, end) in enumerate(pairwise(analysis.layout.bounds.tolist())):
-                for at in range(start, end):
-                    for phrase, wanted in self._opened_by.get(terms[at], ()):
-                        if at + len(wanted) <= end and terms[at : at + len(wanted)] == wanted:
-                            found[phrase].append(sentence)
+        found = defaultdict(list)
+        for sentence, terms in enumerate(analysis.sentence_terms):
+            for at, term in () if self._opened_by.keys().isdisjoint(terms) else enumerate(terms):
+                for phrase, wanted in self._opened_by.get(term, ()):
+                    if terms[at : at + len(wanted)] == wanted:
+                        found[phrase].append(sentence)
         for sentence, text in enumerate(map(_plain, analysis.sentences) if self._literals else ()):
             for phrase, pattern in self._literals.items():
                 if pattern.search(text):

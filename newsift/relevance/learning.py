@@ -16,7 +16,6 @@ from newsift.relevance.batch import Batch, Flags, Numbers, unit_length
 from newsift.relevance.features import Method
 from newsift.relevance.keywords import Keywords
 from newsift.relevance.lexicon import Lexicon, Word, most_telling
-from newsift.relevance.maxent import Examples
 from newsift.relevance.model import DIGITS, MOST_PAIRS, Model, Offsets
 from newsift.relevance.topic_file import Kept, keep
 from newsift.relevance.training import measure, train
@@ -54,7 +53,7 @@ def learned(
     if not analyses:
         raise UpdateRefused("there is no article")
     analyses, labels = _labelled_by(keywords, analyses)
-    model = train(Examples(Batch(analyses), labels), Method())
+    model = train(analyses, labels, Method())
     lexicon = Lexicon({term: word._replace(origin="learned") for term, word in model.lexicon.words.items()})
     return replace(model, lexicon=lexicon, evidence=_WORTH * model.evidence), keep(analyses, labels)
 
@@ -81,12 +80,12 @@ def _updated(model: Model, keywords: Keywords, kept: Sequence[Kept], analyses: S
     of_articles = np.r_[scores.articles[sure] >= least, labels[anchors]]
     anchored = labels[anchors].repeat(np.diff(check.starts)[anchors])
     of_sentences = np.r_[scores.sentences[sure[batch.article]] >= least, anchored]
-    taught = train(Examples(Batch(lesson, positions=positions), of_articles, of_sentences), model.method)
+    taught = train(lesson, of_articles, model.method, of_sentences)
 
-    _, with_keyword = keywords.search(check)
+    _, mentions = keywords.search(check)
 
     def f_of(candidate: Model) -> float:
-        return measure(labels, candidate.scores(check, with_keyword).articles >= candidate.boundaries[1]).f
+        return measure(labels, candidate.scores(check, mentions).articles >= candidate.boundaries[1]).f
 
     evidence = _WORTH * int(sure.sum())
     step = min(_LARGEST_STEP, evidence / (evidence + model.evidence))
@@ -151,8 +150,8 @@ def _labelled_by(keywords: Keywords, analyses: Sequence[Analysis]) -> tuple[list
     counts = Counter(each.language for each in analyses if keywords.mentions(each).keywords)
     least = min(_LEAST_OF_A_CLASS, max(counts.values(), default=0))
     batch = Batch([each for each in analyses if counts[each.language] >= least])
-    mentions, with_keyword = keywords.search(batch)
-    use = np.sqrt(batch.mean(with_keyword) * [len(each.keywords) for each in mentions])
+    mentions, in_sentences = keywords.search(batch)
+    use = np.sqrt(batch.mean(in_sentences > 0) * [len(each.keywords) for each in mentions])
     _need_both(use > 0, use == 0, "mention a keyword")
 
     subjects = _subjects(batch)

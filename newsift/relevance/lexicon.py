@@ -62,8 +62,6 @@ class Lexicon:
 
 
 def most_telling(words: dict[int, Word]) -> Lexicon:
-    if len(words) <= _MOST_WORDS:
-        return Lexicon(words)
     ranked = sorted(words.items(), key=lambda item: (item[1].origin != "edited", -abs(item[1].z)))
     return Lexicon(dict(ranked[:_MOST_WORDS]))
 
@@ -77,11 +75,6 @@ def z_score(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> Numbers:
     chance = (a + b) / np.maximum(a + b + c + d, 1)
     expected = (a + c) * chance
     return (a - expected) / np.sqrt(np.maximum(expected * (1 - chance), 1e-12))
-
-
-def strength(z: Numbers) -> Numbers:
-    """A Z-score as a feature value. It is damped, or a few common words would drown out the rest."""
-    return np.sqrt(np.log1p(np.abs(z)))
 
 
 @cache

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, hstack
 
 from newsift.relevance.batch import Batch, Cells, Flags, Numbers, sums
 from newsift.relevance.features import PATTERNS, Method, features_of
-from newsift.relevance.lexicon import Lexicon, Tag, Word, most_telling, strength, tag_of, usual_form, z_score
+from newsift.relevance.lexicon import Lexicon, Tag, Word, most_telling, tag_of, usual_form, z_score
 from newsift.relevance.model import DIGITS, MOST_PAIRS, Model, Offsets, probability
 from newsift.text.terms import term_of
 from newsift.text.words import split_words
@@ -17,7 +17,6 @@ _LEAST_Z = 0.5
 # With fewer examples of a class than this, even a word seen once is worth having.
 _FEW_EXAMPLES = 100
 
-WORD_OPINIONS = 3
 _LEAST_PAIR_COUNT = 3
 # The inverse of the strength of the Gaussian prior.
 _SENTENCE_FREEDOM = 20.0
@@ -27,25 +26,21 @@ _SMOOTHING = 0.01
 
 
 class Examples:
-    """`sentence_labels` overrides the rule that a sentence has its article's label."""
+    """Labelled articles, with what all folds of a cross-validation need to know of their words."""
 
     def __init__(self, batch: Batch, labels: Flags, sentence_labels: Flags | None = None) -> None:
         self.batch = batch
         self.labels = labels
         self.sentence_labels = labels[batch.article] if sentence_labels is None else sentence_labels
         self._terms, firsts, places = np.unique(batch.terms, return_index=True, return_inverse=True)
-        # A word counts once in an article, so that one article's hobby-horse does not pass for the topic's.
-        sightings = np.unique(
-            (batch.article[batch.sentence] * len(firsts) + places) * 2 + self.sentence_labels[batch.sentence]
-        )
-        self._in_topic = (sightings & 1).astype(bool)
-        self._articles, self._words = np.divmod(sightings >> 1, max(len(firsts), 1))
         self._vocabulary = _vocabulary(batch, np.unique(batch.sentence[firsts]).tolist())
+        # A word counts once in an article, so that one article's hobby-horse does not pass for the topic's.
+        cells, related = (batch.article[batch.sentence], places), self.sentence_labels[batch.sentence]
+        self._uses = [csr_array((side, cells), (batch.size, len(firsts))) for side in (related, ~related)]
 
     def lexicon(self, articles: Flags, method: Method) -> Lexicon:
         """The characteristic words of the marked articles, still without weights."""
-        size, used = len(self._terms), articles[self._articles]
-        a, b = (sums(self._words, used & side, size) for side in (self._in_topic, ~self._in_topic))
+        a, b = (articles.astype(float) @ uses for uses in self._uses)
         z = z_score(a, b, a.sum() - a, b.sum() - b).round(DIGITS)
         least = [1 if (articles & side).sum() < _FEW_EXAMPLES else 2 for side in (self.labels, ~self.labels)]
         related = (z >= _LEAST_Z) & (a + b >= least[0])
@@ -67,58 +62,44 @@ def _vocabulary(batch: Batch, sentences: list[int]) -> dict[int, tuple[str, str,
     }
 
 
-def fit(examples: Examples, articles: Flags, method: Method) -> tuple[Model, Numbers]:
-    """On the marked articles, which include both classes.
-
-    The model is not yet calibrated. With it come rows of weights for its words in whole articles.
-    """
+def sentence_model(examples: Examples, articles: Flags, method: Method) -> Model:
+    """Fitted to the sentences of the marked articles, and not yet calibrated."""
     batch, lexicon = examples.batch, examples.lexicon(articles, method)
-    scale = strength(lexicon.z) if method.z_values else np.ones(len(lexicon.z))
-    features = features_of(batch, lexicon, method)
-    sentences = articles[batch.article]
-
-    used = np.flatnonzero(sentences[features.pairs.rows])
-    keys, firsts, counts = np.unique(features.pairs.columns[used], return_index=True, return_counts=True)
+    words, pairs, patterns = features_of(batch, lexicon, method)
+    used = articles[batch.article]
+    columns, counts = np.unique(pairs.columns[used[pairs.rows]], return_counts=True)
     common = np.argsort(-counts, kind="stable")[:MOST_PAIRS]
-    common = np.sort(common[counts[common] >= _LEAST_PAIR_COUNT])
-
+    columns = np.sort(columns[common[counts[common] >= _LEAST_PAIR_COUNT]])
     families = [
-        (features.words, scale),
-        (features.pairs.among(keys[common]), np.ones(len(common))),
-        (features.patterns, np.ones(len(PATTERNS))),
+        (words, method.strengths(lexicon.z)),
+        (pairs.among(columns), np.ones(len(columns))),
+        (patterns, np.ones(len(PATTERNS))),
     ]
-    of_words, of_pairs, of_patterns, offset = _weights(
-        families, examples.sentence_labels, batch.share * sentences, _SENTENCE_FREEDOM
-    )
-    opinions = np.zeros((WORD_OPINIONS, len(scale)))
-    if method.reinforcement and len(scale):
-        opinions = _article_weights(batch.bags.among(lexicon.terms), scale, examples.labels, articles)
-    pairs = map(tuple, features.pair_terms[used[firsts[common]]].tolist())
-    lexicon, offsets = lexicon.weighted(lexicon.article_weights, of_words), Offsets(offset.item(), 0, 0, 0)
-    return Model(
-        method, lexicon, dict(zip(pairs, of_pairs.tolist(), strict=True)), of_patterns, offsets
-    ), opinions
+    importance = _SENTENCE_FREEDOM * batch.share * used
+    of_words, of_pairs, of_patterns, offset = _weights(families, examples.sentence_labels, importance)
+    first, second = (lexicon.terms[each].tolist() for each in np.divmod(columns, len(lexicon.terms)))
+    weighted = dict(zip(zip(first, second, strict=True), of_pairs.tolist(), strict=True))
+    lexicon = lexicon.weighted(lexicon.article_weights, of_words)
+    return Model(method, lexicon, weighted, of_patterns, Offsets(offset.item(), 0, 0, 0))
 
 
-def _article_weights(bags: Cells, strengths: Numbers, labels: Flags, articles: Flags) -> Numbers:
+def article_weights(examples: Examples, articles: Flags, model: Model) -> list[Numbers]:
     """Three ways to weigh the words. One suits topics that hang on a few words, the others broad ones."""
-    size, importance = len(strengths), articles.astype(float)
+    lexicon, labels, used = model.lexicon, examples.labels, articles.astype(float)
+    bags, size = examples.batch.bags.among(lexicon.terms), len(lexicon.terms)
     rarity = np.log((1 + articles.sum()) / sums(bags.columns, articles[bags.rows], size).clip(1))
     inside, outside = (
         _SMOOTHING + sums(bags.columns, bags.values * (articles & side)[bags.rows], size)
         for side in (labels, ~labels)
     )
-    by_strength = _weights([(bags, strengths)], labels, importance, _STRENGTH_FREEDOM)[0]
-    by_rarity = _weights([(bags, np.sqrt(rarity) / 2)], labels, importance, _RARITY_FREEDOM, 0.001)[0]
-    return np.array([by_strength, by_rarity, np.log(inside / inside.sum() * outside.sum() / outside)])
+    strengths, rarities = model.method.strengths(lexicon.z), np.sqrt(rarity) / 2
+    by_strength, _ = _weights([(bags, strengths)], labels, _STRENGTH_FREEDOM * used)
+    by_rarity, _ = _weights([(bags, rarities)], labels, _RARITY_FREEDOM * used, tolerance=0.001)
+    return [by_strength, by_rarity, np.log(inside / inside.sum() * outside.sum() / outside)]
 
 
 def _weights(
-    families: list[tuple[Cells, Numbers]],
-    labels: Flags,
-    importance: Numbers,
-    freedom: float,
-    tolerance: float = 0.01,
+    families: list[tuple[Cells, Numbers]], labels: Flags, importance: Numbers, tolerance: float = 0.01
 ) -> list[Numbers]:
     """For each family of features, and for an offset. The two classes weigh the same.
 
@@ -130,18 +111,18 @@ def _weights(
         csr_array((values * scales[columns], (own, columns)), (len(labels), len(scales)))[rows]
         for (own, columns, values), scales in families
     ]
-    matrix, labels = hstack([*parts, csr_array(np.ones((len(rows), 1)))], "csr"), labels[rows]
+    inputs, labels = hstack([*parts, csr_array(np.ones((len(rows), 1)))], "csr"), labels[rows]
     totals = sums(labels.astype(np.intp), importance[rows], 2)
-    balanced = freedom * importance[rows] * totals.mean() / totals[labels.astype(np.intp)]
+    balanced = importance[rows] * totals.mean() / totals[labels.astype(np.intp)]
 
     def loss(weights: Numbers) -> tuple[float, Numbers]:
-        return log_loss(weights, matrix, labels, balanced, 0)
+        return log_loss(weights, inputs, labels, balanced, 0)
 
     def curvature(weights: Numbers, way: Numbers) -> Numbers:
-        chance = probability(matrix @ weights)
-        return np.asarray(way + (balanced * chance * (1 - chance) * (matrix @ way)) @ matrix)
+        chance = probability(inputs @ weights)
+        return np.asarray(way + (balanced * chance * (1 - chance) * (inputs @ way)) @ inputs)
 
-    best = np.zeros(matrix.shape[1])
+    best = np.zeros(inputs.shape[1])
     if labels.any() and not labels.all():
         enough = tolerance * min(labels.mean(), 1 - labels.mean()) * np.linalg.norm(loss(best)[1])
         options = {"gtol": max(enough, 1e-9), "initial_trust_radius": 100, "maxiter": 100}

@@ -1,5 +1,6 @@
 """A trained topic: from lexicons and weights to sentence probabilities, `Rel_score` and levels."""
 
+from bisect import bisect
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, NamedTuple
@@ -8,10 +9,9 @@ import msgspec
 import numpy as np
 
 from newsift.records import Relevance
-from newsift.relevance.batch import Batch, Cells, Flags, Numbers, Places, sums
-from newsift.relevance.features import Method, features_of, pair_keys
+from newsift.relevance.batch import Batch, Cells, Numbers, Places, sums
+from newsift.relevance.features import Method, features_of
 from newsift.relevance.lexicon import Lexicon
-from newsift.text.terms import Terms
 
 # How far a sentence may stand from its article, as a part of how far the sentence model puts it.
 _OWN_VOICE = 0.5
@@ -27,8 +27,8 @@ MOST_PAIRS = 5000
 DIGITS = 4
 """Numbers are kept short enough to read, so that a saved model is exactly the one that was trained."""
 WORDS_SHOWN = 5
-SENTENCES_SHOWN = 3
-LONGEST_SHOWN = 500
+_SENTENCES_SHOWN = 3
+_LONGEST_SHOWN = 500
 
 
 class Offsets(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -63,42 +63,42 @@ class Model:
     """How many labelled articles it is worth. The more, the less one update moves it."""
 
     @cached_property
-    def _sorted_pairs(self) -> tuple[Terms, Numbers]:
-        keys = pair_keys(np.array(list(self.pairs), np.int64).reshape(-1, 2))
-        return np.sort(keys), np.array(list(self.pairs.values()))[keys.argsort()]
+    def _pair_columns(self) -> tuple[Places, Numbers]:
+        """In rising order, with their weights."""
+        first, second = self.lexicon.terms.searchsorted(np.array(list(self.pairs), np.int64).reshape(-1, 2).T)
+        columns = first * len(self.lexicon.terms) + second
+        return np.sort(columns), np.array(list(self.pairs.values()))[columns.argsort()]
 
     def sentence_odds(self, batch: Batch) -> Numbers:
         """The maximum-entropy model's log odds for each sentence."""
         features, count = features_of(batch, self.lexicon, self.method), batch.sentence_count
-        keys, of_pairs = self._sorted_pairs
+        columns, of_pairs = self._pair_columns
         return (
             self.offsets.sentence
             + features.words.times(self.lexicon.sentence_weights, count)
-            + features.pairs.among(keys).times(of_pairs, count)
+            + features.pairs.among(columns).times(of_pairs, count)
             + features.patterns.times(self.patterns, count)
         )
 
-    def scores(self, batch: Batch, with_keyword: Flags) -> Scores:
-        """`with_keyword` marks the sentences that hold one of the topic's keywords."""
+    def scores(self, batch: Batch, mentions: Places) -> Scores:
+        """`mentions` counts the topic's keywords in each sentence."""
         odds, bags = self.sentence_odds(batch), batch.bags.among(self.lexicon.terms)
         weights = self.lexicon.article_weights if self.method.reinforcement else self.lexicon.sentence_weights
         words = bags._replace(values=bags.values * weights[bags.columns])
         if self.method.reinforcement:
             odds = reinforced(batch, odds, sums(words.rows, words.values, batch.size), self.offsets)
         # Offsets alone never make an article relevant.
-        grounds = sums(words.rows, self.lexicon.z[words.columns] > 0, batch.size) + batch.mean(with_keyword)
-        sentences = probability(odds + _KEYWORD_BONUS * with_keyword) * (grounds > 0)[batch.article]
+        grounds = sums(words.rows, self.lexicon.z[words.columns] > 0, batch.size) + batch.mean(mentions > 0)
+        sentences = probability(odds + _KEYWORD_BONUS * (mentions > 0)) * (grounds > 0)[batch.article]
         return Scores(rel_score(batch, sentences, self.method), sentences, words)
 
-    def assess(self, batch: Batch, with_keyword: Flags) -> list[Relevance]:
-        articles, sentences, words = self.scores(batch, with_keyword)
-        found = [relevance(score, self.boundaries) for score in articles.tolist()]
+    def assess(self, batch: Batch, mentions: Places) -> list[Relevance]:
+        articles, sentences, words = self.scores(batch, mentions)
         # An article that is turned down shows what spoke against it.
         sign = np.where(articles >= self.boundaries[1], 1, -1)
+        found = relevances(batch, articles, self.boundaries, (sentences - 0.5) * sign[batch.article])
         for at in _backers(words.rows, words.values * sign[words.rows], WORDS_SHOWN):
             found[words.rows[at]].words.append(self.lexicon.rows[words.columns[at]].written)
-        for at in _backers(batch.article, (sentences - 0.5) * sign[batch.article], SENTENCES_SHOWN):
-            found[batch.article[at]].sentences.append(batch.text_of(at)[:LONGEST_SHOWN])
         return found
 
 
@@ -118,9 +118,13 @@ def rel_score(batch: Batch, sentences: Numbers, method: Method) -> Numbers:
     return batch.mean(sentences if method.probabilities else sentences > 0.5).clip(0, 1).round(6)
 
 
-def relevance(score: float, boundaries: Boundaries) -> Relevance:
-    level = 1 + sum(score >= each for each in boundaries)
-    return Relevance(score, level, level >= RELEVANT_LEVEL)
+def relevances(batch: Batch, scores: Numbers, boundaries: Boundaries, support: Numbers) -> list[Relevance]:
+    """Each article's level, and its sentences that have the most `support`."""
+    levels = [(score, 1 + bisect(boundaries, score)) for score in scores.tolist()]
+    found = [Relevance(score, level, level >= RELEVANT_LEVEL) for score, level in levels]
+    for at in _backers(batch.article, support, _SENTENCES_SHOWN):
+        found[batch.article[at]].sentences.append(batch.text_of(at)[:_LONGEST_SHOWN])
+    return found
 
 
 def _backers(articles: Places, support: Numbers, count: int) -> list[int]:

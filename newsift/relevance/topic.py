@@ -19,9 +19,9 @@ from newsift.relevance.model import Model
 from newsift.relevance.topic_file import Kept, keep
 from newsift.text.analysis import Analysis
 
-Item = Article | Analysis | Mapping[str, Any] | str
+ArticleLike = Article | Analysis | Mapping[str, Any] | str
 """An article, its fields, its text alone, or an analysis that several topics share."""
-Items = Iterable[Item] | Item
+Articles = Iterable[ArticleLike] | ArticleLike
 
 _DEFAULT_METHOD = Method()
 _BATCH_SIZE = 512
@@ -56,8 +56,8 @@ class Topic:
     @classmethod
     def train(
         cls,
-        relevant: Items = (),
-        other: Items = (),
+        relevant: Articles = (),
+        other: Articles = (),
         *,
         relevant_sentences: Iterable[str] = (),
         other_sentences: Iterable[str] = (),
@@ -65,7 +65,6 @@ class Topic:
     ) -> Self:
         """A labelled sentence is an example of its own, and keeps its label inside any labelled article."""
         # SciPy takes half a second to import, and scoring never needs it.
-        from newsift.relevance.maxent import Examples
         from newsift.relevance.training import train
 
         sentences = [_analyses(relevant_sentences), _analyses(other_sentences)]
@@ -75,16 +74,15 @@ class Topic:
         if not all(sides):
             lacking = "other" if sides[0] else "relevant"
             raise InputError(f"the examples are of one class only: there are no {lacking} articles")
-        batch = Batch(sides[0] + sides[1], positions=method.positions)
-        labels = np.arange(batch.size) < len(sides[0])
-        sentence_labels = labels[batch.article]
+        analyses, labels = sides[0] + sides[1], np.repeat([True, False], list(map(len, sides)))
         given = {text: side is sentences[0] for side in sentences for each in side for text in each.sentences}
-        for at in range(batch.sentence_count) if given else ():
-            sentence_labels[at] = given.get(batch.text_of(at), sentence_labels[at])
-        model = train(Examples(batch, labels, sentence_labels), method)
+        of_sentences = [
+            given.get(text, labels[at]) for at, each in enumerate(analyses) for text in each.sentences
+        ]
+        model = train(analyses, labels, method, np.array(of_sentences))
         if not (model.lexicon.z > 0).any():
             raise InputError("no word sets the relevant examples apart from the others")
-        return cls(Keywords(()), model, keep(batch.analyses, labels))
+        return cls(Keywords(()), model, keep(analyses, labels))
 
     @classmethod
     def from_keywords(cls, keywords: Iterable[str]) -> Self:
@@ -102,7 +100,7 @@ class Topic:
         """Writes one JSON file, which holds the text of the kept examples too."""
         topic_file.save(Path(path).expanduser(), self._keywords, self._model, self._kept, self.version)
 
-    def score(self, articles: Items) -> list[Relevance]:
+    def score(self, articles: Articles) -> list[Relevance]:
         """Scores every article, even one in a language that the topic does not cover."""
         analyses = _analyses(articles)
         found: dict[Analysis, Relevance] = {}
@@ -118,12 +116,12 @@ class Topic:
 
     def _by_model(self, model: Model, analyses: list[Analysis]) -> Iterator[Relevance]:
         batch = Batch(analyses, positions=model.method.positions)
-        mentions, with_keyword = self._keywords.search(batch)
-        for found, (keywords, _, vetoed) in zip(model.assess(batch, with_keyword), mentions, strict=True):
+        mentions, counts = self._keywords.search(batch)
+        for found, (keywords, _, vetoed) in zip(model.assess(batch, counts), mentions, strict=True):
             found.words.extend([each for each in keywords if found.relevant and each not in found.words])
             yield Relevance(0.0, 1, False) if vetoed else found
 
-    def learn(self, articles: Items) -> Self:
+    def learn(self, articles: Articles) -> Self:
         """Self-learning on unlabelled articles. If it is refused, the result scores just as this topic."""
         from newsift.relevance.learning import UpdateRefused, learned
 
@@ -166,7 +164,7 @@ class Topic:
         return f"<Topic version {self.version}: {', '.join(self.keywords or list(self.related)[:5])}>"
 
 
-def _analyses(items: Items) -> list[Analysis]:
+def _analyses(items: Articles) -> list[Analysis]:
     if isinstance(items, Article | Analysis | Mapping | str):
         items = [items]
     return [item if isinstance(item, Analysis) else Analysis(as_article(item)) for item in items]

@@ -1,7 +1,8 @@
-"""Trains a model by cross-validation, which also weighs its opinions and sets its levels."""
+"""Trains a model. Cross-validation weighs its parts against each other, and sets its levels."""
 
 from collections import Counter
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,16 +11,19 @@ from scipy.optimize import minimize
 
 from newsift.relevance.batch import Batch, Flags, Numbers
 from newsift.relevance.features import Method
-from newsift.relevance.maxent import WORD_OPINIONS, Examples, fit, log_loss
+from newsift.relevance.maxent import Examples, article_weights, log_loss, sentence_model
 from newsift.relevance.model import DIGITS, Boundaries, Model, Offsets, probability, reinforced, rel_score
+from newsift.text.analysis import Analysis
 
-# Articles are also calibrated as a bare headline and as a teaser: (sentences kept, importance).
-_CUT_SHORT = ((1, 0.1), (2, 0.1))
+# Each example is tested whole, as a bare headline and as a teaser.
+_SENTENCES_KEPT = (None, 1, 2)
+_IMPORTANCE = (1, 0.1, 0.1)
 _LEAST_LANGUAGE_SHARE = 0.05
 _ENOUGH_FOR_A_LANGUAGE = 20
 
-# What the opinions weigh, per standard deviation, until enough examples say otherwise.
+# What the three `article_weights` and the sentences weigh, per standard deviation, until examples tell.
 _USUAL_WEIGHTS = (0.7, 0.8, 1.0, 0.5)
+_LEAST_WEIGHT = 0.05
 # In log odds. Blurring the count keeps a single example from deciding the boundary.
 _BLUR = 0.4
 _LEVEL_2_RECALL = 0.99
@@ -31,61 +35,61 @@ _ENOUGH_RELEVANT = 30
 _USUAL_CUT = 0.2
 
 
-def train(examples: Examples, method: Method) -> Model:
-    whole, labels = examples.batch, examples.labels
-    views = [whole]
+def train(analyses: list[Analysis], labels: Flags, method: Method, sentences: Flags | None = None) -> Model:
+    """`sentences` labels each sentence. Without it, a sentence has its article's label."""
+    examples = Examples(Batch(analyses, method.positions), labels, sentences)
+    everything = np.ones_like(labels)
+    model = sentence_model(examples, everything, method)
+    cuts = [cut for cut in _SENTENCES_KEPT for _ in analyses]
+    tested = Batch(analyses * len(_SENTENCES_KEPT), method.positions, cuts)
+    odds, of_words = _held_out(examples, tested, method)
     if method.reinforcement:
-        views += [Batch(whole.analyses, positions=method.positions, first=first) for first, _ in _CUT_SHORT]
-    model, article_weights = final = fit(examples, np.ones(whole.size, bool), method)
+        *shares, of_mean, brevity, offset = _combine(np.c_[of_words.T, tested.mean(odds)], tested, labels)
+        weights = np.dot(shares, article_weights(examples, everything, model)).round(DIGITS)
+        offsets = Offsets(model.offsets.sentence, *np.round([offset, brevity, of_mean], DIGITS).tolist())
+        lexicon = model.lexicon.weighted(weights, model.lexicon.sentence_weights)
+        model = replace(model, lexicon=lexicon, offsets=offsets)
+        odds = reinforced(tested, odds, shares @ of_words, offsets)
+    boundaries = _boundaries(rel_score(tested, probability(odds), method)[: len(labels)], labels)
+    languages = _languages(Counter(each.language for each in compress(analyses, labels)))
+    return replace(model, boundaries=boundaries, languages=languages, evidence=float(len(labels)))
 
-    # What each example gets from a model that never saw it. Fitted scores would be far too sure.
-    opinions = np.zeros((len(views), whole.size, WORD_OPINIONS + 1))
-    odds = np.zeros(whole.sentence_count)
+
+def _held_out(examples: Examples, tested: Batch, method: Method) -> tuple[Numbers, Numbers]:
+    """Each sentence's log odds, and each article's by all `article_weights`, from models that never saw it.
+
+    Fitted scores would be far too sure.
+    """
+    labels, odds, of_words = examples.labels, np.zeros(tested.sentence_count), np.zeros((3, tested.size))
     # Every fold has both classes, so a lone example leaves a single fold.
     count = min(labels.sum(), (~labels).sum(), 5 if len(labels) <= 3000 else 3)
+    folds = np.where(labels, labels.cumsum(), (~labels).cumsum()) % count
     for fold in range(count):
-        held = np.where(labels, labels.cumsum(), (~labels).cumsum()) % count == fold
-        fitted, rows = final if held.all() else fit(examples, ~held, method)
-        for view, own in zip(views, opinions, strict=True):
-            of_sentences, bags = fitted.sentence_odds(view), view.bags.among(fitted.lexicon.terms)
-            own[held] = np.c_[*(bags.times(each, view.size) for each in rows), view.mean(of_sentences)][held]
-            if view is whole:
-                odds = np.where(held[whole.article], of_sentences, odds)
-
-    if method.reinforcement:
-        importance = np.repeat([1, *(weight for _, weight in _CUT_SHORT)], whole.size)
-        brevity = np.concatenate([view.brevity for view in views])
-        weights = _combine(np.concatenate(list(opinions)), brevity, np.tile(labels, len(views)), importance)
-        of_words, others = np.split(weights, [WORD_OPINIONS])
-        offsets = Offsets(model.offsets.sentence, *others[::-1].round(DIGITS).tolist())
-        lexicon = model.lexicon.weighted(
-            (of_words @ article_weights).round(DIGITS), model.lexicon.sentence_weights
-        )
-        model = replace(model, lexicon=lexicon, offsets=offsets)
-        odds = reinforced(whole, odds, opinions[0, :, :WORD_OPINIONS] @ of_words, offsets)
-    boundaries = _boundaries(rel_score(whole, probability(odds), method), labels)
-    return replace(model, boundaries=boundaries, languages=_languages(examples), evidence=float(whole.size))
+        seen, held = (folds != fold) | (count == 1), np.resize(folds == fold, tested.size)
+        model = sentence_model(examples, seen, method)
+        odds += held[tested.article] * model.sentence_odds(tested)
+        if method.reinforcement:
+            bags, weights = tested.bags.among(model.lexicon.terms), article_weights(examples, seen, model)
+            of_words += held * [bags.times(each, tested.size) for each in weights]
+    return odds, of_words
 
 
-def _languages(examples: Examples) -> tuple[str, ...]:
-    """Those of the relevant examples, commonest first, less the odd stray."""
-    analyses = examples.batch.analyses
-    counts = Counter(analyses[at].language for at in np.flatnonzero(examples.labels).tolist())
+def _languages(counts: Counter[str]) -> tuple[str, ...]:
+    """Commonest first, less the odd stray."""
     least = min(_ENOUGH_FOR_A_LANGUAGE, _LEAST_LANGUAGE_SHARE * counts.total())
     return tuple(language for language, count in counts.most_common() if count >= least)
 
 
-def _combine(opinions: Numbers, brevity: Numbers, labels: Flags, importance: Numbers) -> Numbers:
-    """Weights that turn the columns of `opinions`, then `brevity` and then 1, into log odds."""
+def _combine(opinions: Numbers, tested: Batch, labels: Flags) -> Numbers:
+    """Weights that turn the columns of `opinions`, then an article's brevity and then 1, into log odds."""
+    importance, labels = np.repeat(_IMPORTANCE, len(labels)), np.resize(labels, tested.size)
     means = [np.average(opinions[side], 0, importance[side]) for side in (labels, ~labels)]
-    centre = np.array([*np.mean(means, 0), np.average(brevity, weights=importance)])
+    centre = np.array([*np.mean(means, 0), np.average(tested.brevity, weights=importance)])
     spread = np.array([*np.maximum(opinions.std(0), 1e-3), 0.5])
-    inputs = np.c_[(np.c_[opinions, brevity] - centre) / spread, np.ones(len(labels))]
+    inputs = np.c_[(np.c_[opinions, tested.brevity] - centre) / spread, np.ones(len(labels))]
     usual = np.array([*_USUAL_WEIGHTS, 0, 0])
-    bounds = [(0.05, None)] * len(_USUAL_WEIGHTS) + [(None, None)] * 2
-    best = minimize(
-        log_loss, usual, (inputs, labels, importance, usual), jac=True, method="L-BFGS-B", bounds=bounds
-    ).x
+    bounds = [(_LEAST_WEIGHT, None)] * len(_USUAL_WEIGHTS) + [(None, None)] * 2
+    best = minimize(log_loss, usual, (inputs, labels, importance, usual), jac=True, bounds=bounds).x
     weights = best[:-1] / spread
     return np.array([*weights, best[-1] - weights @ centre])
 
