@@ -31,7 +31,7 @@ from newsift.records import DAY, Source, stable_id
 from newsift.store.database import Database
 from newsift.store.mutes import Mute, editing_mutes
 from newsift.store.positions import Positions
-from newsift.store.search import SearchIndex
+from newsift.store.search import keep_up
 from newsift.store.stories import Stories
 from newsift.store.verdicts import VerdictLog
 from newsift.training import feedback
@@ -91,9 +91,9 @@ def fill(database: Database, state: Path, size: int) -> None:
         feedback.store(database, each.verdict, state, deliver=True)
 
 
-def index(database: Database, state: Path) -> None:
+def index(database: Database) -> None:
     began, indexed = time.thread_time(), 0
-    while added := SearchIndex(state).keep_up(database):
+    while added := keep_up(database):
         indexed += added
     if indexed:
         print(f"indexing a verdict for search: {(time.thread_time() - began) / indexed * 1000:.3f} ms of CPU")
@@ -153,7 +153,7 @@ def measure(state: Path, size: int, rounds: int) -> None:
         log = VerdictLog(database)
         if log.last_seq() < size:
             fill(database, state, size)
-        index(database, state)
+        index(database)
         stored, paths = log.last_seq(), addresses(database)
         with serve(SettingsWatcher(lambda: settings, []), state, "127.0.0.1:0") as url:
             urllib.request.urlopen(f"{url}/healthz").read()

@@ -3,12 +3,12 @@
 import hashlib
 import unicodedata
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec.structs import force_setattr
 
-from newsift.errors import InputError
+from newsift.errors import InputError, StateError
 from newsift.media import media_key
 
 VERDICT_FORMAT = 1
@@ -18,6 +18,7 @@ ASKED_FOR = "It was held back at first, and then asked for."
 """The reason of a verdict that grants a `Wanted`. Stored ones are told by it, so it must not change."""
 
 Kind = Literal["new", "update", "redundant", "duplicate", "seen", "off_topic"]
+T = TypeVar("T")
 
 
 def stable_id(*parts: str) -> str:
@@ -26,6 +27,17 @@ def stable_id(*parts: str) -> str:
 
 def is_web_address(value: object) -> bool:
     return isinstance(value, str) and value.lstrip()[:8].lower().startswith(("http://", "https://"))
+
+
+class Versioned(msgspec.Struct):
+    v: int
+
+
+def decode_versioned(stored: bytes, kind: type[T], latest: int, name: object) -> T:
+    """Raises `StateError` for a later format, whatever its other fields, and `ValueError` for damage."""
+    if (found := msgspec.json.decode(stored, type=Versioned).v) > latest:
+        raise StateError(f"{name} has format {found}, from a later newsift; this one reads {latest}")
+    return msgspec.json.decode(stored, type=kind)
 
 
 class Article(msgspec.Struct, frozen=True, kw_only=True):

@@ -21,7 +21,6 @@ from newsift.text.analysis import Analysis
 from newsift.training.topics import evaluate_topic, split_by_label
 
 _WORDS_SHOWN = 12
-_BATCH_SIZE = 256
 _topic = click.argument("path", metavar="TOPIC", type=a_file)
 _files = click.argument("files", nargs=-1, required=True, type=input_file)
 _split = click.option("--split", help="Read only the articles whose `split` field has this value.")
@@ -112,7 +111,7 @@ def score(path: Path, files: tuple[str, ...], split: str | None) -> None:
     topic = Topic.load(path)
     if sys.stdout.isatty():
         click.secho("Level  Score  Article, and the words that decided", bold=True)
-    for articles in in_batches(_read(files, split), _BATCH_SIZE):
+    for articles in in_batches(_read(files, split)):
         analyses = [Analysis(article) for article in articles]
         for article, analysis, found in zip(articles, analyses, topic.score(analyses), strict=True):
             note = None if topic.covers(analysis.language) else untrained(analysis)

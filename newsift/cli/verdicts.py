@@ -67,12 +67,12 @@ def explain(wanted: str, **given: Any) -> None:
     """
     settings, database = _opened(given)
     log = VerdictLog(database)
-    if not (verdicts := log.find(wanted) or log.in_story(wanted)):
+    if not (verdicts := log.find(wanted) or log.whole_story(wanted)):
         raise InputError(f"{settings.state_folder} holds no story, verdict or article known as {wanted!r}")
     for verdict in verdicts:
         click.echo(_explanation(verdict) if sys.stdout.isatty() else verdict.to_json())
     for earlier in dict.fromkeys(verdict.story for verdict in verdicts):
-        if earlier != (story := log.present_story(earlier)):
+        if earlier != (story := log.present_id(earlier)):
             say(f"The story {earlier} has since been joined to {story}.")
 
 

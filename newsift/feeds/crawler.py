@@ -4,8 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from anyio import ContextManagerMixin
 from anyio.from_thread import start_blocking_portal
@@ -21,16 +20,15 @@ _LINGER_SECONDS = 5  # for polls under way, so that the first to publish a story
 _FULL_ARTICLES, _FULL_CHARACTERS = 2000, 20_000_000
 
 
-@dataclass(frozen=True)
-class Harvest:
+class Harvest(NamedTuple):
     """Store `positions` in the same transaction as `articles`. If that fails, start a new crawler."""
 
     polls: list[Poll]
     articles: list[Article]
     positions: dict[str, bytes]
-
-    def __bool__(self) -> bool:
-        return bool(self.polls)
+    feeds: int
+    failing: int
+    """How many of the `feeds` followed failed at their last poll."""
 
 
 class Crawler(ContextManagerMixin):
@@ -40,7 +38,6 @@ class Crawler(ContextManagerMixin):
         self._crawl, self._once = crawl, once
         self.finished = False
         """With `once`: every feed's poll has been collected."""
-        self.total = self.failing = 0
 
     @contextmanager
     def __contextmanager__(self) -> Iterator[Self]:
@@ -62,10 +59,9 @@ class Crawler(ContextManagerMixin):
     def collect(self, timeout: float = 1.0) -> Harvest:
         """The polls finished since the last call. Waits up to `timeout` for the first."""
         polls, self.finished = self._portal.call(self._scheduler.collect, timeout)
-        records = list(self._scheduler.records.values())
-        self.total, self.failing = len(records), sum(record.failures > 0 for record in records)
+        failing = [record.failures > 0 for record in list(self._scheduler.records.values())]
         positions = {position_name(poll.feed): poll.record.to_bytes() for poll in polls if not poll.waiting}
-        return Harvest(polls, self._oldest_first(polls), positions)
+        return Harvest(polls, self._oldest_first(polls), positions, len(failing), sum(failing))
 
     @property
     def backlog(self) -> int:

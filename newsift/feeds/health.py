@@ -47,7 +47,8 @@ def feed_health(feeds: Sequence[FeedSettings], state: Path, *, unconfigured: boo
     if (state / FILE_NAME).exists():
         with closing(Database(state, judging=False)) as database:
             stored = Positions(database).under(POSITION_PREFIX)
-            held_back = VerdictLog(database).held_back_by_feed()
+            # In the channel that holds back least of each feed, since a topic holds back nearly all.
+            held_back = {n: min(of.values()) for n, of in VerdictLog(database).held_back_shares().items()}
     named = {feed.name: feed for feed in feeds}
     names = dict.fromkeys([*named, *(key.removeprefix(POSITION_PREFIX) for key in stored if unconfigured)])
     return [FeedHealth(n, named.get(n), stored.get(position_name(n)), held_back.get(n)) for n in names]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from newsift.back_off import back_off
 from newsift.config.feeds import CrawlSettings, FeedSettings, without_credentials
 from newsift.errors import StateError
-from newsift.records import DAY, stable_id
+from newsift.records import DAY, decode_versioned, stable_id
 
 RECORD_FORMAT = 2
 POSITION_PREFIX = "feed/"
@@ -102,18 +102,14 @@ class FeedRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     @classmethod
     def from_bytes(cls, stored: bytes | None) -> "FeedRecord":
         """None gives the record of a feed never polled."""
+        if not stored:
+            return cls(v=RECORD_FORMAT)
         try:
-            if stored and (found := msgspec.json.decode(stored, type=_Versioned).v) > RECORD_FORMAT:
-                raise StateError(f"a feed's record has format {found}, from a later newsift than this")
-            record = msgspec.json.decode(stored, type=cls) if stored else cls(v=RECORD_FORMAT)
-        except msgspec.DecodeError as error:
+            record = decode_versioned(stored, cls, RECORD_FORMAT, "a feed's record")
+        except ValueError as error:
             raise StateError(f"a feed's record is damaged: {error}") from error
         # Format 1 put a feed that was gone off for a month.
         return replace(record, v=RECORD_FORMAT, not_before=0 if record.gone else record.not_before)
-
-
-class _Versioned(msgspec.Struct):
-    v: int
 
 
 def position_name(feed_name: str) -> str:

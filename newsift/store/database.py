@@ -38,16 +38,21 @@ class Database:
                 held.callback(_lock_for_judging(folder).release)
                 _create_if_absent(folder / FILE_NAME)
             self.sql = held.enter_context(closing(_connect(_existing_file(folder) if folder else ":memory:")))
-            if not folder:
+            if not folder or (judging and self._needs_upgrade()):
                 upgrade(self.sql)
             elif self._needs_upgrade():
-                self._upgrade(folder, locked=judging)
+                self._upgrade_as_reader(folder)
             if judging:
                 self.sql.execute("PRAGMA journal_mode=WAL")  # every time, because a backup loses it
             self.sql.executescript(
                 "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-131072; PRAGMA wal_autocheckpoint=16000;"
             )
             self._held = held.pop_all()
+
+    def file(self, name: str) -> Path:
+        """Another of the state folder's files."""
+        assert self.folder
+        return self.folder / name
 
     def transaction(self) -> AbstractContextManager[None]:
         """All or nothing. An inner transaction joins the outer one."""
@@ -88,10 +93,8 @@ class Database:
             raise _damaged(self.folder, "it has no newsift tables")
         return found < STATE_FORMAT
 
-    def _upgrade(self, folder: Path, *, locked: bool) -> None:
+    def _upgrade_as_reader(self, folder: Path) -> None:
         """Only under the lock, because an earlier newsift that is judging could not use the new tables."""
-        if locked:
-            return upgrade(self.sql)
         try:
             with _lock(folder).acquire(timeout=_UPGRADE_WAIT):
                 upgrade(self.sql)

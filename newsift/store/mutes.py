@@ -11,6 +11,7 @@ import msgspec
 
 from newsift.disk import editing, replace_file
 from newsift.errors import StateError
+from newsift.records import Versioned, decode_versioned
 from newsift.store.database import Database
 from newsift.store.stories import Stories
 
@@ -25,9 +26,8 @@ class Mute(msgspec.Struct, frozen=True):
     title: str
 
 
-class _File(msgspec.Struct):
-    v: int
-    stories: dict[str, Mute] = {}
+class _File(Versioned):
+    stories: dict[str, Mute] = msgspec.field(default_factory=dict)
 
 
 def unmuted_stories(database: Database) -> Stories:
@@ -46,14 +46,11 @@ def read_mutes(state: Path) -> dict[str, Mute]:
     """By story id, oldest first."""
     path = state / FILE_NAME
     try:
-        stored = msgspec.json.decode(path.read_bytes(), type=_File)
+        return decode_versioned(path.read_bytes(), _File, MUTES_FORMAT, path).stories
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError, msgspec.DecodeError) as error:
+    except (OSError, ValueError) as error:
         raise StateError(f"cannot read {path} ({error}); delete it to unmute every story") from error
-    if stored.v > MUTES_FORMAT:
-        raise StateError(f"{path} has format {stored.v}, from a later newsift; this one reads {MUTES_FORMAT}")
-    return stored.stories
 
 
 @contextmanager

@@ -6,14 +6,15 @@ transaction. Doing one twice is the same as doing it once.
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from newsift.disk import replace_file
-from newsift.errors import InputError, StateError
+from newsift.errors import StateError
 from newsift.records import Arrival, stable_id
+from newsift.store.database import Database
 
 FOLDER_NAME = "requests"
 _SUFFIX = ".v1.json"
@@ -33,8 +34,8 @@ Request = Deliver | PollNow
 
 
 class Requests:
-    def __init__(self, state: Path) -> None:
-        self._folder = state / FOLDER_NAME
+    def __init__(self, database: Database) -> None:
+        self._folder = database.file(FOLDER_NAME)
 
     def add(self, subject: str, request: Request) -> None:
         """Replaces any request that is waiting on the same verdict or feed."""
@@ -50,12 +51,16 @@ class Requests:
     def waiting_since(self) -> float | None:
         return min(self._files().values(), default=None)
 
-    @contextmanager
-    def taken(self) -> Iterator[list[Request]]:
-        """Oldest first. They are removed only if the block succeeds."""
+    def take(self) -> Iterator[Request]:
+        """Oldest first. Each is removed once the caller has done it, and comes back for the next."""
         files = self._files()
-        yield [request for file in sorted(files, key=files.__getitem__) if (request := _read(file))]
-        for file in files:
+        for file in sorted(files, key=files.__getitem__):
+            try:
+                request = msgspec.json.Decoder(Request).decode(file.read_bytes())
+            except ValueError as error:
+                _log.warning("%s is damaged, so it is dropped: %s", file, error)
+            else:
+                yield request
             file.unlink(missing_ok=True)
 
     def _files(self) -> dict[Path, float]:
@@ -68,11 +73,3 @@ class Requests:
 
     def _file(self, subject: str) -> Path:
         return self._folder / f"{stable_id(subject)}{_SUFFIX}"
-
-
-def _read(file: Path) -> Request | None:
-    try:
-        return msgspec.json.Decoder(Request).decode(file.read_bytes())
-    except (msgspec.DecodeError, InputError) as error:
-        _log.warning("%s is damaged, so it is dropped: %s", file, error)
-        return None

@@ -7,10 +7,10 @@ table, dropped once its verdicts have expired.
 
 import re
 import sqlite3
+import time
 import unicodedata
 from contextlib import closing
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 from newsift.records import DAY, Verdict, stable_id
@@ -35,13 +35,6 @@ PRAGMA user_version={SEARCH_FORMAT}; COMMIT;
 """
 
 
-class Found(NamedTuple):
-    seqs: list[int]
-    """Newest first."""
-    unindexed: int
-    """About how many verdicts could not be searched yet."""
-
-
 class Term(NamedTuple):
     text: str
     quoted: bool
@@ -55,53 +48,56 @@ def search_terms(query: str) -> list[Term]:
     return [term for term in dict.fromkeys(terms) if any(map(str.isalnum, term.text))]
 
 
-class SearchIndex:
-    def __init__(self, folder: Path) -> None:
-        self._file = folder / FILE_NAME
+def find(
+    store: Database, terms: list[Term], channel: str | None, count: int, before: int
+) -> tuple[list[int], int]:
+    """The places of the articles with all the terms, newest first, and about how many are not indexed yet."""
+    wanted = [f"words : ({_expression(term)})" for term in terms]
+    match = " AND ".join([*wanted, f"channel : {_channel_word(channel)}"] if channel else wanted)
+    oldest, newest = _extent(store)
+    seqs: list[int] = []
+    try:
+        with closing(sqlite3.connect(f"{store.file(FILE_NAME).resolve().as_uri()}?mode=ro", uri=True)) as sql:
+            sql.execute("BEGIN")
+            days = sql.execute("SELECT day, first_seq, last_seq FROM days ORDER BY day DESC").fetchall()
+            for day, first_seq, _ in days:
+                if first_seq < before and len(seqs) < count:
+                    rows = sql.execute(_FIND.format(day), (match, before, oldest, count - len(seqs)))
+                    seqs += [row[0] for row in rows]
+    except sqlite3.DatabaseError:
+        days = []  # missing or damaged, and about to be made again
+    return seqs, max(newest - (days[0][2] if days else oldest - 1), 0)
 
-    def find(self, store: Database, terms: list[Term], channel: str | None, count: int, before: int) -> Found:
-        """The articles that have all the terms."""
-        wanted = [f"words : ({_expression(term)})" for term in terms]
-        match = " AND ".join([*wanted, f"channel : {_channel_word(channel)}"] if channel else wanted)
-        oldest, newest = _extent(store)
-        seqs: list[int] = []
-        try:
-            with closing(sqlite3.connect(f"{self._file.resolve().as_uri()}?mode=ro", uri=True)) as sql:
-                sql.execute("BEGIN")
-                days = sql.execute("SELECT day, first_seq, last_seq FROM days ORDER BY day DESC").fetchall()
-                for day, first_seq, _ in days:
-                    if first_seq < before and len(seqs) < count:
-                        rows = sql.execute(_FIND.format(day), (match, before, oldest, count - len(seqs)))
-                        seqs += [row[0] for row in rows]
-        except sqlite3.DatabaseError:
-            days = []  # missing or damaged, and about to be made again
-        return Found(seqs, max(newest - (days[0][2] if days else oldest - 1), 0))
 
-    def keep_up(self, store: Database) -> int:
-        """Indexes a bounded number of verdicts, and returns that number. For one caller at a time."""
-        try:
-            with closing(sqlite3.connect(self._file, isolation_level=None)) as sql:
-                if sql.execute("PRAGMA user_version").fetchone()[0] == 0:
-                    sql.executescript(_SCHEMA)
-                if _fits(sql, store):
-                    sql.execute("PRAGMA synchronous=NORMAL")
-                    with sql:
-                        sql.execute("BEGIN")
-                        _drop_expired(sql, store)
-                        return _add(sql, store)
-        except sqlite3.DatabaseError as error:
-            if not is_damage(error):
-                raise
-        delete_file(self._file)
-        return 0
+def keep_up(store: Database) -> int:
+    """Indexes a bounded number of verdicts, and returns that number. For one caller at a time."""
+    try:
+        with closing(sqlite3.connect(store.file(FILE_NAME), isolation_level=None)) as sql:
+            if sql.execute("PRAGMA user_version").fetchone()[0] == 0:
+                sql.executescript(_SCHEMA)
+            if _fits(sql, store):
+                sql.execute("PRAGMA synchronous=NORMAL")
+                with sql:
+                    sql.execute("BEGIN")
+                    _drop_expired(sql, store)
+                    return _add(sql, store)
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+    delete_file(store.file(FILE_NAME))
+    return 0
 
 
 def _fits(sql: sqlite3.Connection, store: Database) -> bool:
-    """Not if it has another format, or if the store was replaced, as by a restored backup."""
+    """Not if it has another format, or the store was replaced, as by a restored backup.
+
+    Nor if a wrong clock has dated a day ahead: its table would take every later verdict, and never expire.
+    """
     if sql.execute("PRAGMA user_version").fetchone()[0] != SEARCH_FORMAT:
         return False
-    last = sql.execute("SELECT last_seq, last_id FROM days ORDER BY day DESC LIMIT 1").fetchone()
-    return not last or bool(store.value("SELECT 1 FROM verdicts WHERE seq = ? AND id = ?", *last))
+    last = sql.execute("SELECT day, last_seq, last_id FROM days ORDER BY day DESC LIMIT 1").fetchone()
+    query = "SELECT 1 FROM verdicts WHERE seq = ? AND id = ?"
+    return not last or (last[0] <= time.time() // DAY + 1 and bool(store.value(query, *last[1:])))
 
 
 def _drop_expired(sql: sqlite3.Connection, store: Database) -> None:
@@ -112,8 +108,8 @@ def _drop_expired(sql: sqlite3.Connection, store: Database) -> None:
 
 def _add(sql: sqlite3.Connection, store: Database) -> int:
     day, done = sql.execute("SELECT day, last_seq FROM days ORDER BY day DESC LIMIT 1").fetchone() or (-1, 0)
-    query = "SELECT seq, stored, verdict FROM verdicts WHERE seq > ? ORDER BY seq LIMIT ?"
-    rows = store.rows(query, done, _INDEXED_AT_ONCE)
+    query = "SELECT seq, min(stored, ?), verdict FROM verdicts WHERE seq > ? ORDER BY seq LIMIT ?"
+    rows = store.rows(query, time.time(), done, _INDEXED_AT_ONCE)
     for seq, stored, encoded in rows:
         if stored // DAY > day:
             day = int(stored // DAY)

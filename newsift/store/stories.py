@@ -5,14 +5,14 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import msgspec
 
-from newsift.records import DAY, Article, Verdict
-from newsift.store import ranks
+from newsift.records import DAY, Verdict
 from newsift.store.database import Database
-from newsift.store.ranks import LatestReport
+from newsift.store.ranks import LatestReport, latest_by_outlet
+from newsift.store.verdicts import VerdictLog
 
 NEWEST = 2**63 - 1
 """As `before`, starts from the newest verdict."""
@@ -27,8 +27,6 @@ _IN_SPAN = "channel = :channel AND arrived >= :since AND arrived < :until"
 _ONE_SIDE = "SELECT seq, kind FROM verdicts WHERE channel = ?1 AND deliver ="
 _RECENT = f"{_ONE_SIDE} 0 UNION ALL {_ONE_SIDE} 1 ORDER BY seq DESC LIMIT ?2"
 
-T = TypeVar("T")
-
 
 class Stored(NamedTuple):
     seq: int
@@ -38,29 +36,21 @@ class Stored(NamedTuple):
     verdict: Verdict
 
 
-class Page(NamedTuple, Generic[T]):
-    items: list[T]
+class Page(NamedTuple):
+    items: list[Stored]
     older: int | None
     """The `before` of the next page."""
 
 
-class Stories:
+class Stories(VerdictLog):
     """`muted` stories, and those that they have been joined to, are left out of a channel's lists."""
 
     def __init__(self, database: Database, muted: Iterable[str] = ()) -> None:
-        self._sql, self._rows, self._value = database.sql, database.rows, database.value
+        super().__init__(database)
+        self._rows, self._value = database.rows, database.value
         self.muted = sorted({self.present_id(story) for story in muted})
         self._column, self._listing = database.column, partial(database.column, muted=_json(self.muted))
         self._unmuted = "story NOT IN (SELECT value FROM json_each(:muted))" if self.muted else "1"
-
-    def has_channel(self, channel: str) -> bool:
-        return bool(self._value("SELECT 1 FROM verdicts WHERE channel = ?", channel))
-
-    def has_story(self, story: str) -> bool:
-        return bool(self._value("SELECT 1 FROM verdicts WHERE story = ?", story))
-
-    def present_id(self, story: str) -> str:
-        return ranks.present_id(self._sql, story)
 
     def top(self, channel: str, count: int) -> list[str]:
         """By rank, less any that was ranked while the clock was ahead."""
@@ -85,7 +75,7 @@ class Stories:
 
     def outlets(self, story: str) -> list[LatestReport]:
         """Each outlet's latest report, newest first."""
-        return sorted(ranks.latest_by_outlet(self._sql, story), reverse=True)
+        return sorted(latest_by_outlet(self._database.sql, story), reverse=True)
 
     def outlets_between(self, story: str, since: float, until: float) -> list[LatestReport]:
         query = (
@@ -94,7 +84,7 @@ class Stories:
         )
         return [LatestReport(*row) for row in self._rows(query, story, since, until)]
 
-    def in_story(self, story: str, kinds: Sequence[str], count: int, before: int = NEWEST) -> Page[Stored]:
+    def in_story(self, story: str, kinds: Sequence[str], count: int, before: int = NEWEST) -> Page:
         return self.page(self._seqs(story, kinds, count + 1, before, "DESC"), count)
 
     def first_in_story(self, story: str, kinds: Sequence[str], count: int) -> list[Stored]:
@@ -145,7 +135,7 @@ class Stories:
         query = "SELECT stored < ? FROM verdicts WHERE seq = ?"
         return bisect_left(seqs, 1, key=lambda seq: self._column(query, moment, seq)[0])
 
-    def page(self, seqs: Sequence[int], count: int) -> Page[Stored]:
+    def page(self, seqs: Sequence[int], count: int) -> Page:
         """From up to one place more than fits, which tells whether there is another page."""
         return Page(self.at(seqs[:count]), seqs[count - 1] if len(seqs) > count else None)
 
@@ -155,11 +145,6 @@ class Stories:
 
     def by_id(self, verdict_id: str) -> Stored | None:
         return next(iter(self._stored("id = ?", verdict_id)), None)
-
-    def remembered(self, verdict_id: str) -> Article | None:
-        """A delivered article that is in the memory though its verdict is not in the log."""
-        article = self._value("SELECT article FROM delivered WHERE verdict_id = ?", verdict_id)
-        return msgspec.json.decode(article, type=Article) if article else None
 
     def _stored(self, condition: str, value: str) -> list[Stored]:
         rows = self._rows(f"SELECT seq, arrived, story, verdict FROM verdicts WHERE {condition}", value)

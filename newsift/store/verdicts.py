@@ -6,7 +6,7 @@ from math import inf
 
 import msgspec
 
-from newsift.records import DAY, Verdict
+from newsift.records import DAY, Article, Verdict
 from newsift.store import ranks
 from newsift.store.calendar import Calendar
 from newsift.store.database import Database
@@ -14,6 +14,7 @@ from newsift.store.database import Database
 ATOM_ID_PREFIX = "urn:newsift:verdict:"
 RECENT_VERDICTS = 10_000
 _EXPIRED_AT_ONCE = 2000
+_READ_AT_ONCE = 500
 
 
 class VerdictLog:
@@ -58,8 +59,13 @@ class VerdictLog:
     def last_seq(self) -> int:
         return self._database.value("SELECT max(seq) FROM verdicts") or 0
 
-    def after(self, seq: int) -> Iterator[Verdict]:
-        return self._where("seq > ?", seq)
+    def after(self, seq: int) -> Iterator[tuple[Verdict, float]]:
+        """With arrival times, to the present end. One long read would keep the journal from shrinking."""
+        query = "SELECT seq, verdict, arrived FROM verdicts WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?"
+        last = self.last_seq()
+        while page := self._database.rows(query, seq, last, _READ_AT_ONCE):
+            seq = page[-1][0]
+            yield from ((Verdict.from_json(verdict), arrived) for _, verdict, arrived in page)
 
     def delivered_after(
         self, channel: str, seq: int, count: int, since: float = -inf
@@ -76,9 +82,14 @@ class VerdictLog:
         query = "SELECT seq, arrived FROM verdicts WHERE channel = ? AND deliver = 1 ORDER BY seq DESC"
         return self._database.sql.execute(f"{query} LIMIT 1", (channel,)).fetchone() or (0, 0.0)
 
-    def held_back_by_feed(self) -> dict[str, float]:
-        """In the channel that holds back least of each feed, since a topic holds back nearly all."""
-        return {feed: min(shares.values()) for feed, shares in self.held_back_shares().items()}
+    def delivered_article(self, verdict_id: str) -> tuple[Article, float] | None:
+        """With its arrival time. One only remembered has no verdict, and an old one nothing else."""
+        query = (
+            "SELECT article, arrived FROM delivered WHERE verdict_id = :id UNION ALL"
+            " SELECT json_extract(CAST(verdict AS TEXT), '$.article'), arrived FROM verdicts WHERE id = :id"
+        )
+        rows = self._database.rows(query, id=verdict_id)
+        return (msgspec.json.decode(rows[0][0], type=Article), rows[0][1]) if rows else None
 
     def held_back_shares(self) -> dict[str, dict[str, float]]:
         """The share of each feed's articles that each channel held back, among the last `RECENT_VERDICTS`."""
@@ -91,25 +102,25 @@ class VerdictLog:
             shares.setdefault(feed, {})[channel] = share
         return shares
 
-    def present_story(self, story: str) -> str:
+    def present_id(self, story: str) -> str:
         """The story that this one has been joined to, or else itself."""
         return ranks.present_id(self._database.sql, story)
 
-    def in_story(self, story: str) -> list[Verdict]:
-        return list(self._where("story = ?", self.present_story(story)))
+    def whole_story(self, story: str) -> list[Verdict]:
+        return self._where("story = ?", self.present_id(story))
 
     def find(self, wanted: str) -> list[Verdict]:
         """The verdict with this id or Atom id, or else every verdict on the article with this id or URL."""
-        found = list(self._where("id = ?", wanted.removeprefix(ATOM_ID_PREFIX)))
-        if (found := found or list(self._where("article_id = ?", wanted))) or "://" not in wanted:
+        found = self._where("id = ?", wanted.removeprefix(ATOM_ID_PREFIX))
+        if (found := found or self._where("article_id = ?", wanted)) or "://" not in wanted:
             return found
         # This reads the whole log: an index would cost every article something, for a rare question.
         mentions = self._where("instr(verdict, ?)", msgspec.json.encode(wanted))
         return [verdict for verdict in mentions if verdict.article.url == wanted]
 
-    def _where(self, condition: str, value: object) -> Iterator[Verdict]:
+    def _where(self, condition: str, value: object) -> list[Verdict]:
         query = f"SELECT verdict FROM verdicts WHERE {condition} ORDER BY seq"
-        return (Verdict.from_json(row[0]) for row in self._database.sql.execute(query, (value,)))
+        return list(map(Verdict.from_json, self._database.column(query, value)))
 
     def _note_time(self, now: float) -> None:
         if self._calendar.take_back_jump(now):

@@ -23,7 +23,7 @@ class Pipeline:
         self._filter = novelty_filter
         self._output = output
         if cursor := novelty_filter.positions.get(_UNSHOWN):
-            for verdicts in in_batches(novelty_filter.log.after(int(cursor))):
+            for verdicts in in_batches(verdict for verdict, _ in novelty_filter.log.after(int(cursor))):
                 output(verdicts)
             novelty_filter.positions.put({_UNSHOWN: None})
 
@@ -53,10 +53,8 @@ class Pipeline:
 
     def obey_buttons(self, poll_now: Callable[[str], None] = lambda feed: None) -> None:
         """Does what has been asked for on the pages of the filter's state folder."""
-        assert self._filter.database.folder
-        with Requests(self._filter.database.folder).taken() as taken:
-            for request in taken:
-                if isinstance(request, PollNow):
-                    poll_now(request.feed)
-                else:
-                    self.judge([request.arrival])
+        for request in Requests(self._filter.database).take():
+            if isinstance(request, PollNow):
+                poll_now(request.feed)
+            else:
+                self.judge([request.arrival])

@@ -37,14 +37,14 @@ def keep_polling(
     with Crawler(watcher.current.crawl, once=once) as crawler:
         crawler.follow(watcher.current.feeds, stored())
         while not (stop.requested or crawler.finished):
-            if harvest := crawler.collect(_TURN_SECONDS):
+            if (harvest := crawler.collect(_TURN_SECONDS)).polls:
                 verdicts = pipeline.process(harvest.articles, harvest.positions)
                 counts.update(verdict.kind for verdict in verdicts)
                 for poll in harvest.polls:
                     put_off = poll.waiting and not poll.record.gone
                     counts["waiting" if put_off else "failed" if poll.error else "polled"] += 1
                     counts["skipped"] += poll.skipped
-            report(crawler, harvest)
+            report(harvest)
             pipeline.obey_buttons(crawler.poll_now)
             metrics.lag.labels("fetched").set(crawler.backlog)
             metrics.heartbeat()
@@ -58,7 +58,7 @@ def keep_polling(
     return counts
 
 
-def report(crawler: Crawler, harvest: Harvest) -> None:
+def report(harvest: Harvest) -> None:
     """Logs and counts a harvest's polls."""
     for poll in harvest.polls:
         if poll.waiting:
@@ -71,8 +71,8 @@ def report(crawler: Crawler, harvest: Harvest) -> None:
             log.info("feed polled", feed=poll.feed, articles=len(poll.articles), skipped=poll.skipped)
         for note in poll.notes:
             log.warning("feed read in part", feed=poll.feed, problem=note)
-    metrics.feeds.labels("ok").set(crawler.total - crawler.failing)
-    metrics.feeds.labels("failing").set(crawler.failing)
+    metrics.feeds.labels("ok").set(harvest.feeds - harvest.failing)
+    metrics.feeds.labels("failing").set(harvest.failing)
 
 
 def expire_idle_channels(novelty_filter: NoveltyFilter) -> None:

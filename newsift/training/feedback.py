@@ -12,7 +12,6 @@ from newsift.disk import editing, replace_file, stamp
 from newsift.errors import InputError, StateError
 from newsift.records import Verdict
 from newsift.store.database import Database
-from newsift.store.history import delivered
 from newsift.store.verdicts import VerdictLog
 from newsift.training.cases import CASE_FORMAT, FEEDBACK
 
@@ -27,15 +26,14 @@ def store(database: Database, verdict: Verdict, state: Path, *, deliver: bool) -
     """Replaces any earlier answer on the same verdict. Returns the number of cases now stored."""
     if verdict.kind == "off_topic":
         raise InputError(f"{verdict.id} was held back for its topic, not as a repeat; see `newsift topic`")
-    sources = []
+    log, sources = VerdictLog(database), []
     for source in verdict.sources:
-        if not (found := delivered(database, source.verdict)):
+        if not (found := log.delivered_article(source.verdict)):
             raise InputError(f"{database.folder} no longer holds {source.id!r}, a source of {verdict.id}")
         sources.append(found[0])
     # An article wrongly taken for a new story still belongs with the event of its closest source.
-    log = VerdictLog(database)
     closest = log.find(verdict.sources[0].verdict) if sources else []
-    event = log.present_story((closest or [verdict])[0].story)
+    event = log.present_id((closest or [verdict])[0].story)
     case = {"v": CASE_FORMAT, "id": verdict.id, "event": event, "deliver": deliver, "kind": verdict.kind}
     case |= {"channel": verdict.channel, "article": verdict.article, "sources": sources}
     return _replace(verdict.id, [msgspec.json.encode(case)], state)

@@ -6,7 +6,7 @@ from newsift.config import Settings
 from newsift.filter.novelty_filter import BATCH_SIZE, NoveltyFilter
 from newsift.records import ASKED_FOR, Arrival, Verdict
 from newsift.store.database import Database
-from newsift.store.history import delivered, verdicts_so_far
+from newsift.store.verdicts import VerdictLog
 
 
 def is_news(verdict: Verdict) -> bool:
@@ -20,7 +20,7 @@ def replayed(
     """Each verdict with what it would be now, or None if a text that it rests on is gone."""
     changes: dict[str, object] = {"topic": None, "keywords": []}  # topics are not scored again
     changes |= {} if threshold is None else {"threshold": threshold}
-    names = database.channels_in("verdicts")
+    log, names = VerdictLog(database), database.channels_in("verdicts")
     channels = {name: settings.channel(name).model_copy(update=changes) for name in names}
     met: set[str] = set()
     waiting: list[tuple[Verdict, Arrival]] = []
@@ -34,11 +34,11 @@ def replayed(
 
     with NoveltyFilter(config=settings.replace(channels={}), clock=lambda article: now) as judge:
         judge.configure(settings.model_copy(update={"channels": channels}))
-        for verdict, arrived in verdicts_so_far(database):
+        for verdict, arrived in log.after(0):
             if verdict.kind == "off_topic" or channel not in (None, verdict.channel):
                 continue
             compared = (source.verdict for source in verdict.sources)
-            unmet = {each: delivered(database, each) for each in compared if each not in met}
+            unmet = {each: log.delivered_article(each) for each in compared if each not in met}
             earlier = sorted(filter(None, unmet.values()), key=lambda found: found[1])
             gone = verdict.truncated or len(earlier) < len(unmet)
             stands = gone or verdict.reason == ASKED_FOR  # no threshold or model would have kept that back

@@ -28,7 +28,7 @@ _first_served: LRUCache[str, tuple[str, int]] = LRUCache(10_000)
 _first_served_lock = Lock()
 
 
-class _Entry(msgspec.Struct, omit_defaults=True):
+class _FeedEntry(msgspec.Struct, omit_defaults=True):
     """With the names of a JSON Feed's item."""
 
     id: str
@@ -84,7 +84,7 @@ def _article(visit: Visit, seq: int, edition: str) -> bytes:
     (stored,), site = visit.stories.at([seq]), visit.site_url()
     verdict, article = stored.verdict, stored.verdict.article
     page, outlet = f"{site}/verdicts/{display.segment(verdict.id)}", display.showable(visit.names.of(article))
-    entry = _Entry(
+    entry = _FeedEntry(
         ATOM_ID_PREFIX + verdict.id,
         display.link(article.url) or page,
         display.showable(display.headline(article)),
@@ -103,7 +103,7 @@ def _article(visit: Visit, seq: int, edition: str) -> bytes:
 def _digest(visit: Visit, span: tuple[str, float, float], edition: object) -> bytes:
     (day, since, until), site, channel = span, visit.site_url(), display.segment(visit.channel())
     digest = digest_of(visit.database, visit.settings, visit.channel(), since, until)
-    entry = _Entry(
+    entry = _FeedEntry(
         f"urn:newsift:digest:{channel}:{day}",
         f"{site}/channels/{channel}?digest={day}",  # some readers drop an entry whose link they have seen
         display.showable(title_of(digest)),
@@ -115,7 +115,7 @@ def _digest(visit: Visit, span: tuple[str, float, float], edition: object) -> by
     return _written(visit, entry)
 
 
-def _written(visit: Visit, entry: _Entry) -> bytes:
+def _written(visit: Visit, entry: _FeedEntry) -> bytes:
     return encode(entry) if visit.format == "json" else render("atom_entry.xml", entry=entry).encode()
 
 

@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from newsift.store.mutes import mutes_in_force
-from newsift.store.search import search_terms
+from newsift.store.search import find, search_terms
 from newsift.store.stories import COUNT_LIMIT, REPEATS, REPORTS, Page, Stored, Stories
 from newsift.stream.presentation.cards import Card, card_of, lead_of
 from newsift.training.threshold import fit_threshold, would_change
@@ -77,9 +77,8 @@ def repeats(visit: Visit) -> web.Response:
 def verdict(visit: Visit) -> web.Response:
     stored, stories, sources = visit.verdict(), visit.stories, []
     for source in stored.verdict.sources:
-        logged = stories.by_id(source.verdict)
-        article = logged.verdict.article if logged else stories.remembered(source.verdict)
-        sources.append((source, logged, article))
+        article, _ = stories.delivered_article(source.verdict) or (None, 0)
+        sources.append((source, stories.by_id(source.verdict), article))
     return visit.page("verdict.html", channel=stored.verdict.channel, stored=stored, sources=sources)
 
 
@@ -88,8 +87,8 @@ def search(visit: Visit) -> web.Response:
     if len(query) > LONGEST_QUERY:
         raise Refusal(400, "The search is too long", f"Use up to {LONGEST_QUERY} characters.")
     covered, terms = [visit.channel(name)] if name else visit.channels, search_terms(query)
-    found = visit.index.find(visit.database, terms, name, _PER_PAGE + 1, visit.before()) if terms else ([], 0)
-    page, behind = visit.stories.page(found[0], _PER_PAGE), found[1]
+    seqs, behind = find(visit.database, terms, name, _PER_PAGE + 1, visit.before()) if terms else ([], 0)
+    page = visit.stories.page(seqs, _PER_PAGE)
     return visit.page("search.html", channel=name, covered=covered, terms=terms, page=page, unindexed=behind)
 
 
@@ -116,7 +115,7 @@ def not_found(visit: Visit) -> web.Response:
     raise Refusal(404, "No such page", f"There is none at {quoted(visit.request.path)}.")
 
 
-def _listed(visit: Visit, *, delivered: bool) -> Page[Stored]:
+def _listed(visit: Visit, *, delivered: bool) -> Page:
     name, before = visit.channel(), visit.before()
     seqs = visit.stories.in_channel(name, delivered=delivered, count=_PER_PAGE + 1, before=before)
     return visit.stories.page(seqs, _PER_PAGE)

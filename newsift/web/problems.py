@@ -12,7 +12,6 @@ from newsift.feeds.health import FeedHealth
 from newsift.feeds.record import position_name
 from newsift.store.mutes import read_mutes
 from newsift.store.positions import Positions
-from newsift.store.verdicts import VerdictLog
 from newsift.stream.presentation import display
 from newsift.stream.sending.progress import troubles
 from newsift.web.visit import Visit, templates
@@ -63,7 +62,7 @@ def feeds_page(visit: Visit) -> web.Response:
         rows=rows[start : start + _PER_PAGE],
         more=start + _PER_PAGE if len(rows) > start + _PER_PAGE else None,
         statuses=Counter(health.status for _, health in rows),
-        held_back=VerdictLog(visit.database).held_back_shares(),
+        held_back=visit.stories.held_back_shares(),
     )
 
 

@@ -16,8 +16,8 @@ from aiohttp import web
 from newsift.config import Settings
 from newsift.errors import StateError
 from newsift.feeds.http.addresses import is_loopback
+from newsift.store import search
 from newsift.store.database import Database
-from newsift.store.search import SearchIndex
 from newsift.stream.logs import log
 from newsift.web import access, buttons, output_feeds, pages, problems
 from newsift.web.visit import Refusal, Visit, templates
@@ -54,14 +54,14 @@ _BUTTONS = {
 
 def add_site(app: web.Application, state: Path, in_force: Callable[[], tuple[Settings, str]]) -> None:
     """`in_force` gives the settings, and why their file is not in use if it is not."""
-    index, secret = SearchIndex(state), access.kept_secret(state / "forms.key")
+    secret = access.kept_secret(state / "forms.key")
     threads = ThreadPoolExecutor(4)
 
     def answer(view: View, request: web.Request, form: dict[str, str]) -> web.Response:
         settings, refusal = in_force()
         with closing(Database(state, judging=False)) as database, database.snapshot():
             key = access.form_key(settings.web.token, secret)
-            visit = Visit(request, form, key, settings, refusal, state, database, index)
+            visit = Visit(request, form, key, settings, refusal, state, database)
             try:
                 visit.since = visit.number("since")
                 return view(visit)
@@ -85,21 +85,21 @@ def add_site(app: web.Application, state: Path, in_force: Callable[[], tuple[Set
     app.router.add_get("/{file:style.css|icon.svg}", _static)
     for path, view in _PAGES.items():
         app.router.add_get(path, partial(handle, view))
-    threading.Thread(target=_keep_search_up, args=(index, state), daemon=True).start()
+    threading.Thread(target=_keep_search_up, args=[state], daemon=True).start()
 
 
 async def _static(request: web.Request) -> web.FileResponse:
     return web.FileResponse(Path(__file__).parent / "static" / request.match_info["file"])
 
 
-def _keep_search_up(index: SearchIndex, state: Path) -> None:
+def _keep_search_up(state: Path) -> None:
     for name in templates.list_templates():
         templates.get_template(name)  # so that the first visitor does not wait for them to compile
     while True:
         try:
             with closing(Database(state, judging=False)) as database:
                 while True:
-                    time.sleep(0 if index.keep_up(database) else 0.3)
+                    time.sleep(0 if search.keep_up(database) else 0.3)
         except (StateError, sqlite3.Error, OSError) as error:
             log.warning("the search index could not be brought up to date", error=str(error))
             time.sleep(30)

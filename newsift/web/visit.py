@@ -13,9 +13,7 @@ from newsift.records import DAY, Verdict, Wanted, stable_id
 from newsift.store.database import Database
 from newsift.store.mutes import unmuted_stories
 from newsift.store.requests import Requests
-from newsift.store.search import SearchIndex
-from newsift.store.stories import NEWEST, Stored
-from newsift.store.verdicts import VerdictLog
+from newsift.store.stories import EVERY_KIND, NEWEST, Stored
 from newsift.stream.presentation import display
 from newsift.stream.presentation.cards import Names
 from newsift.training.feedback import answers
@@ -54,13 +52,12 @@ class Visit:
     refused_settings: str
     state: Path
     database: Database
-    index: SearchIndex
     since: int | None = None
     """Where in the log the visitor's last visit ended. The page's own links carry it on."""
 
     def __post_init__(self) -> None:
         self.stories, self.names = unmuted_stories(self.database), Names(self.settings, self.database)
-        self.requests, self.format = Requests(self.state), self.request.match_info.get("format", "")
+        self.requests, self.format = Requests(self.database), self.request.match_info.get("format", "")
         # Loading a picture tells a stranger's server who reads what, so it waits to be asked for.
         self.shows_pictures = self.settings.web.show_pictures or self.request.query.get("pictures") == "1"
         # Cookies ignore the port, and one machine may serve several state folders.
@@ -87,14 +84,14 @@ class Visit:
     def channel(self, name: str | None = None) -> str:
         """The one given, the one in the address, or else the only one."""
         name = name or self.request.match_info.get("channel") or self.channels[0]
-        if not (name in self.settings.channels or self.stories.has_channel(name)):
+        if not (name in self.settings.channels or name in self.channels):
             raise Refusal(404, "No such channel", f"None is named {quoted(name)}. The front page lists them.")
         return name
 
     def story(self) -> str:
         """The present id of the story in the address."""
         given = self.request.match_info["story"]
-        if not self.stories.has_story(story := self.stories.present_id(given)):
+        if not self.stories.count(story := self.stories.present_id(given), EVERY_KIND):
             raise self._gone("story", given)
         return story
 
@@ -141,7 +138,7 @@ class Visit:
     def note_visit(self, channel: str, response: web.Response) -> None:
         marks, key = self._marks, stable_id(channel)[:8]
         marks.pop(key, None)
-        marks[key] = VerdictLog(self.database).last_seq()
+        marks[key] = self.stories.last_seq()
         value = ".".join(f"{key}-{seq}" for key, seq in list(marks.items())[-_MOST_MARKS:])
         response.set_cookie(self._cookie, value, max_age=int(365 * DAY), httponly=True, samesite="Lax")
 

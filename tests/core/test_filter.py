@@ -144,6 +144,6 @@ def test_a_later_or_damaged_state_is_refused(tmp_path):
 def test_state_format_1_opens_whole(tmp_path):
     shutil.copytree(ROOT / "tests/fixtures/state-v1", tmp_path / "state")
     with NoveltyFilter(tmp_path / "state", clock=lambda _: 1000.0) as f:
-        assert kinds(f.log.after(0)) == ["new", "duplicate", "new"]
+        assert kinds(verdict for verdict, _ in f.log.after(0)) == ["new", "duplicate", "new"]
         assert f.positions.get("example") == b"7"
         assert kinds(f.judge([FIRE, replace(OTTER, id="b"), RESPELLED])) == ["seen", "duplicate", "redundant"]

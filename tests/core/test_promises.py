@@ -78,7 +78,7 @@ def test_a_second_pass_delivers_nothing_and_stores_no_verdict_twice(tmp_path):
         first = f.sift(articles)
     with NoveltyFilter(tmp_path) as f:
         again = f.sift(articles)
-        assert [verdict.id for verdict in f.log.after(0)] == [verdict.id for verdict in first]
+        assert [verdict.id for verdict, _ in f.log.after(0)] == [verdict.id for verdict in first]
     assert [(v.id, v.kind) for v in again] == [(v.id, "seen") for v in first]
 
 

@@ -45,7 +45,7 @@ def test_a_wanted_article_is_delivered_and_remembered_and_a_feed_is_polled(deplo
 
 def test_a_request_waits_for_the_topics_and_for_a_crawler_and_is_obeyed_once(deploy, tmp_path):
     with Site() as site, closing(Database(tmp_path / "pages", judging=True)) as database:
-        kafka, requests = deploy(f"feeds = {json.dumps([site.url('town')])}"), Requests(database.folder)
+        kafka, requests = deploy(f"feeds = {json.dumps([site.url('town')])}"), Requests(database)
 
         def forward():
             mirror = Mirror(SimpleNamespace(current=kafka.settings), database)

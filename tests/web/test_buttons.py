@@ -5,6 +5,7 @@ import pytest
 
 from newsift import Article, NoveltyFilter
 from newsift.records import Arrival, Wanted
+from newsift.store.requests import FOLDER_NAME, PollNow, Requests
 from newsift.training.cases import FEEDBACK
 from newsift.training.threshold import fit_threshold, would_change
 from newsift.web.server import serve
@@ -122,6 +123,25 @@ def test_a_wanted_article_is_delivered_once_and_then_counts_as_evidence():
         )
     assert (granted.deliver, copy.kind) == (True, "duplicate")
     assert copy.sources[0].verdict == longer.sources[0].verdict == granted.id
+
+
+def test_a_damaged_request_is_dropped_and_the_others_are_done(store):
+    (requests := Requests(store.database)).add("wire", PollNow("wire"))
+    (store.folder / FOLDER_NAME / "damaged.v1.json").write_bytes(b'{"type": "poll", "feed": "\xff"}')
+    assert list(requests.take()) == [PollNow("wire")]
+    assert requests.waiting_since() is None
+
+
+def test_after_a_failure_only_the_requests_that_were_not_done_wait(store):
+    requests, asked = Requests(store.database), []
+    for feed in "abc":
+        requests.add(feed, PollNow(feed))
+    with pytest.raises(ConnectionError):
+        for request in requests.take():
+            if asked:
+                raise ConnectionError
+            asked.append(request.feed)
+    assert sorted(asked + [request.feed for request in requests.take()]) == list("abc")
 
 
 def test_a_running_newsift_polls_and_delivers_when_asked(tmp_path):

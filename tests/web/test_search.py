@@ -1,11 +1,12 @@
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from newsift.store.search import FILE_NAME, SearchIndex, search_terms
+from newsift.store.search import FILE_NAME, find, keep_up, search_terms
 from newsift.store.stories import NEWEST, Stories
 from newsift.store.verdicts import VerdictLog
 from newsift.web.pages import LONGEST_QUERY
@@ -18,12 +19,11 @@ LONG = (
 
 
 def search(store, query, channel=None, count=10):
-    index = SearchIndex(store.folder)
     for _ in range(2):  # the first may only find that the index must be made again
-        index.keep_up(store.database)
-    found = index.find(store.database, search_terms(query), channel, count, NEWEST)
-    assert found.unindexed == 0
-    return [each.verdict.article.title for each in Stories(store.database).at(found.seqs)]
+        keep_up(store.database)
+    seqs, unindexed = find(store.database, search_terms(query), channel, count, NEWEST)
+    assert unindexed == 0
+    return [each.verdict.article.title for each in Stories(store.database).at(seqs)]
 
 
 @pytest.mark.parametrize(
@@ -81,10 +81,22 @@ def test_days_are_searched_together_and_dropped_as_they_expire(store):
         assert sql.execute("SELECT count(*) FROM sqlite_schema WHERE sql LIKE '%fts5%'").fetchone() == (2,)
 
 
+def test_words_still_expire_after_a_clock_that_ran_ahead(store, monkeypatch):
+    now = time.time()
+    for day in (0, 400, 1, 40, 41, 42, 43):
+        monkeypatch.setattr(time, "time", lambda day=day: now + day * 86400)
+        store.add(verdict(f"Ferry {day}"))
+        VerdictLog(store.database).expire(30)
+        found = search(store, "ferry")
+    assert found == ["Ferry 43", "Ferry 42", "Ferry 41", "Ferry 40"]
+    with closing(sqlite3.connect(store.folder / FILE_NAME)) as sql:
+        assert sql.execute("SELECT min(first_seq) FROM days").fetchone() == (4,)
+
+
 def test_a_damaged_index_is_made_again(store):
     store.add(verdict("Ferry strike"))
     (store.folder / FILE_NAME).write_bytes(b"not a database" * 100)
-    assert SearchIndex(store.folder).find(store.database, search_terms("ferry"), None, 10, NEWEST) == ([], 1)
+    assert find(store.database, search_terms("ferry"), None, 10, NEWEST) == ([], 1)
     assert search(store, "ferry") == ["Ferry strike"]
 
 

@@ -39,7 +39,7 @@ class CrawlWorker(GroupWorker):
                     crawler.poll_now(feed.name)
                 commit(member, [wire.poll_request(feed, cluster)._replace(value=None) for feed in asked])
                 self._commit(harvest := crawler.collect(timeout=_COLLECT_SECONDS), homes, member)
-                polling.report(crawler, harvest)
+                polling.report(harvest)
                 member.keep()
                 stored = wire.latest_under(wire.POLL_PREFIX, next(later, []))
 

@@ -7,6 +7,7 @@ from kafka.admin import ConfigResource
 from kafka.errors import InvalidReplicationFactorError, RetriableError, TopicAlreadyExistsError, for_code
 
 from newsift.errors import ConfigError, StateError
+from newsift.records import Versioned
 from newsift.stream.kafka import topics, wire
 from newsift.stream.kafka.clients import Outgoing
 from newsift.stream.kafka.cluster import Cluster, NotReadyError
@@ -21,8 +22,7 @@ _COMPACTION = {
 }
 
 
-class _Width(msgspec.Struct):
-    v: int
+class _Width(Versioned):
     partitions: int
 
 

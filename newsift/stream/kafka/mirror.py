@@ -28,10 +28,9 @@ _POSITION = "kafka/mirror/1"
 
 class Mirror:
     def __init__(self, watcher: SettingsWatcher, database: Database) -> None:
-        assert database.folder
         self._watcher, self._database = watcher, database
         self._verdicts, self._positions = VerdictLog(database), Positions(database)
-        self._requests, self._forward_from = Requests(database.folder), 0.0
+        self._requests, self._forward_from = Requests(database), 0.0
         if self._positions.get(_POSITION) is None:
             if self._positions.under(POSITION_PREFIX):
                 raise StateError(
@@ -62,17 +61,16 @@ class Mirror:
         if time.monotonic() < self._forward_from:
             return
         try:
-            with self._requests.taken() as taken:
-                for request in taken:
-                    # Only now, so that serving alone needs no right to these topics.
-                    cluster = Cluster(mirrored.settings, mirrored.admin, topics.FIXED_WIDTH)
-                    try:
-                        if isinstance(request, Deliver):
-                            cluster.write([wire.scored_record(request.arrival, cluster)])
-                        elif feed := self._watcher.current.feed(request.feed):
-                            cluster.write([wire.poll_request(feed, cluster)])
-                    except InputError as error:
-                        log.error("a wanted article cannot be delivered", cause=str(error))
+            for request in self._requests.take():
+                # Only now, so that serving alone needs no right to these topics.
+                cluster = Cluster(mirrored.settings, mirrored.admin, topics.FIXED_WIDTH)
+                try:
+                    if isinstance(request, Deliver):
+                        cluster.write([wire.scored_record(request.arrival, cluster)])
+                    elif feed := self._watcher.current.feed(request.feed):
+                        cluster.write([wire.poll_request(feed, cluster)])
+                except InputError as error:
+                    log.error("a wanted article cannot be delivered", cause=str(error))
         except (KafkaError, NewsiftError) as error:
             self._forward_from = time.monotonic() + _RETRY_SECONDS
             log.warning("a reader's request could not be passed on", cause=str(error))

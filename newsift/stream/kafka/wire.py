@@ -10,7 +10,7 @@ from msgspec.json import encode
 
 from newsift.config.feeds import FeedSettings
 from newsift.errors import InputError, StateError
-from newsift.records import Arrival, Verdict
+from newsift.records import Arrival, Verdict, Versioned, decode_versioned
 from newsift.store.changes import Change, Delivered, Fingerprint, Forgotten, Joined, Lapsed, Revision
 from newsift.stream import metrics
 from newsift.stream.kafka import topics
@@ -29,23 +29,19 @@ _NAMED_BY = {Revision: "article_id", Fingerprint: "digest", Joined: "story", Del
 T = TypeVar("T")
 
 
-class _Envelope(msgspec.Struct):
-    v: int
-
-
-class Scored(_Envelope):
+class Scored(Versioned):
     """An article with its channel, its arrival time and its relevance."""
 
     arrival: Arrival
 
 
-class Remembered(_Envelope):
+class Remembered(Versioned):
     """One thing in a channel's memory. The record's key is the JSON array [type, channel, name]."""
 
     change: Revision | Fingerprint | Delivered | Joined
 
 
-class DeadLetter(_Envelope):
+class DeadLetter(Versioned):
     """A record that could not be used. The original stays at its offset for its topic's retention."""
 
     cause: str
@@ -61,10 +57,8 @@ class DeadLetter(_Envelope):
 def decode(record: Record, kind: type[T]) -> T:
     """A later format raises `StateError`, not `InputError`: it is good data, and must wait for an upgrade."""
     try:
-        if (found := msgspec.json.decode(record.value or b"", type=_Envelope).v) > FORMAT:
-            raise StateError(f"{_place(record)} has format {found}, from a later newsift than this one")
-        return msgspec.json.decode(record.value, type=kind)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        return decode_versioned(record.value or b"", kind, FORMAT, _place(record))
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{_place(record)} cannot be read: {error}") from error
 
 
@@ -142,7 +136,7 @@ def read_change(record: Record) -> Change:
         if kind == "delivered":
             return Forgotten(channel, name)
         return msgspec.convert({"kind": kind, "channel": channel, "name": name}, Lapsed)
-    except (InputError, msgspec.DecodeError) as error:
+    except ValueError as error:
         # Going on without it would give verdicts from a memory that is not the channel's.
         raise StateError(f"the changelog is damaged at {_place(record)}: {error}") from error
 
@@ -154,7 +148,7 @@ def feed_home(feed: FeedSettings, cluster: Cluster) -> int:
 
 def poll_request(feed: FeedSettings, cluster: Cluster) -> Outgoing:
     key = (POLL_PREFIX + feed.name).encode()
-    return Outgoing(topics.FEED_STATUS, key, encode(_Envelope(FORMAT)), feed_home(feed, cluster))
+    return Outgoing(topics.FEED_STATUS, key, encode(Versioned(FORMAT)), feed_home(feed, cluster))
 
 
 def latest_under(prefix: str, records: Iterable[Record]) -> dict[str, bytes | None]:

@@ -80,7 +80,7 @@ class Trouble(msgspec.Struct):
     def read(cls, stored: bytes | None) -> "Trouble":
         try:
             return msgspec.json.decode(stored or b"", type=cls)
-        except msgspec.DecodeError:  # nothing is lost with it, since the cursor is kept apart
+        except ValueError:  # nothing is lost with it, since the cursor is kept apart
             return cls()
 
 
