@@ -1,4 +1,4 @@
-"""Keeps each story's rank and its present id, as verdicts are stored.
+"""Keeps each story's rank, as verdicts are stored.
 
 Each outlet gives a story one point, which halves every `HALF_LIFE` from that outlet's latest report. All
 points fade alike, so the order of stories changes only when a report arrives, and an index can hold it.
@@ -49,18 +49,3 @@ def rerank(sql: sqlite3.Connection, story: str, channel: str) -> None:
         points = sum(2 ** ((arrived - latest) / HALF_LIFE) for arrived in arrivals)
         rank = latest / HALF_LIFE + math.log2(points)
         sql.execute("REPLACE INTO story_ranks VALUES (?, ?, ?, ?)", (story, channel, rank, latest))
-
-
-def present_id(sql: sqlite3.Connection, story: str) -> str:
-    """The story that this one has been joined to, or else itself."""
-    row = sql.execute("SELECT story FROM story_joins WHERE earlier = ?", (story,)).fetchone()
-    return str(row[0]) if row else story
-
-
-def join(sql: sqlite3.Connection, earlier: str, story: str) -> None:
-    """Moves a story's rows. The verdicts in them stay as they were delivered."""
-    if (earlier := present_id(sql, earlier)) != story:
-        sql.execute("UPDATE verdicts SET story = ? WHERE story = ?", (story, earlier))
-        sql.execute("UPDATE story_joins SET story = ? WHERE story = ?", (story, earlier))
-        sql.execute("INSERT INTO story_joins VALUES (?, ?)", (earlier, story))
-        sql.execute("DELETE FROM story_ranks WHERE story = ?", (earlier,))

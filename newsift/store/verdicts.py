@@ -31,9 +31,9 @@ class VerdictLog:
             for v, at in verdicts:
                 if v.kind == "seen":
                     continue
-                story = ranks.present_id(sql, v.story)
+                story = self.present_id(v.story)
                 for earlier in v.joined:
-                    ranks.join(sql, earlier, story)
+                    self._join(earlier, story)
                 row = (v.id, v.channel, v.article.id, v.article.feed, v.kind, v.deliver, story, at, now)
                 sql.execute(
                     "INSERT OR IGNORE INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -104,7 +104,7 @@ class VerdictLog:
 
     def present_id(self, story: str) -> str:
         """The story that this one has been joined to, or else itself."""
-        return ranks.present_id(self._database.sql, story)
+        return self._database.value("SELECT story FROM story_joins WHERE earlier = ?", story) or story
 
     def whole_story(self, story: str) -> list[Verdict]:
         return self._where("story = ?", self.present_id(story))
@@ -121,6 +121,15 @@ class VerdictLog:
     def _where(self, condition: str, value: object) -> list[Verdict]:
         query = f"SELECT verdict FROM verdicts WHERE {condition} ORDER BY seq"
         return list(map(Verdict.from_json, self._database.column(query, value)))
+
+    def _join(self, earlier: str, story: str) -> None:
+        """Moves a story's rows. The verdicts in them stay as they were delivered."""
+        sql, earlier = self._database.sql, self.present_id(earlier)
+        if earlier != story:
+            sql.execute("UPDATE verdicts SET story = ? WHERE story = ?", (story, earlier))
+            sql.execute("UPDATE story_joins SET story = ? WHERE story = ?", (story, earlier))
+            sql.execute("INSERT INTO story_joins VALUES (?, ?)", (earlier, story))
+            sql.execute("DELETE FROM story_ranks WHERE story = ?", (earlier,))
 
     def _note_time(self, now: float) -> None:
         if self._calendar.take_back_jump(now):
