@@ -17,7 +17,7 @@ from newsift.classifier.evidence import RARE_FROM
 from newsift.classifier.statements import NO_TERMS
 from newsift.text.analysis import Analysis, once_per_text
 from newsift.text.language import has_word_data
-from newsift.text.terms import Floats, total_weight, weight_of
+from newsift.text.terms import FIGURE_BIT, Floats, total_weight, weight_of
 
 FILE = Path(__file__).with_name("models") / "glance.npz"
 _HEADLINE_TERMS, _OPENING_TERMS = 12, 32
@@ -77,7 +77,8 @@ def glance_at(target: Report, sources: Sequence[Recalled]) -> list[float]:
 def _lacking(terms: frozenset[int], known: frozenset[int]) -> list[float]:
     """The share of their weight that is not known, and how many rare words and figures are not."""
     new = terms - known
-    rare, figures = sum([weight_of(term) >= RARE_FROM for term in new]), sum([term & 1 for term in new])
+    rare = sum([weight_of(term) >= RARE_FROM for term in new])
+    figures = sum([term & FIGURE_BIT for term in new])
     return [total_weight(new) / max(total_weight(terms), 1), math.log1p(rare), math.log1p(figures)]
 
 

@@ -13,7 +13,7 @@ from newsift.encoder.pairs import Pair
 from newsift.encoder.pending import Steps, awaited
 from newsift.encoder.reader import LANGUAGES, Answer, Reader
 from newsift.text.figures import figures_in
-from newsift.text.terms import Floats
+from newsift.text.terms import FIGURE_BIT, Floats
 
 COLUMNS = 11
 REWORDED_FROM = 0.5
@@ -104,7 +104,7 @@ def _edited(alignment: Alignment) -> list[Line]:
 def _respells_a_figure(line: Line) -> bool:
     """The cross-encoder cannot do sums, so it would take $2,500,000 after $2.5 million for news."""
     now, was = line.statement, line.closest.statement
-    other_words = [term for term in now.terms ^ was.terms if not term & 1]  # one may be "million"
+    other_words = [term for term in now.terms ^ was.terms if not term & FIGURE_BIT]  # one may be "million"
     same = (now.figures, now.negations) == (was.figures, was.negations) and len(other_words) <= 1
     return bool(now.figures) and same and re.findall(r"\d+", now.text) != re.findall(r"\d+", was.text)
 

@@ -1,7 +1,7 @@
 """One channel's memory as a batch sees it: what is stored, and what the batch has decided so far."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from itertools import islice, product
 from operator import attrgetter
@@ -16,11 +16,16 @@ from newsift.index.sources import OWN_REVISIONS, Candidate, Match, plausible, so
 from newsift.index.story_draft import StoryDraft
 from newsift.records import Arrival
 from newsift.store.changes import IDENTITY_LIFETIME, Change, Delivered, Fingerprint, Revision
+from newsift.text.analysis import Analysis
 
 FIRST_IN_BATCH = 2**62
 """An article of the batch has this plus its place as its `seq`."""
 _SEARCHED_AT_ONCE = 32
-_PARTS = attrgetter("language"), attrgetter("terms"), outline_of, marks_of, attrgetter("sentences")
+_PARTS: list[Callable[[Analysis], object]] = [
+    *map(attrgetter, ("language", "terms", "sentences")),
+    outline_of,
+    marks_of,
+]
 """What every searched article needs. Part by part, the tables of each stay in the processor's cache."""
 
 Lapsing = TypeVar("Lapsing", Revision, Fingerprint)
