@@ -51,7 +51,7 @@ def _spelled(text: str, order: DateOrder) -> datetime:
     if numeric := _YEAR_LAST.search(text):
         first, second = int(numeric[1]), int(numeric[3])
         if order in ("ask", None) and numeric[2] != "." and first != second and max(first, second) <= 12:
-            advice = "write it as YYYY-MM-DD, or give --date-order"
+            advice = "write it as YYYY-MM-DD, or use `newsift filter --date-order`"
             doubt = f"the date {text!r} could have the day or the month first; {advice}"
             raise InputError(doubt) if order else ValueError(doubt)
         day_first = order != "month-first"

@@ -46,6 +46,12 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     sure_from: float = 1.0
     """An article whose words alone give it this novelty is delivered unread."""
 
+    def with_calibration_folded_in(self) -> "Manifest":
+        """For a CNN whose last layer applies the calibration itself."""
+        slope = self.calibration.slope
+        shifts = {"unread_shift": slope * self.unread_shift, "glossed_shift": slope * self.glossed_shift}
+        return msgspec.structs.replace(self, calibration=Logistic(), **shifts)
+
     def write(self, folder: Path) -> None:
         (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
 

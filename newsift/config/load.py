@@ -44,6 +44,14 @@ def settings_in(text: str, file: Path, **overrides: Any) -> Settings:
         raise ConfigError(describe(error, file, variables, options)) from None
 
 
+def overridden(settings: Settings, **arguments: object) -> Settings:
+    """With the arguments of a Python call in place of settings. Empty ones are ignored."""
+    try:
+        return settings.replace(**{name: value for name, value in arguments.items() if value})
+    except ValidationError as error:
+        raise ConfigError(describe(error, "wrong argument", {}, {})) from None
+
+
 def read_text(file: Path) -> str:
     """With its line ends as they are."""
     try:

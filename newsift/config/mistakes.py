@@ -10,7 +10,9 @@ from pydantic import ValidationError
 from newsift.config.settings import Settings
 
 
-def describe(error: ValidationError, file: Path, variables: dict[str, Any], options: dict[str, Any]) -> str:
+def describe(
+    error: ValidationError, file: Path | str, variables: dict[str, Any], options: dict[str, Any]
+) -> str:
     lines = []
     for mistake in error.errors(include_input=False)[:10]:
         place = mistake["loc"]

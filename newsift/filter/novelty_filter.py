@@ -11,6 +11,7 @@ from typing import NamedTuple, Self, TypeVar
 from newsift.classifier.judge import Judge
 from newsift.classifier.stories import Storyteller
 from newsift.config import Settings, load_settings
+from newsift.config.load import overridden
 from newsift.encoder.device import gpu_failures_named, resolve_device
 from newsift.errors import InputError
 from newsift.fields import as_article
@@ -89,8 +90,7 @@ class NoveltyFilter:
         clock: Clock = wall_clock,
     ) -> None:
         settings = load_settings(Path(config)) if isinstance(config, str | Path) else config or Settings()
-        overrides = {"device": device, "model": model}
-        settings = settings.replace(**{name: value for name, value in overrides.items() if value})
+        settings = overridden(settings, device=device, model=model)
         self.device = resolve_device(settings.device)
         self.analyse = Analyser()
         self._clock = clock

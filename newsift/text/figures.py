@@ -91,7 +91,7 @@ def figures_in(text: str, language: str) -> list[Figure]:
     grammar = _grammar(language)
     words = grammar.words(text)
     starts = list(compress(count(), map(grammar.may_start_a_figure, words)))
-    return _Reader(words, grammar).figures(starts) if starts else []
+    return _FigureParser(words, grammar).figures(starts) if starts else []
 
 
 class _AfterLetters(str):
@@ -177,7 +177,7 @@ class _Grammar:
         return _THOUSANDS_AS_K.sub(r"\1 ", text)
 
 
-class _Reader:
+class _FigureParser:
     def __init__(self, words: list[str], grammar: _Grammar) -> None:
         self._words, self._grammar = words, grammar
         self._language, self._profile = grammar.language, grammar.profile

@@ -1,4 +1,4 @@
-"""The entries of `languages.toml`. A language is added there, and nowhere else."""
+"""The entries of `languages.toml`: how the words and figures of each language are read."""
 
 from functools import cache
 from pathlib import Path

@@ -106,7 +106,7 @@ def train_and_measure(
         start = _calibrated(recipe.start, manifest.calibration) if recipe.start else None
         network = fit(examples, recipe.schedule, seed, start=start, device=device, on_epoch=progress)
         keep_copy(recipe.encoder, folder)
-        save_model(network, replace(manifest, calibration=Logistic()), folder)
+        save_model(network, manifest.with_calibration_folded_in(), folder)
         old, new = settings.replace(model=recipe.start), settings.replace(model=folder)
         reports = {"before": report(aside, old), "after": report(aside, new)} if aside else {}
     made = {"model": str(out), "variant": manifest.variant, "encoder": recipe.encoder.name, "epochs": epochs}

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from newsift import Article, NoveltyFilter, Settings, Verdict
-from newsift.errors import InputError, StateError
+from newsift.errors import ConfigError, InputError, StateError
 from newsift.records import DAY
 from newsift.stream.embedded import Pipeline
 from tests.conftest import ROOT
@@ -20,6 +20,11 @@ RESPELLED = edited(FIRE, "Sixty", "60")
 
 def kinds(verdicts):
     return [verdict.kind for verdict in verdicts]
+
+
+def test_a_wrong_argument_is_a_config_error():
+    with pytest.raises(ConfigError, match=r"device: .*'cuda'"):
+        NoveltyFilter(device="gpu")
 
 
 def test_an_article_needs_some_text_and_derives_its_id():

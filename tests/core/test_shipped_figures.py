@@ -1,8 +1,12 @@
 """Floors under the shipped models. None uses the data that their figures are reported on."""
 
+from random import Random
+
 from benchmarks import labelled
-from newsift import Settings
+from newsift import NoveltyFilter, Settings
 from newsift.training.evaluation import judge_cases
+from recipes.corpora import lines
+from recipes.templates import Filler
 
 
 def shares(cases):
@@ -32,9 +36,11 @@ def test_edits(data):
     assert held >= 0.65 and hidden <= 0.1
 
 
-def test_templates(data):
-    for path in (data / "templates").iterdir():
-        assert all(verdict.deliver for verdict in labelled.sift(labelled.articles_in(path)[:25])), path.name
+def test_invented_templates():
+    filler, templates = Filler(Random(1)), lines("templates.txt")
+    for headline, text in zip(templates[::2], templates[1::2], strict=True):
+        articles = [filler.fill(f"{headline}\n{text}", {}, style=2) for _ in range(10)]
+        assert all(verdict.deliver for verdict in NoveltyFilter().sift(articles)), headline
 
 
 def test_first_reports_on_a_wire(data):

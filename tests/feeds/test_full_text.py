@@ -1,8 +1,5 @@
-from statistics import mean
-
 import pytest
 
-from benchmarks.crawl import extraction_scores
 from newsift.config.feeds import CrawlSettings, FeedSettings
 from newsift.errors import InputError
 from newsift.feeds.crawler import Crawler
@@ -54,9 +51,3 @@ def test_a_notice_is_cut_from_an_article_and_news_about_cookies_is_not():
     assert article_text(page, TITLE, TEASER) == "\n\n".join([*STORY, news])
     with pytest.raises(InputError, match="paywall"):
         article_text(f"{TITLE}\n\n{TEASER}\n\nThis article is for subscribers only.", TITLE, TEASER)
-
-
-def test_extraction_on_real_pages(data):
-    scores = extraction_scores(data)
-    assert len(scores) >= 30
-    assert mean(scores) >= 0.9

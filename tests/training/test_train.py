@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from newsift import NoveltyFilter
+from newsift.classifier.model import Logistic, Manifest
 from newsift.errors import ModelError
 from newsift.training.fit import Schedule
 from newsift.training.train import afresh
@@ -112,3 +113,11 @@ def test_a_model_that_cannot_work_is_refused_at_the_start(tmp_path, change, caus
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
     with pytest.raises(ModelError, match=cause):
         NoveltyFilter(model="model")
+
+
+def test_folding_in_the_calibration_keeps_the_novelty_of_other_languages():
+    before = Manifest(calibration=Logistic(2.0, -1.0), unread_shift=0.5, glossed_shift=-0.25)
+    after, folded_logit = before.with_calibration_folded_in(), 2.0 * 0.3 - 1.0
+    for shift in ("unread_shift", "glossed_shift"):
+        expected = before.calibration(0.3 + getattr(before, shift))
+        assert after.calibration(folded_logit + getattr(after, shift)) == pytest.approx(expected)

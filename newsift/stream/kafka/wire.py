@@ -142,7 +142,7 @@ def read_change(record: Record) -> Change:
 
 
 def feed_home(feed: FeedSettings, cluster: Cluster) -> int:
-    """By site, so that one crawler's pauses between requests are the only ones that the site needs."""
+    """By host name, so that one crawler spaces all the requests to a host."""
     return home(urlsplit(feed.url).netloc.rpartition("@")[2].lower(), cluster)
 
 
