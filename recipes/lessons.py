@@ -11,5 +11,3 @@ class Lesson(NamedTuple):
     same_event: float
     origin: str
     weight: float = 1.0
-    temperature: float = 1.0
-    """The logits are divided by this before they are compared with the answers."""

@@ -48,7 +48,6 @@ def fine_tune(
     ids = [torch.tensor(token_ids(tokenizer, lesson.pair)) for lesson in lessons]
     answers = torch.tensor([(lesson.told, lesson.same_event) for lesson in lessons], dtype=torch.float32)
     importance = torch.tensor([[lesson.weight] for lesson in lessons])
-    temperatures = torch.tensor([[[lesson.temperature]] for lesson in lessons])
     parts = _parts([len(each) for each in ids])
     steps, done, losses = len(parts) // _PARTS_IN_A_STEP, 0, []
     if checkpoint.exists():
@@ -59,7 +58,7 @@ def fine_tune(
     def gradients(part: list[int]) -> tuple[Tensor, ...]:
         with torch.autocast("cpu", enabled=_BFLOAT16):
             logits = network(pad_sequence([ids[at] for at in part], batch_first=True)).float()
-        *early, last = (logits / temperatures[part]).unbind(1)
+        *early, last = logits.unbind(1)
         weights = importance[part] * torch.tensor([1, _SAME_EVENT_WEIGHT])
         loss = binary_cross_entropy_with_logits(last, answers[part], weights)
         losses.append(loss.item())
@@ -86,20 +85,6 @@ def fine_tune(
                 checkpoint.with_suffix(".new").replace(checkpoint)
                 log.info("Step %d of %d: loss %.3f", step + 1, steps, sum(losses) / len(losses))
                 losses.clear()
-
-
-def last_logits(network: Deberta, pairs: Sequence[list[int]]) -> Tensor:
-    """Without stopping at an early exit."""
-    found = torch.zeros(len(pairs), 2)
-
-    def read(part: Tensor) -> None:
-        with torch.no_grad(), torch.autocast("cpu", enabled=_BFLOAT16):
-            ids = pad_sequence([torch.tensor(pairs[at]) for at in part], batch_first=True)
-            found[part] = network(ids)[:, -1].float()
-
-    with ThreadPoolExecutor(_PARTS_IN_A_STEP, initializer=torch.set_num_threads, initargs=(1,)) as pool:
-        list(pool.map(read, torch.tensor(list(map(len, pairs))).argsort().split(_PAIRS_IN_A_PART)))
-    return found
 
 
 def _parts(lengths: Sequence[int]) -> list[list[int]]:

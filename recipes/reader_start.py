@@ -18,20 +18,15 @@ from newsift.encoder.deberta import EXITS, HEAD_WIDTH, LAYERS, Deberta
 from newsift.encoder.pairs import MAX_TOKENS
 from recipes.corpora import records
 
-SMALL = "cross-encoder/nli-deberta-v3-xsmall"
-LARGE = "cross-encoder/nli-deberta-v3-base"
-_REVISIONS = {
-    SMALL: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
-    LARGE: "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
-}
+_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+_REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
 _VOCABULARY = 30_000
 _CONTROL_TOKENS = 4
 _CONTRADICTION, _ENTAILMENT, _NEUTRAL = range(3)
 
 
-def starting_point(data: Path, model: str = SMALL) -> tuple[Tokenizer, Deberta]:
-    """Both models have the same word pieces."""
-    path = hf_hub_download(SMALL, "tokenizer.json", revision=_REVISIONS[SMALL])
+def starting_point(data: Path) -> tuple[Tokenizer, Deberta]:
+    path = hf_hub_download(_MODEL, "tokenizer.json", revision=_REVISION)
     layout = json.loads(Path(path).read_text("utf-8"))
     whole = layout["model"]["vocab"]
     kept = _useful_tokens(data, Tokenizer.from_file(path), whole)
@@ -39,12 +34,12 @@ def starting_point(data: Path, model: str = SMALL) -> tuple[Tokenizer, Deberta]:
     layout.update(
         added_tokens=[], post_processor=None, padding=None, truncation=None, normalizer={"type": "NFKC"}
     )
-    weights = _renamed(load_file(hf_hub_download(model, "model.safetensors", revision=_REVISIONS[model])))
+    weights = _renamed(load_file(hf_hub_download(_MODEL, "model.safetensors", revision=_REVISION)))
     weights["words.weight"] = weights["words.weight"][kept]
     stem, numbers = Stemmer.Stemmer("english").stemWord, dict[str, int]()
     stems = [stem(piece.lstrip("▁").lower()) for piece, _ in layout["model"]["vocab"]]
     weights["stems"] = torch.tensor([numbers.setdefault(each, len(numbers)) for each in stems])
-    network = Deberta(*weights["words.weight"].shape)
+    network = Deberta(len(kept))
     network.load_state_dict(weights)
     return Tokenizer.from_str(json.dumps(layout)), network
 

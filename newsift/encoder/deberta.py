@@ -48,14 +48,14 @@ class Layer(nn.Module):
     key_distances: Tensor
     query_distances: Tensor
 
-    def __init__(self, width: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.attend, self.merge = Dense(width, 3 * width), Dense(width, width)
-        self.widen, self.narrow = Dense(width, 4 * width), Dense(4 * width, width)
-        self.merged_norm, self.norm = nn.LayerNorm(width, EPSILON), nn.LayerNorm(width, EPSILON)
+        self.attend, self.merge = Dense(WIDTH, 3 * WIDTH), Dense(WIDTH, WIDTH)
+        self.widen, self.narrow = Dense(WIDTH, 4 * WIDTH), Dense(4 * WIDTH, WIDTH)
+        self.merged_norm, self.norm = nn.LayerNorm(WIDTH, EPSILON), nn.LayerNorm(WIDTH, EPSILON)
         # Projected once. Column `MAX_TOKENS - 1 + n` is for a token that stands n places later.
         for name in ("key_distances", "query_distances"):
-            self.register_buffer(name, torch.zeros(width // HEAD_WIDTH, HEAD_WIDTH, 2 * MAX_TOKENS))
+            self.register_buffer(name, torch.zeros(WIDTH // HEAD_WIDTH, HEAD_WIDTH, 2 * MAX_TOKENS))
 
     def forward(self, tokens: Tensor, padding: Tensor, *, only_first: bool) -> Tensor:
         pairs, length, _ = tokens.shape
@@ -83,15 +83,15 @@ class Deberta(nn.Module):
 
     stems: Tensor
 
-    def __init__(self, vocabulary: int, width: int = WIDTH) -> None:
+    def __init__(self, vocabulary: int) -> None:
         super().__init__()
-        self.words = nn.Embedding(vocabulary, width)
-        self.word_norm = nn.LayerNorm(width, EPSILON)
+        self.words = nn.Embedding(vocabulary, WIDTH)
+        self.word_norm = nn.LayerNorm(WIDTH, EPSILON)
         self.register_buffer("stems", torch.zeros(vocabulary, dtype=torch.int32))
-        self.matches = nn.Parameter(torch.zeros(4, width))
-        self.layers = nn.ModuleList(Layer(width) for _ in range(LAYERS))
-        self.pools = nn.ModuleList(Dense(width, width) for _ in EXITS)
-        self.answers = nn.ModuleList(Dense(width, 2) for _ in EXITS)
+        self.matches = nn.Parameter(torch.zeros(4, WIDTH))
+        self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
+        self.pools = nn.ModuleList(Dense(WIDTH, WIDTH) for _ in EXITS)
+        self.answers = nn.ModuleList(Dense(WIDTH, 2) for _ in EXITS)
 
     def forward(self, ids: Tensor) -> Tensor:
         """The logits at every exit, as (pairs, exits, 2)."""
