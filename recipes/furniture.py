@@ -38,6 +38,7 @@ def build(*, whole: bool = True) -> None:
     furniture.FILE.write_bytes(
         msgspec.json.encode({name: weight for name, weight in pairs if abs(weight) >= 0.03})
     )
+    furniture.weights.cache_clear()  # later steps run in this process
 
 
 def _features(texts: Iterable[str]) -> list[dict[str, int]]:

@@ -44,10 +44,11 @@ _COSTS = {
     "corrections": (5.0, 6.0),
     "edit-added": (1.0, 4.5),
     "edit-sentence": (1.5, 6.0),
+    "edit-mixed": (1.5, 5.0),
     "edit-headline": (1.0, 3.0),
     "follow-up": (1.0, 3.0),
     "toll": (4.0, 6.0),
-    "development": (8.0, 4.0),
+    "development": (16.0, 4.0),
 }
 """Of delivering a repeat, and of hiding news: by the kind of a case, or else by its origin."""
 _UNREAD_AND_READ = {
@@ -110,6 +111,7 @@ def all_items(data: Path, work: Path, reader: Reader) -> list[Shown]:
         return list(pickle.loads(path.read_bytes()))
 
     found = part("invented", "invented", lambda: judge_cases.from_inventions(data), lambda case: True)
+    found += part("mixed", "invented", lambda: judge_cases.from_mixed_edits(data), lambda case: True)
     found += part("tolls", "invented", lambda: late_tolls(200), lambda case: True)
     found += part("whole", "whole", lambda: judge_cases.from_whole_articles(data), lambda case: True)
     found += part("corrections", "corrections", judge_cases.from_corrections, lambda case: True)

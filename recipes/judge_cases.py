@@ -104,6 +104,20 @@ def from_inventions(data: Path) -> Iterator[Case]:
         yield case._replace(kind="development")
 
 
+def from_mixed_edits(data: Path) -> Iterator[Case]:
+    """Editors reword as they add news. Without these, the CNN takes a rewording for the sign of a repeat."""
+    return (case._replace(kind="edit-mixed") for case in _mixed_edits(data, _Maker(Random(1))))
+
+
+def _mixed_edits(data: Path, maker: "_Maker") -> Iterator[Case]:
+    for each in written():
+        if is_kept_from_reader(each.event):
+            yield from maker.reworded_with_news(each)
+    real = [case for case in from_edits(data) if is_kept_from_reader(case.event) and not case.novel]
+    for case in [case for case in real if case.kind == "article"] + real[:150]:
+        yield from maker.with_added_lines(case.event, case.sources[0], case.article)
+
+
 class _Maker:
     def __init__(self, random: Random) -> None:
         self._random = random
@@ -182,16 +196,27 @@ class _Maker:
             copied = pick((headline, source))
             yield self.case("wrapped", event, [copied], wrapped(copied, self._random), False)
 
-    def with_added_lines(self, event: str, source: Article) -> Iterator[Case]:
+    def reworded_with_news(self, written: Written) -> Iterator[Case]:
+        (event, source, said), pick = written, self._random.choice
+        reworded = replace(source, title=pick((source.title, source.title, pick(said["H="]))))
+        for sentence in self._random.sample(said["S="], min(pick((1, 1, 2)), len(said["S="]))):
+            reworded = _with_sentence(reworded, sentence)
+        yield self.case("edit-sentence", event, [source], reworded, False)
+        yield self.case("edit-sentence", event, [source], _with_sentence(reworded, pick(said["S+"])), True)
+        yield from self.with_added_lines(event, source, reworded)
+
+    def with_added_lines(self, event: str, source: Article, edited: Article | None = None) -> Iterator[Case]:
+        """The lines go into the source itself, or into `edited`, a version of it that adds nothing."""
+        edited = edited or source
         language = "zh" if "-zh" in event else "en"
         for news in (True, False):
-            sentences = Analysis(source).sentences[1:]
+            sentences = Analysis(edited).sentences[1:]
             furniture = self._random.sample(
                 self._lines[language, False], self._random.choice((0, 0, 1) if news else (1, 1, 3))
             )
             for line in [self._random.choice(self._lines[language, True])] * news + furniture:
                 sentences = [line, *sentences] if self._random.random() < 0.3 else [*sentences, line]
-            yield self.case("edit-added", event, [source], _article(source.title, sentences), news)
+            yield self.case("edit-added", event, [source], _article(edited.title, sentences), news)
 
     def from_templates(self) -> Iterator[Case]:
         """A wire's reports on other companies, in the same form and partly with the same figures."""

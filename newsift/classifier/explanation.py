@@ -10,7 +10,7 @@ from newsift.records import FactChange
 from newsift.text.figures import figures_in
 
 MOST_SHOWN = 5
-_PLAINLY_NEWS = 0.85
+_PLAINLY_NEWS = 0.9
 _NEW_SHARE = 0.35
 _NOT_TOLD_BELOW = -2.0
 _TOLD_FROM = 1.0
@@ -59,6 +59,12 @@ def may_replace_a_fact(alignment: Alignment) -> bool:
     if headline.verbatim or policy.has_other_ticker(alignment):
         return False
     return headline.likeness >= REWORDED_FROM or any(_lower_counts(alignment, headline))
+
+
+def rewords_a_sentence(alignment: Alignment) -> bool:
+    """Below the headline of an edit, only reading tells a replaced fact from a mere rewording."""
+    reworded = (not line.verbatim and line.likeness >= REWORDED_FROM for line in alignment.lines[1:])
+    return _is_revision(alignment) and any(reworded)
 
 
 def _is_revision(alignment: Alignment) -> bool:

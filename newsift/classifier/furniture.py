@@ -37,8 +37,8 @@ def furniture_odds(sentence: str, language: str, words: list[str] | None = None)
     """Log odds, from logistic regression on a line's words and shape."""
     if len(sentence) > _LONGEST or language not in LANGUAGES:
         return _SURELY_NOT
-    weights = map(_weights().get, features(sentence, language, words), repeat(0.0))
-    return max(_SURELY_NOT, math.fsum(weights))
+    found = map(weights().get, features(sentence, language, words), repeat(0.0))
+    return max(_SURELY_NOT, math.fsum(found))
 
 
 @by_language
@@ -47,5 +47,5 @@ def _form_of(word: str, language: str) -> str:
 
 
 @cache
-def _weights() -> dict[str, float]:
+def weights() -> dict[str, float]:
     return msgspec.json.decode(FILE.read_bytes(), type=dict[str, float])

@@ -15,6 +15,7 @@ from newsift.classifier.explanation import (
     changes_in,
     may_replace_a_fact,
     new_sentences_in,
+    rewords_a_sentence,
 )
 from newsift.classifier.failures import FailureLog
 from newsift.classifier.glance import plain_novelty
@@ -111,8 +112,9 @@ class Judge:
         if alignment is None or len(alignment.sources) < len(comparison.sources):
             standing = policy.standing(comparison.target, comparison.sources)
             alignment = Alignment(comparison.target, standing)
-        if not reading.openings and can_read(alignment) and may_replace_a_fact(alignment):
-            reading = yield from read(self._reader, alignment, openings_only=True)
+        unread = not reading.openings and can_read(alignment)
+        if unread and ((edited := rewords_a_sentence(alignment)) or may_replace_a_fact(alignment)):
+            reading = yield from read(self._reader, alignment, openings_only=not edited)
         changes = _merged(judgement.changes, changes_in(alignment, reading, judgement.novelty))
         changes = [as_shown(each, reading, comparison.target.analysis.language) for each in changes]
         return judgement._replace(

@@ -99,6 +99,24 @@ def test_small_differences_that_change_the_news(after, was, now):
         assert after([Article(title=was)], Article(title=now)).deliver
 
 
+@pytest.mark.parametrize(
+    "added", ["One of the injured has died.", "The owner was arrested.", "Evacuate now."]
+)
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("worked through the night", "worked all night"),
+        ("the fire service said", "according to the fire service"),
+        (FIRE.title, "Dunmarrow warehouse blaze leaves four hurt"),
+    ],
+)
+def test_a_rewording_does_not_hide_the_news_beside_it(after, added, old, new):
+    reworded = edited(FIRE, old, new)
+    verdict = after([FIRE], replace(reworded, text=f"{reworded.text} {added}"))
+    assert verdict.deliver and added in verdict.new_sentences
+    assert not any(change.was for change in verdict.changes)
+
+
 def test_a_return_in_the_middle_of_an_article_gets_through():
     first = replace(
         FIRE, text=f"{FIRE.text} Buses on Mill Road are suspended. Shops are open.", published=day(1)

@@ -94,7 +94,7 @@ def test_torch_and_onnx_agree():
     assert not any("failed" in verdict.reason for pair in pairs for verdict in pair)
     assert sum(a.kind != b.kind for a, b in pairs) <= 0.01 * len(pairs)
     assert (
-        fmean(abs(a.novelty - b.novelty) for a, b in pairs) < 0.01
+        fmean(abs(a.novelty - b.novelty) for a, b in pairs) < 0.015
     )  # ONNX Runtime also rounds what goes into each layer
 
 

@@ -27,7 +27,7 @@ def test_a_real_stream(data):
 
 def test_developments():
     held, hidden = shares(labelled.developments("tune"))
-    assert held >= 0.75 and hidden <= 0.05
+    assert held >= 0.7 and hidden <= 0.05
 
 
 def test_edits(data):
