@@ -134,8 +134,9 @@ def main():
     parser.add_argument("--articles", type=int, default=10_000)
     parser.add_argument("--seconds", type=int, default=60)
     parser.add_argument("--restored", type=int, default=100_000)
+    parser.add_argument("--corpus", default="reuters21578")
     options = parser.parse_args()
-    wire = corpus(Path(os.environ.get("NEWSIFT_DATA", "../shared/data")), "reuters21578")
+    wire = corpus(Path(os.environ.get("NEWSIFT_DATA", "../shared/data")), options.corpus)
     with tempfile.TemporaryDirectory() as folder, Broker(Path(folder) / "broker") as broker:
         options.broker = broker
         # A broker in service has long since loaded its code and made its own topics.

@@ -29,6 +29,8 @@ from newsift.stream.embedded import Pipeline
 
 SLICES = {
     "streams/test/world-2023-12-13": (0, 1783),
+    "streams/test/polish-2023-12-12": (0, 1006),
+    "streams/test/chinese-2025-11-11": (0, 1291),
     "reuters21578": (10_000, 5000),
     "timeline17": (2000, 1000),
     "agnews_test": (0, 7600),
@@ -158,7 +160,7 @@ def main():
                 race(articles, Path(folder), options)
             if not options.quick:
                 in_process(articles, Path(folder))
-                if name.startswith("streams"):
+                if "world" in name:
                     into_channels(articles[:100], Path(folder))
 
 
