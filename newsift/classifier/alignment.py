@@ -50,7 +50,7 @@ class Line:
     def closest(self) -> Told:
         """By Dice's coefficient. Of two equally close, the later delivered tells how things stand."""
         if source := self._verbatim_in:
-            place = source.report.analysis.sentences.index(self.statement.text)
+            place = _wordings(source.report.analysis).index(_wording(self.statement.text))
             return Told(source.report.statements[place], source)
         terms, weight = self.statement.terms, self.statement.weight
         best, source, place = 0.0, self._latest_first[0], 0
@@ -78,13 +78,14 @@ class Alignment:
         self.known_terms = NO_TERMS.union(*[terms_in(each.report.analysis) for each in sources])
         self._latest_with: dict[str, Recalled] = {}
         for source in reversed(self._latest_first):
-            self._latest_with |= dict.fromkeys(source.report.analysis.sentences, source)
+            self._latest_with |= dict.fromkeys(_wordings(source.report.analysis), source)
         self._lines: dict[int, Line] = {}
 
     @cached_property
     def changed(self) -> list[int]:
         """The places of the sentences that no source has word for word."""
-        return [at for at, each in enumerate(self.target.statements) if each.text not in self._latest_with]
+        own = (_wording(each.text) for each in self.target.statements)
+        return [at for at, each in enumerate(own) if each not in self._latest_with]
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -103,8 +104,8 @@ class Alignment:
     @cached_property
     def is_excerpt(self) -> bool:
         """Whether one source has all its sentences, word for word and in this order."""
-        own = self.target.analysis.sentences
-        in_order = (iter(source.report.analysis.sentences) for source in self.sources)
+        own = _wordings(self.target.analysis)
+        in_order = (iter(_wordings(source.report.analysis)) for source in self.sources)
         return not self.changed and any(all(each in theirs for each in own) for theirs in in_order)
 
     @cached_property
@@ -131,7 +132,7 @@ class Alignment:
     def _line(self, place: int) -> Line:
         if place not in self._lines:
             statement = self.target.statements[place]
-            source = self._latest_with.get(statement.text)
+            source = self._latest_with.get(_wording(statement.text))
             self._lines[place] = Line(place, statement, source, self._latest_first)
         return self._lines[place]
 
@@ -145,3 +146,13 @@ def _sentences_with(analysis: Analysis) -> dict[int, tuple[int, ...]]:
             if len(earlier := places.get(term, ())) < _COMMON_IN_A_SOURCE:
                 places[term] = (*earlier, at)
     return places
+
+
+def _wording(sentence: str) -> str:
+    """Letter case and a closing full stop are house style. Other marks, such as "?", can be the news."""
+    return sentence.removesuffix(".").lower()
+
+
+@once_per_text
+def _wordings(analysis: Analysis) -> list[str]:
+    return list(map(_wording, analysis.sentences))

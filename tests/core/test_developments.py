@@ -58,6 +58,8 @@ def test_one_added_sentence_of_news_is_an_update(after, added):
     ("old", "new"),
     [
         ("Sixty", "60"),
+        ("investigated.", "investigated"),
+        (FIRE.title, f"{FIRE.title.title()}."),
         ("$2.5 million", "$2.5m"),
         ("$2.5 million", "$2,500,000"),
         ("$2.5 million", "more than $2 million"),
