@@ -40,7 +40,8 @@ floor-check: .venv/dev.stamp
 	$(BIN)/uv venv --quiet --python $(BIN)/python "$$work"; \
 	$(BIN)/uv pip install --quiet --python "$$work" --resolution lowest-direct --editable .; \
 	$(BIN)/uv pip install --quiet --python "$$work" pytest pytest-timeout hypothesis selectolax; \
-	"$$work/bin/newsift" demo | grep --quiet .; \
+	"$$work/bin/newsift" demo 2>"$$work/errors" | grep "said something new"; \
+	if grep failed "$$work/errors"; then exit 1; fi; \
 	"$$work/bin/pytest" --quiet $(FLOOR_TESTS)
 
 models: .venv/dev.stamp
