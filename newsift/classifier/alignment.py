@@ -76,6 +76,7 @@ class Alignment:
         self._latest_first = sorted(sources, key=lambda source: -source.seq)
         self.latest = self._latest_first[0]
         self.known_terms = NO_TERMS.union(*[terms_in(each.report.analysis) for each in sources])
+        self._own_wordings = _wordings(target.analysis)
         self._latest_with: dict[str, Recalled] = {}
         for source in reversed(self._latest_first):
             self._latest_with |= dict.fromkeys(_wordings(source.report.analysis), source)
@@ -84,8 +85,7 @@ class Alignment:
     @cached_property
     def changed(self) -> list[int]:
         """The places of the sentences that no source has word for word."""
-        own = (_wording(each.text) for each in self.target.statements)
-        return [at for at, each in enumerate(own) if each not in self._latest_with]
+        return [at for at, each in enumerate(self._own_wordings) if each not in self._latest_with]
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -104,7 +104,7 @@ class Alignment:
     @cached_property
     def is_excerpt(self) -> bool:
         """Whether one source has all its sentences, word for word and in this order."""
-        own = _wordings(self.target.analysis)
+        own = self._own_wordings
         in_order = (iter(_wordings(source.report.analysis)) for source in self.sources)
         return not self.changed and any(all(each in theirs for each in own) for theirs in in_order)
 
@@ -132,7 +132,7 @@ class Alignment:
     def _line(self, place: int) -> Line:
         if place not in self._lines:
             statement = self.target.statements[place]
-            source = self._latest_with.get(_wording(statement.text))
+            source = self._latest_with.get(self._own_wordings[place])
             self._lines[place] = Line(place, statement, source, self._latest_first)
         return self._lines[place]
 
